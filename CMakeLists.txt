@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+project(lanewise VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+option(LANEWISE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LANEWISE_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(Threads REQUIRED)
+
+include(cmake/Layers.cmake)
+add_subdirectory(src)
+
+if(LANEWISE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+// The pipeline from kernel IR to SIMD code for a CPU.
+#pragma once
+
+#include "ir/Launch.h"
+
+#include <memory>
+#include <string>
+
+namespace lanewise {
+
+struct CpuOptions {
+  /// An LLVM processor name, such as `x86-64-v3`. Empty means this machine.
+  std::string cpu;
+  /// The work-items in a vector: a power of two, or 0 to suit the processor. A kernel that uses
+  /// subgroups has one subgroup in a vector instead.
+  unsigned width = 0;
+  /// Used unless the kernel requires another.
+  unsigned subgroupSize = defaultSubgroupSize;
+  /// 0 means one for each core.
+  unsigned threads = 0;
+  /// Runs LLVM's verifier after each step.
+  bool verify = false;
+};
+
+/// Takes a copy of the kernel, and compiles it at the first launch with each local size.
+llvm::Expected<std::unique_ptr<Executable>> loadOnCpu(const llvm::Function &kernel,
+                                                      const CpuOptions &options);
+
+enum class CpuOutput { Object, Assembly, LLVM };
+
+/// Compiles every kernel of the module, for any local size.
+llvm::Error compileForCpu(const llvm::Module &module, const CpuOptions &options, CpuOutput output,
+                          llvm::raw_ostream &out);
+
+} // namespace lanewise

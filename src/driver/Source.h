@@ -1,0 +1,55 @@
+// From a user's file to a module.
+#pragma once
+
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lanewise {
+
+enum class Language { OpenCL, LLVM };
+
+/// The language that a value of `-x` stands for, and those values as a list for messages.
+std::optional<Language> languageNamed(llvm::StringRef name);
+std::string languageNames();
+
+struct SourceOptions {
+  /// `-` is LLVM IR on standard input.
+  std::string path;
+  /// Empty takes it from the extension.
+  std::optional<Language> language;
+  /// `-D`, `-U`, `-I` and `-cl-*` as clang spells them, one word each: `-DN=4`.
+  std::vector<std::string> flags;
+};
+
+struct Program {
+  Language language = Language::OpenCL;
+  /// The file as it was read.
+  std::unique_ptr<llvm::MemoryBuffer> text;
+  std::unique_ptr<llvm::LLVMContext> context;
+  std::unique_ptr<llvm::Module> module;
+};
+
+enum class Form {
+  /// LLVM IR stays as it is, for any target. Other languages give kernel IR.
+  AsGiven,
+  /// Verified kernel IR (ir/KernelIR.h), not optimized.
+  KernelIR,
+};
+
+/// Warnings go to `warnings`.
+llvm::Expected<Program> loadProgram(const SourceOptions &options, Form form,
+                                    llvm::raw_ostream &warnings);
+
+/// The same for text in memory; `options.path` only names it.
+llvm::Expected<Program> loadProgram(std::unique_ptr<llvm::MemoryBuffer> text,
+                                    const SourceOptions &options, Form form,
+                                    llvm::raw_ostream &warnings);
+
+} // namespace lanewise

@@ -1,0 +1,132 @@
+#include "ir/Builtins.h"
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+constexpr Builtin table[] = {
+#define BUILTIN(id_, name_, signature_, kind_, ...)                                                \
+  {.id = BuiltinId::id_,                                                                           \
+   .name = name_,                                                                                  \
+   .signature = signature_,                                                                        \
+   .kind = BuiltinKind::kind_,                                                                     \
+   __VA_ARGS__},
+#include "ir/Builtins.def"
+};
+
+constexpr StringLiteral prefix = "lw.";
+
+bool isGenericLetter(char letter) { return letter == 'F' || letter == 'I' || letter == 'T'; }
+
+void appendTypeName(raw_ostream &out, const Type &type) {
+  if (const auto *vector = dyn_cast<FixedVectorType>(&type))
+    out << 'v' << vector->getNumElements();
+  out << (type.isFPOrFPVectorTy() ? 'f' : 'i') << type.getScalarSizeInBits();
+}
+
+AttributeList attributesOf(const Builtin &row, LLVMContext &context) {
+  AttrBuilder attributes(context);
+  attributes.addAttribute(Attribute::NoUnwind).addAttribute(Attribute::WillReturn);
+  if (row.convergence != Scope::None)
+    attributes.addAttribute(Attribute::Convergent);
+  if (row.speculatable)
+    attributes.addAttribute(Attribute::Speculatable);
+  // Two equal subgroup operations see different lanes, so they must not be merged.
+  if (row.kind == BuiltinKind::Subgroup)
+    attributes.addMemoryAttr(MemoryEffects::inaccessibleMemOnly());
+  else if (!row.touchesMemory)
+    attributes.addMemoryAttr(MemoryEffects::none());
+  return AttributeList::get(context, AttributeList::FunctionIndex, attributes);
+}
+
+} // namespace
+
+ArrayRef<Builtin> builtinTable() { return table; }
+
+const Builtin &builtin(BuiltinId id) { return table[static_cast<size_t>(id)]; }
+
+const Builtin *builtinOf(const Function &function) {
+  static const StringMap<const Builtin *> byName = [] {
+    StringMap<const Builtin *> rows;
+    for (const Builtin &row : table)
+      rows[row.name] = &row;
+    return rows;
+  }();
+  StringRef name = function.getName();
+  return name.consume_front(prefix) ? byName.lookup(name.split('.').first) : nullptr;
+}
+
+const Builtin *builtinOf(const Value &value) {
+  const auto *call = dyn_cast<CallInst>(&value);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  return callee ? builtinOf(*callee) : nullptr;
+}
+
+bool isBuiltinCall(const Value &value, BuiltinId id) { return builtinOf(value) == &builtin(id); }
+
+Type *typeOfLetter(char letter, Type *generic, LLVMContext &context) {
+  if (isGenericLetter(letter))
+    return generic;
+  switch (letter) {
+  case 'i':
+    return generic->getWithNewType(Type::getInt32Ty(context));
+  case 'n':
+    return generic->getWithNewType(Type::getIntNTy(context, generic->getScalarSizeInBits()));
+  case 'W':
+    return generic->getWithNewBitWidth(2 * generic->getScalarSizeInBits());
+  case 's':
+    return generic->getScalarType();
+  case 'b':
+    return Type::getInt1Ty(context);
+  case 'u':
+    return Type::getInt32Ty(context);
+  case 'z':
+    return Type::getInt64Ty(context);
+  case 'm':
+    return FixedVectorType::get(Type::getInt32Ty(context), 4);
+  case 'v':
+    return Type::getVoidTy(context);
+  default:
+    return nullptr;
+  }
+}
+
+CallInst *createBuiltinCall(IRBuilderBase &builder, BuiltinId id, ArrayRef<Value *> operands,
+                            Type *result) {
+  const Builtin &row = builtin(id);
+  LLVMContext &context = builder.getContext();
+  StringRef letters = row.operandLetters();
+  const bool variadic = letters.consume_back(".");
+
+  SmallVector<Type *> parameters;
+  Type *generic = isGenericLetter(row.signature.front()) ? result : nullptr;
+  for (auto [letter, operand] : zip_first(letters, operands)) {
+    parameters.push_back(operand->getType());
+    if (isGenericLetter(letter))
+      generic = operand->getType();
+  }
+  if (!result) {
+    SmallVector<Type *, 2> results;
+    for (const char letter : row.resultLetters())
+      results.push_back(typeOfLetter(letter, generic, context));
+    result = results.size() == 1 ? results.front() : StructType::get(context, results);
+  }
+
+  std::string name = (prefix + row.name).str();
+  raw_string_ostream suffix(name);
+  if (row.resultLetters() == "G")
+    appendTypeName(suffix << '.', *result);
+  if (generic)
+    appendTypeName(suffix << '.', *generic);
+
+  Module &module = *builder.GetInsertBlock()->getModule();
+  const FunctionCallee callee = module.getOrInsertFunction(
+      name, FunctionType::get(result, parameters, variadic), attributesOf(row, context));
+  return builder.CreateCall(callee, operands);
+}
+
+} // namespace lanewise

@@ -1,0 +1,52 @@
+// The conventions of kernel IR, which every front end produces and every target reads.
+//
+// It is LLVM IR for spir64: pointers have 64 bits, address spaces are those below, and a kernel
+// has the spir_kernel calling convention. Every call is direct, and goes to a function of the
+// module, a builtin (ir/Builtins.h) or a target-independent LLVM intrinsic. There is no recursion.
+// Atomics are LLVM's instructions. A variable in local memory is a global in that address space.
+#pragma once
+
+#include "support/Diagnostic.h"
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Module.h>
+
+#include <array>
+#include <optional>
+#include <vector>
+
+namespace lanewise {
+
+enum AddressSpace : unsigned {
+  PrivateSpace = 0,
+  GlobalSpace = 1,
+  ConstantSpace = 2,
+  LocalSpace = 3,
+  GenericSpace = 4,
+};
+
+/// Sizes or ids along x, y and z.
+using Size3 = std::array<uint64_t, 3>;
+
+inline uint64_t volume(const Size3 &size) { return size[0] * size[1] * size[2]; }
+
+/// The string attribute that holds `alwaysuniform`, which LLVM 22 has no keyword for.
+constexpr llvm::StringLiteral alwaysUniformAttribute = "alwaysuniform";
+
+/// Whether a function is an entry point that a host launches, for any target's IR.
+bool isKernel(const llvm::Function &function);
+
+std::vector<llvm::Function *> kernelsOf(llvm::Module &module);
+
+/// The kernel of that name or, if the name is empty, the module's only kernel.
+llvm::Expected<llvm::Function *> findKernel(llvm::Module &module, llvm::StringRef name);
+
+/// From `reqd_work_group_size` and `intel_reqd_sub_group_size` metadata.
+std::optional<Size3> requiredLocalSize(const llvm::Function &kernel);
+std::optional<unsigned> requiredSubgroupSize(const llvm::Function &kernel);
+
+/// As precise a place as the debug information gives; at least the module's file.
+SourceLocation locationOf(const llvm::Instruction &instruction);
+SourceLocation locationOf(const llvm::Function &function);
+
+} // namespace lanewise

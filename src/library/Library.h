@@ -1,0 +1,17 @@
+// The code behind the pure builtins, for targets that have no instruction for them.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+
+namespace lanewise {
+
+/// Removes every call to an Elementwise or Geometric builtin, but for the costly ones.
+///
+/// A cheap builtin becomes instructions in place. A costly one, such as `sin`, becomes a call for
+/// each component to its scalar builtin (`lw.sin.f32`), which gets an internal definition. That
+/// definition has scalar operands and a scalar result, calls only LLVM intrinsics that a CPU has
+/// instructions for, reads only constant tables, and ends without a fault for any operands.
+llvm::Error lowerBuiltins(llvm::Module &module);
+
+} // namespace lanewise

@@ -1,0 +1,22 @@
+// Reading inputs and writing outputs, with errors that name the file.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <memory>
+
+namespace lanewise {
+
+/// Reads a whole file; `-` is standard input.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(llvm::StringRef path);
+
+/// Replaces the file only once `write` has succeeded, so a failure leaves the old one as it was.
+/// `-` is standard output.
+llvm::Error writeFile(llvm::StringRef path,
+                      llvm::function_ref<llvm::Error(llvm::raw_ostream &)> write);
+
+llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents);
+
+} // namespace lanewise

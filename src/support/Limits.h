@@ -1,0 +1,17 @@
+// The stated limits. Input past one is refused with a message that gives the figure.
+#pragma once
+
+#include <cstdint>
+
+namespace lanewise::limits {
+
+constexpr uint64_t workGroupSize = 4096;
+constexpr uint64_t launchSize = uint64_t(1) << 48;
+constexpr unsigned subgroupSize = 64;
+constexpr uint64_t localBytes = uint64_t(16) << 20;
+/// For each work-item.
+constexpr uint64_t privateBytes = uint64_t(1) << 20;
+/// The instructions of a kernel once all its calls are inlined.
+constexpr uint64_t inlinedInstructions = 4'000'000;
+
+} // namespace lanewise::limits

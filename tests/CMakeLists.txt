@@ -1,0 +1,18 @@
+# Two kinds of test: GoogleTest for libraries and properties, and lit for the command.
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Material that may lie beside the checkout. Tests that need it are skipped without it.
+set(LANEWISE_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Other projects' test inputs")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/Inputs/")
+add_executable(lanewise-tests ${sources})
+lanewise_configure(lanewise-tests)
+target_include_directories(lanewise-tests PRIVATE .)
+target_link_libraries(lanewise-tests PRIVATE lanewise_driver GTest::gmock GTest::gtest_main)
+gtest_discover_tests(lanewise-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+
+add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv --show-unsupported
+  -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR} -Dshared=${LANEWISE_SHARED}
+  ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,0 +1,30 @@
+"""Configures lit. Every .cl, .ll and .test file outside an Inputs folder is a test."""
+
+import os
+
+import lit.formats
+
+build = os.path.abspath(lit_config.params["build"])
+shared = os.path.abspath(lit_config.params["shared"])
+
+config.name = "lanewise"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".cl", ".ll", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(build, "tests", "lit")
+config.environment["PATH"] = os.pathsep.join(
+    [os.path.join(build, "bin"), lit_config.params["llvm"], os.environ["PATH"]]
+)
+
+config.substitutions += [
+    ("%{build}", build),
+    ("%{root}", os.path.dirname(config.test_source_root)),
+    ("%{shared}", shared),
+    # Runs a command that must refuse its input with exit status 2, and passes on all it printed.
+    ("%{refused}", "sh -c '\"$@\" 2>&1; test $? -eq 2' -"),
+]
+if os.path.isdir(shared):
+    config.available_features.add("shared")
+with open("/proc/cpuinfo") as cpuinfo:
+    config.available_features.update({"avx2", "avx512f"} & set(cpuinfo.read().split()))
