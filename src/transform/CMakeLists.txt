@@ -1,0 +1,1 @@
+lanewise_layer(transform lanewise_ir)
