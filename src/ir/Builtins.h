@@ -73,7 +73,8 @@ struct Builtin {
   /// The largest error allowed for f32, in ULP. Zero means exact or correctly rounded.
   float ulp = 0;
 
-  /// The OpenCL C functions that mean this row, separated by spaces. Empty means `name`.
+  /// The OpenCL C functions that mean this row, separated by spaces. Empty means `name`. A
+  /// final `*` stands for the name of a GroupOperation.
   llvm::StringRef source = {};
   Overload overload = Overload::Any;
   /// The LLVM intrinsic that has the same operands and meaning, if there is one.
@@ -81,6 +82,8 @@ struct Builtin {
   /// The target intrinsics that mean this row. A final `.` stands for `.x`, `.y` and `.z`.
   llvm::StringRef amdgcn = {};
   llvm::StringRef nvvm = {};
+  /// The SPIR-V `BuiltIn` names that mean this row, separated by spaces.
+  llvm::StringRef spirv = {};
 
   bool isPure() const { return kind == BuiltinKind::Elementwise || kind == BuiltinKind::Geometric; }
   /// The letters of the signature, before and within the parentheses.

@@ -41,6 +41,10 @@ struct Signature {
   std::optional<Size3> requiredLocalSize;
 };
 
+/// Metadata on a kernel: for each parameter, the size of what it points to. Clang's own metadata
+/// names a struct but does not give its size.
+constexpr llvm::StringLiteral elementBytesMetadata = "lanewise.element_bytes";
+
 /// Fails if a parameter has a type that a host cannot pass.
 llvm::Expected<Signature> signatureOf(const llvm::Function &kernel);
 

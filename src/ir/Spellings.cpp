@@ -1,0 +1,212 @@
+#include "ir/Spellings.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/IR/Constants.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+class Demangler {
+public:
+  explicit Demangler(StringRef symbol) : rest(symbol) {}
+
+  std::optional<MangledName> function() {
+    // The bound keeps the recursion shallow; no builtin's symbol comes near it.
+    constexpr size_t longestSymbol = 256;
+    if (rest.size() > longestSymbol || !rest.consume_front("_Z"))
+      return std::nullopt;
+    MangledName result{identifier(), {}};
+    if (result.name.empty() || rest.empty())
+      return std::nullopt;
+    while (!rest.empty() && rest != "v" && rest != "z") {
+      const std::optional<MangledType> parameter = type();
+      if (!parameter)
+        return std::nullopt;
+      result.parameters.push_back(*parameter);
+    }
+    return result;
+  }
+
+private:
+  StringRef identifier() {
+    size_t length = 0;
+    if (rest.consumeInteger(10, length) || length > rest.size())
+      return {};
+    const StringRef name = rest.take_front(length);
+    rest = rest.drop_front(length);
+    return name;
+  }
+
+  std::optional<MangledType> type() {
+    if (const std::optional<MangledType> simple = scalar())
+      return simple;
+    if (rest.consume_front("S"))
+      return substitution();
+    const std::optional<MangledType> result = compound();
+    if (result)
+      earlier.push_back(*result);
+    return result;
+  }
+
+  std::optional<MangledType> scalar() {
+    using enum MangledType::Kind;
+    static constexpr std::pair<StringLiteral, MangledType> codes[] = {
+        {"c", {Signed, 8}},     {"a", {Signed, 8}},    {"h", {Unsigned, 8}},  {"s", {Signed, 16}},
+        {"t", {Unsigned, 16}},  {"i", {Signed, 32}},   {"j", {Unsigned, 32}}, {"l", {Signed, 64}},
+        {"x", {Signed, 64}},    {"m", {Unsigned, 64}}, {"y", {Unsigned, 64}}, {"Dh", {Float, 16}},
+        {"DF16_", {Float, 16}}, {"f", {Float, 32}},    {"d", {Float, 64}},    {"b", {Unsigned, 1}},
+        {"v", {Other, 0}}};
+    for (const auto &[code, meaning] : codes)
+      if (rest.consume_front(code))
+        return meaning;
+    return std::nullopt;
+  }
+
+  /// `S_` is the first compound type of the symbol, and `S0_` the second.
+  std::optional<MangledType> substitution() {
+    unsigned number = 0;
+    const size_t index = rest.consumeInteger(36, number) ? 0 : size_t(number) + 1;
+    if (!rest.consume_front("_") || index >= earlier.size())
+      return std::nullopt;
+    return earlier[index];
+  }
+
+  std::optional<MangledType> compound() {
+    if (rest.consume_front("P")) {
+      std::optional<MangledType> pointee = type();
+      if (pointee)
+        pointee->isPointer = true;
+      return pointee;
+    }
+    if (rest.consume_front("Dv")) {
+      unsigned components = 0;
+      if (rest.consumeInteger(10, components) || !rest.consume_front("_"))
+        return std::nullopt;
+      std::optional<MangledType> vector = scalar();
+      if (vector)
+        vector->components = components;
+      return vector;
+    }
+    if (rest.consume_front("U7_Atomic") || skipQualifiers())
+      return type();
+    return identifier().empty() ? std::nullopt : std::optional(MangledType{});
+  }
+
+  /// An address space and `restrict`, `volatile` and `const` count as one substitution together.
+  bool skipQualifiers() {
+    const size_t before = rest.size();
+    if (rest.consume_front("U"))
+      identifier();
+    rest = rest.ltrim("rVK");
+    return rest.size() != before;
+  }
+
+  StringRef rest;
+  SmallVector<MangledType> earlier;
+};
+
+/// The rows under each of their names. An intrinsic's or SPIR-V's name has its prefix.
+using Index = StringMap<SmallVector<Spelling, 1>>;
+
+void addIntrinsic(Index &index, const Builtin &row, StringRef prefix, StringRef name) {
+  if (name.ends_with("."))
+    for (auto [dimension, letter] : enumerate(StringRef("xyz")))
+      index[(prefix + name + Twine(letter)).str()].push_back({&row, unsigned(dimension)});
+  else if (!name.empty())
+    index[(prefix + name).str()].push_back({&row, std::nullopt});
+}
+
+ArrayRef<Spelling> rowsNamed(StringRef name) {
+  static const Index index = [] {
+    Index rows;
+    for (const Builtin &row : builtinTable()) {
+      const Spelling spelling{&row, std::nullopt};
+      for (const StringRef word : split(row.source.empty() ? row.name : row.source, ' '))
+        rows[word].push_back(spelling);
+      if (!row.spirv.empty())
+        for (const StringRef word : split(row.spirv, ' '))
+          rows[("__spirv_BuiltIn" + word).str()].push_back(spelling);
+      if (row.isPure())
+        rows[("__spirv_ocl_" + row.name).str()].push_back(spelling);
+      addIntrinsic(rows, row, "llvm.amdgcn.", row.amdgcn);
+      addIntrinsic(rows, row, "llvm.nvvm.", row.nvvm);
+    }
+    return rows;
+  }();
+  const auto found = index.find(name);
+  return found == index.end() ? ArrayRef<Spelling>() : found->second;
+}
+
+bool accepts(Overload overload, ArrayRef<MangledType> parameters) {
+  const MangledType::Kind first = parameters.empty() ? MangledType::Other : parameters[0].kind;
+  return overload == Overload::Any ||
+         (overload == Overload::Signed && first == MangledType::Signed) ||
+         (overload == Overload::Unsigned && first == MangledType::Unsigned) ||
+         (overload == Overload::Float && first == MangledType::Float);
+}
+
+Spelling spellingOfMangled(const MangledName &mangled) {
+  ArrayRef<Spelling> rows = rowsNamed(mangled.name);
+  if (rows.empty()) {
+    // What is left of `sub_group_reduce_logical_and` without its operation.
+    StringRef family = mangled.name.rsplit('_').first;
+    family.consume_back("_logical");
+    rows = rowsNamed((family + "_*").str());
+  }
+  for (const Spelling &spelling : rows)
+    if (mangled.name.starts_with("__spirv_") || accepts(spelling.row->overload, mangled.parameters))
+      return spelling;
+  return {};
+}
+
+Spelling spellingOfCallee(const Function &function) {
+  if (const Builtin *row = builtinOf(function))
+    return {row, std::nullopt};
+  if (!function.isDeclaration())
+    return {};
+  StringRef name = function.getName();
+  if (const std::optional<MangledName> mangled = demangleOpenCL(name))
+    return spellingOfMangled(*mangled);
+  // Of OpenCL's builtins, only printf is not overloaded, and so not mangled.
+  if (function.getIntrinsicID() != Intrinsic::not_intrinsic)
+    name = Intrinsic::getBaseName(function.getIntrinsicID());
+  else if (name != builtin(BuiltinId::Printf).name && !name.starts_with("__spirv_"))
+    return {};
+  const ArrayRef<Spelling> rows = rowsNamed(name);
+  return rows.empty() ? Spelling{} : rows.front();
+}
+
+} // namespace
+
+std::optional<MangledName> demangleOpenCL(StringRef symbol) { return Demangler(symbol).function(); }
+
+const Builtin *rowSpelledBy(const Function &function) { return spellingOfCallee(function).row; }
+
+Spelling spellingOf(const Value &value) {
+  const auto *call = dyn_cast<CallBase>(&value);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  Spelling spelling = callee ? spellingOfCallee(*callee) : Spelling{};
+  if (spelling && spelling.row->kind == BuiltinKind::Query && call->arg_size() == 1)
+    if (const auto *dimension = dyn_cast<ConstantInt>(call->getArgOperand(0)))
+      spelling.dimension = dimension->getLimitedValue(UINT32_MAX);
+  return spelling;
+}
+
+Purity purityOfOpenCLBuiltin(const Function &function) {
+  static constexpr StringLiteral pure[] = {
+      "isequal",     "isnotequal",    "isgreater",   "isgreaterequal", "isless",
+      "islessequal", "islessgreater", "isfinite",    "isinf",          "isnan",
+      "isnormal",    "isordered",     "isunordered", "signbit",        "any",
+      "all",         "bitselect",     "select",      "shuffle",        "shuffle2"};
+  const std::optional<MangledName> mangled = demangleOpenCL(function.getName());
+  if (!mangled || !function.isDeclaration())
+    return Purity::Unknown;
+  if (mangled->name.starts_with("convert_") || is_contained(pure, mangled->name))
+    return Purity::Pure;
+  return mangled->name.starts_with("vload") ? Purity::ReadsMemory : Purity::Unknown;
+}
+
+} // namespace lanewise
