@@ -1,1 +1,3 @@
-lanewise_layer(support)
+find_package(PNG REQUIRED)
+
+lanewise_layer(support PNG::PNG)

@@ -2,12 +2,34 @@
 
 #include "support/Diagnostic.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
 
 using namespace llvm;
 
 namespace lanewise {
+namespace {
+
+/// A device or a pipe must be written to, not replaced.
+bool isStream(StringRef path) {
+  sys::fs::file_status status;
+  return path == "-" || (!sys::fs::status(path, status) && sys::fs::is_other(status));
+}
+
+std::error_code writeTo(raw_fd_ostream &out, StringRef contents) {
+  out << contents;
+  out.flush();
+  const std::error_code code = out.error();
+  out.clear_error();
+  return code;
+}
+
+Error cannotWrite(StringRef path, std::error_code code) {
+  return errorAt({path.str()}, "cannot write the file: " + code.message());
+}
+
+} // namespace
 
 Expected<std::unique_ptr<MemoryBuffer>> readFile(StringRef path) {
   auto buffer = MemoryBuffer::getFileOrSTDIN(path);
@@ -24,34 +46,41 @@ Error writeFile(StringRef path, function_ref<Error(raw_ostream &)> write) {
   return writeFile(path, contents);
 }
 
-Error writeFile(StringRef path, StringRef contents) {
-  const auto writeTo = [&](raw_fd_ostream &out) {
-    out << contents;
-    out.flush();
-    const std::error_code code = out.error();
-    out.clear_error();
-    return code;
-  };
-  const auto replace = [&]() -> std::error_code {
-    // A device or a pipe must be written to, not replaced.
-    sys::fs::file_status status;
-    if (path == "-" || (!sys::fs::status(path, status) && sys::fs::is_other(status))) {
-      outs().flush();
-      std::error_code code;
-      raw_fd_ostream out(path, code);
-      return code ? code : writeTo(out);
+Error writeFile(StringRef path, StringRef contents) { return writeFiles({{path, contents}}); }
+
+Error writeFiles(ArrayRef<OutputFile> files) {
+  std::vector<std::pair<sys::fs::TempFile, StringRef>> written;
+  const scope_exit discard([&] {
+    for (auto &[temporary, path] : written)
+      consumeError(temporary.discard());
+  });
+  SmallVector<OutputFile> streams;
+  for (const OutputFile &file : files) {
+    if (isStream(file.path)) {
+      streams.push_back(file);
+      continue;
     }
-    auto temporary = sys::fs::TempFile::create(path + ".%%%%%%.tmp");
+    if (sys::fs::is_directory(file.path))
+      return cannotWrite(file.path, std::make_error_code(std::errc::is_a_directory));
+    auto temporary = sys::fs::TempFile::create(file.path + ".%%%%%%.tmp");
     if (!temporary)
-      return errorToErrorCode(temporary.takeError());
+      return cannotWrite(file.path, errorToErrorCode(temporary.takeError()));
     raw_fd_ostream out(temporary->FD, /*shouldClose=*/false);
-    const std::error_code code = writeTo(out);
-    const std::error_code closed =
-        errorToErrorCode(code ? temporary->discard() : temporary->keep(path));
-    return code ? code : closed;
-  };
-  if (const std::error_code code = replace())
-    return errorAt({path.str()}, "cannot write the file: " + code.message());
+    written.emplace_back(std::move(*temporary), file.path);
+    if (const std::error_code code = writeTo(out, file.contents))
+      return cannotWrite(file.path, code);
+  }
+  for (const OutputFile &file : streams) {
+    outs().flush();
+    std::error_code code;
+    raw_fd_ostream out(file.path, code);
+    code = code ? code : writeTo(out, file.contents);
+    if (code)
+      return cannotWrite(file.path, code);
+  }
+  for (auto &[temporary, path] : written)
+    if (Error error = temporary.keep(path))
+      return cannotWrite(path, errorToErrorCode(std::move(error)));
   return Error::success();
 }
 

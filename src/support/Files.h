@@ -1,6 +1,7 @@
 // Reading inputs and writing outputs, with errors that name the file.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -18,5 +19,13 @@ llvm::Error writeFile(llvm::StringRef path,
                       llvm::function_ref<llvm::Error(llvm::raw_ostream &)> write);
 
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents);
+
+struct OutputFile {
+  llvm::StringRef path;
+  llvm::StringRef contents;
+};
+
+/// Replaces none of the files until all have been written.
+llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files);
 
 } // namespace lanewise

@@ -13,5 +13,7 @@ constexpr uint64_t localBytes = uint64_t(16) << 20;
 constexpr uint64_t privateBytes = uint64_t(1) << 20;
 /// The instructions of a kernel once all its calls are inlined.
 constexpr uint64_t inlinedInstructions = 4'000'000;
+/// Of a PNG file that is read.
+constexpr uint64_t picturePixels = uint64_t(1) << 28;
 
 } // namespace lanewise::limits

@@ -1,0 +1,20 @@
+// Arguments of `lanewise run` as files: .npy and .png by their extension, else raw bytes.
+#pragma once
+
+#include "cli/HostArray.h"
+
+#include <string>
+
+namespace lanewise {
+
+/// Fails if the file does not hold whole elements of the parameter's type.
+llvm::Expected<HostArray> readArray(llvm::StringRef path, const Parameter &parameter);
+
+/// Whether encodeArray would find a shape for the file, to be asked before a long launch.
+llvm::Error checkEncodable(llvm::StringRef path, const HostArray &array, const NDRange &range);
+
+/// The contents for a file. A picture takes its size from the array or, failing that, the range.
+llvm::Expected<std::string> encodeArray(llvm::StringRef path, const HostArray &array,
+                                        const NDRange &range);
+
+} // namespace lanewise

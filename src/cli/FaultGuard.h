@@ -1,0 +1,29 @@
+// Turns a kernel's crash, on any thread, into a message and exit status 2.
+#pragma once
+
+#include <array>
+#include <csignal>
+
+namespace lanewise {
+
+/// Handles faults for as long as it lives. It ends the process, so no library may use it.
+class FaultGuard {
+public:
+  enum Suspect {
+    /// Only a fault in JIT code is the kernel's. One in the compiler stays a crash.
+    JitCode,
+    /// Another driver may load the kernel as a shared library.
+    AnyCode,
+  };
+
+  explicit FaultGuard(Suspect suspect);
+  FaultGuard(const FaultGuard &) = delete;
+  FaultGuard &operator=(const FaultGuard &) = delete;
+  ~FaultGuard();
+
+private:
+  static constexpr std::array signals{SIGSEGV, SIGBUS, SIGILL};
+  std::array<struct sigaction, signals.size()> previous{};
+};
+
+} // namespace lanewise

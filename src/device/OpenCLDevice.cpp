@@ -1,0 +1,256 @@
+#include "device/OpenCLDevice.h"
+
+#include "support/Diagnostic.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+template <auto release> struct Releaser {
+  void operator()(auto *object) const { release(object); }
+};
+template <typename Handle, auto release>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<release>>;
+
+/// The errors that a launch can meet through no fault of ours.
+std::string statusName(cl_int status) {
+  switch (status) {
+#define NAMED(name)                                                                                \
+  case name:                                                                                       \
+    return #name;
+    NAMED(CL_DEVICE_NOT_AVAILABLE)
+    NAMED(CL_COMPILER_NOT_AVAILABLE)
+    NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    NAMED(CL_OUT_OF_RESOURCES)
+    NAMED(CL_OUT_OF_HOST_MEMORY)
+    NAMED(CL_BUILD_PROGRAM_FAILURE)
+    NAMED(CL_INVALID_BUILD_OPTIONS)
+    NAMED(CL_INVALID_KERNEL_NAME)
+    NAMED(CL_INVALID_KERNEL_ARGS)
+    NAMED(CL_INVALID_ARG_SIZE)
+    NAMED(CL_INVALID_BUFFER_SIZE)
+    NAMED(CL_INVALID_WORK_GROUP_SIZE)
+    NAMED(CL_INVALID_WORK_ITEM_SIZE)
+    NAMED(CL_INVALID_GLOBAL_OFFSET)
+    NAMED(CL_INVALID_GLOBAL_WORK_SIZE)
+#undef NAMED
+  default:
+    return "error " + std::to_string(status);
+  }
+}
+
+Error check(cl_int status, const Twine &action) {
+  if (status == CL_SUCCESS)
+    return Error::success();
+  return usageError("the OpenCL driver could not " + action + ": " + statusName(status));
+}
+
+/// Calls one of the clGet...Info functions for a string.
+std::string queryText(auto query, auto... subject) {
+  size_t size = 0;
+  query(subject..., 0, nullptr, &size);
+  std::string text(size, '\0');
+  query(subject..., size, text.data(), nullptr);
+  return StringRef(text.c_str()).trim().str();
+}
+
+/// Calls one of the clGet...IDs functions. Finding nothing counts as an error for them.
+template <typename Id> std::vector<Id> queryIds(auto query, auto... subject) {
+  cl_uint count = 0;
+  if (query(subject..., 0, nullptr, &count) != CL_SUCCESS)
+    return {};
+  std::vector<Id> ids(count);
+  query(subject..., count, ids.data(), nullptr);
+  return ids;
+}
+
+Expected<cl_device_id> findDevice(StringRef wanted) {
+  std::vector<std::string> names;
+  for (cl_platform_id platform : queryIds<cl_platform_id>(clGetPlatformIDs)) {
+    for (cl_device_id id : queryIds<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
+      names.push_back(queryText(clGetPlatformInfo, platform, CL_PLATFORM_NAME) + ": " +
+                      queryText(clGetDeviceInfo, id, CL_DEVICE_NAME));
+      if (StringRef(names.back()).contains_insensitive(wanted))
+        return id;
+    }
+  }
+  if (names.empty())
+    return usageError("no OpenCL device was found; Debian's pocl-opencl-icd provides one");
+  return usageError("no OpenCL device matches '" + wanted + "'; the choices are '" +
+                    join(names, "', '") + "'");
+}
+
+struct BuildInput {
+  std::string text;
+  std::string options;
+};
+
+/// Macros become directives, because OpenCL has no `-U` and drivers split options at spaces.
+BuildInput buildInputFor(MemoryBufferRef source, ArrayRef<std::string> flags) {
+  BuildInput input;
+  raw_string_ostream text(input.text);
+  raw_string_ostream options(input.options);
+  const auto include = [&](StringRef folder) {
+    const char *quote = folder.contains(' ') ? "\"" : "";
+    options << "-I " << quote << folder << quote << ' ';
+  };
+  const StringRef folder = sys::path::parent_path(source.getBufferIdentifier());
+  include(folder.empty() ? "." : folder);
+  for (StringRef flag : flags) {
+    if (flag.consume_front("-D"))
+      text << "#define " << flag.split('=').first << ' '
+           << (flag.contains('=') ? flag.split('=').second : "1") << '\n';
+    else if (flag.consume_front("-U"))
+      text << "#undef " << flag << '\n';
+    else if (flag.consume_front("-I"))
+      include(flag);
+    else
+      options << flag << ' ';
+  }
+  StringRef body = source.getBuffer();
+  body.consume_front("\xEF\xBB\xBF");
+  text << "#line 1 \"";
+  text.write_escaped(source.getBufferIdentifier()) << "\"\n" << body << '\n';
+  return input;
+}
+
+class OpenCLExecutable final : public Executable {
+public:
+  explicit OpenCLExecutable(const Signature &signature)
+      : signature(signature), buffers(signature.parameters.size()) {}
+
+  Error open(cl_device_id device) {
+    cl_int status = CL_SUCCESS;
+    context.reset(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
+    if (status == CL_SUCCESS)
+      queue.reset(clCreateCommandQueue(context.get(), device, CL_QUEUE_PROFILING_ENABLE, &status));
+    return check(status, "open the device");
+  }
+
+  Error build(cl_device_id device, const BuildInput &input, StringRef path) {
+    cl_int status = CL_SUCCESS;
+    const char *text = input.text.data();
+    const size_t length = input.text.size();
+    program.reset(clCreateProgramWithSource(context.get(), 1, &text, &length, &status));
+    if (Error error = check(status, "take the source"))
+      return error;
+    status = clBuildProgram(program.get(), 1, &device, input.options.c_str(), nullptr, nullptr);
+    if (status != CL_SUCCESS)
+      return errorAt(
+          {path.str()},
+          "the OpenCL driver could not build the source: " + statusName(status) + "\n" +
+              queryText(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG));
+    kernel.reset(clCreateKernel(program.get(), signature.name.c_str(), &status));
+    return check(status, "create kernel '" + signature.name + "'");
+  }
+
+  Expected<std::chrono::nanoseconds> launch(const NDRange &range,
+                                            ArrayRef<LaunchArgument> arguments) override {
+    if (arguments.size() != signature.parameters.size())
+      return usageError("kernel '" + signature.name + "' takes " +
+                        Twine(signature.parameters.size()) + " arguments, not " +
+                        Twine(arguments.size()));
+    for (auto [index, parameter] : enumerate(signature.parameters))
+      if (Error error = check(pass(index, arguments[index]), "take '" + parameter.name + "'"))
+        return error;
+    std::chrono::nanoseconds time{};
+    if (Error error = check(runKernel(range, time), "run kernel '" + signature.name + "'"))
+      return error;
+    for (auto [index, parameter] : enumerate(signature.parameters))
+      if (parameter.kind == Parameter::GlobalBuffer)
+        if (Error error = check(fetch(index, arguments[index]), "return '" + parameter.name + "'"))
+          return error;
+    return time;
+  }
+
+private:
+  struct Buffer {
+    Owned<cl_mem, clReleaseMemObject> memory;
+    size_t size = 0;
+  };
+
+  cl_int pass(unsigned index, const LaunchArgument &argument) {
+    const MutableArrayRef<std::byte> bytes = argument.bytes;
+    const Parameter::Kind kind = signature.parameters[index].kind;
+    if (kind == Parameter::Value)
+      return clSetKernelArg(kernel.get(), index, bytes.size(), bytes.data());
+    if (kind == Parameter::LocalBuffer)
+      return clSetKernelArg(kernel.get(), index, argument.localBytes, nullptr);
+    // OpenCL has no empty buffers, so the kernel gets a null pointer.
+    if (bytes.empty())
+      return clSetKernelArg(kernel.get(), index, sizeof(cl_mem), nullptr);
+
+    cl_int status = CL_SUCCESS;
+    Buffer &buffer = buffers[index];
+    if (!buffer.memory || buffer.size != bytes.size()) {
+      buffer.size = bytes.size();
+      buffer.memory.reset(
+          clCreateBuffer(context.get(), CL_MEM_READ_WRITE, buffer.size, nullptr, &status));
+    }
+    cl_mem memory = buffer.memory.get();
+    if (status == CL_SUCCESS)
+      status = clEnqueueWriteBuffer(queue.get(), memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0,
+                                    nullptr, nullptr);
+    if (status == CL_SUCCESS)
+      status = clSetKernelArg(kernel.get(), index, sizeof(cl_mem), static_cast<void *>(&memory));
+    return status;
+  }
+
+  cl_int fetch(unsigned index, const LaunchArgument &argument) {
+    if (argument.bytes.empty())
+      return CL_SUCCESS;
+    return clEnqueueReadBuffer(queue.get(), buffers[index].memory.get(), CL_TRUE, 0,
+                               argument.bytes.size(), argument.bytes.data(), 0, nullptr, nullptr);
+  }
+
+  /// The time is the driver's own figure, from the kernel's start to its end.
+  cl_int runKernel(const NDRange &range, std::chrono::nanoseconds &time) {
+    const std::optional<Size3> &local = range.local ? range.local : signature.requiredLocalSize;
+    cl_event event = nullptr;
+    cl_int status = clEnqueueNDRangeKernel(queue.get(), kernel.get(), range.dimensions,
+                                           range.offset.data(), range.global.data(),
+                                           local ? local->data() : nullptr, 0, nullptr, &event);
+    const Owned<cl_event, clReleaseEvent> owner(event);
+    const auto timeOf = [&](cl_profiling_info moment) {
+      cl_ulong value = 0;
+      if (status == CL_SUCCESS)
+        status = clGetEventProfilingInfo(event, moment, sizeof value, &value, nullptr);
+      return std::chrono::nanoseconds(value);
+    };
+    if (status == CL_SUCCESS)
+      status = clFinish(queue.get());
+    time = timeOf(CL_PROFILING_COMMAND_END) - timeOf(CL_PROFILING_COMMAND_START);
+    return status;
+  }
+
+  Signature signature;
+  Owned<cl_context, clReleaseContext> context;
+  Owned<cl_command_queue, clReleaseCommandQueue> queue;
+  Owned<cl_program, clReleaseProgram> program;
+  Owned<cl_kernel, clReleaseKernel> kernel;
+  std::vector<Buffer> buffers;
+};
+
+} // namespace
+
+Expected<std::unique_ptr<Executable>>
+loadOnOpenCL(MemoryBufferRef source, const Signature &signature, const OpenCLOptions &options) {
+  Expected<cl_device_id> device = findDevice(options.device);
+  if (!device)
+    return device.takeError();
+  auto executable = std::make_unique<OpenCLExecutable>(signature);
+  if (Error error = executable->open(*device))
+    return error;
+  if (Error error = executable->build(*device, buildInputFor(source, options.flags),
+                                      source.getBufferIdentifier()))
+    return error;
+  return executable;
+}
+
+} // namespace lanewise

@@ -1,0 +1,26 @@
+// Launches a kernel on another OpenCL driver, which the ICD loader finds.
+#pragma once
+
+#include "ir/Launch.h"
+
+#include <llvm/Support/MemoryBufferRef.h>
+
+#include <memory>
+#include <string>
+
+namespace lanewise {
+
+struct OpenCLOptions {
+  /// Picks the first device that has this in its name or its platform's, in either case.
+  std::string device;
+  /// `-D`, `-U`, `-I` and `-cl-*` as clang spells them, one word each.
+  std::vector<std::string> flags;
+};
+
+/// Builds OpenCL C source, whose identifier is its path. A failure carries the driver's build log.
+/// Buffers stay on the device between launches, and are copied in before and out after each.
+llvm::Expected<std::unique_ptr<Executable>> loadOnOpenCL(llvm::MemoryBufferRef source,
+                                                         const Signature &signature,
+                                                         const OpenCLOptions &options);
+
+} // namespace lanewise
