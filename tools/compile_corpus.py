@@ -1,0 +1,111 @@
+#!/usr/bin/env python3
+"""Compiles every source of a corpus, and sums up successes, refusals and times.
+
+The folder's manifest.tsv has the columns suite, name, source and flags, with paths relative to it.
+The exit status is 1 if lanewise crashed or ran out of time. A refusal is only counted.
+"""
+
+import argparse
+import csv
+import os
+import re
+import statistics
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Outcome:
+    suite: str
+    name: str
+    # One of "compiled", "refused" and "failed".
+    verdict: str
+    message: str
+    seconds: float
+
+
+def compile_source(row: dict[str, str], options: argparse.Namespace) -> Outcome:
+    command = [str(options.lanewise.resolve()), "compile", row["source"],
+               *(row["flags"] or "").split(), "--target", options.target, "-o", os.devnull]
+    start = time.monotonic()
+    try:
+        done = subprocess.run(command, cwd=options.corpus, capture_output=True, text=True,
+                              errors="replace", timeout=options.timeout)
+        error = re.search(r"error: (.*)", done.stderr)
+        if done.returncode == 0:
+            verdict, message = "compiled", ""
+        elif done.returncode == 2 and error:
+            verdict, message = "refused", error[1]
+        else:
+            verdict, message = "failed", f"exit status {done.returncode}"
+    except subprocess.TimeoutExpired:
+        verdict, message = "failed", f"not done in {options.timeout:g} s"
+    outcome = Outcome(row["suite"], row["name"], verdict, message, time.monotonic() - start)
+    if options.verbose:
+        print(f"{outcome.seconds:7.2f} s {outcome.suite}/{outcome.name} {verdict} {message}",
+              file=sys.stderr)
+    return outcome
+
+
+def print_suites(outcomes: list[Outcome]) -> None:
+    print("| Suite | Sources | Compiled | Refused | Failed | Median s | Longest s | Total s |")
+    print("| --- |" + " ---: |" * 7)
+    suites = defaultdict(list)
+    for outcome in outcomes:
+        suites[outcome.suite].append(outcome)
+    for suite, group in [*suites.items(), ("all", outcomes)]:
+        verdicts = [outcome.verdict for outcome in group]
+        counts = [len(group), *map(verdicts.count, ("compiled", "refused", "failed"))]
+        times = [outcome.seconds for outcome in group if outcome.verdict == "compiled"] or [0]
+        cells = [f"{figure(times):.2f}" for figure in (statistics.median, max, sum)]
+        print("|", " | ".join([suite, *map(str, counts), *cells]), "|")
+
+
+def print_messages(outcomes: list[Outcome]) -> None:
+    """Messages that differ only in a quoted name count as one."""
+    groups = defaultdict(list)
+    for outcome in outcomes:
+        if outcome.verdict != "compiled":
+            groups[outcome.verdict, re.sub(r"'[^']*'", "'...'", outcome.message)].append(outcome)
+    for (verdict, message), group in sorted(groups.items(), key=lambda item: -len(item[1])):
+        print(f"\n{len(group)} {verdict}: {message}")
+        for outcome in group:
+            quoted = re.findall(r"'[^']*'", outcome.message)
+            print(f"    {outcome.suite}/{outcome.name}", *quoted)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--lanewise", type=Path,
+                        default=Path(__file__).resolve().parent.parent / "build/bin/lanewise")
+    parser.add_argument("--target", default="cpu")
+    parser.add_argument("--only", default="", metavar="TEXT", help="a part of SUITE/NAME")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--timeout", type=float, default=600, help="in seconds, for each source")
+    parser.add_argument("--verbose", action="store_true", help="report each source when it is done")
+    options = parser.parse_args()
+    manifest = options.corpus / "manifest.tsv"
+    if not manifest.is_file():
+        parser.error(f"{manifest} does not exist")
+    lines = manifest.read_text(encoding="utf-8-sig").splitlines()
+    rows = [row for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+            if options.only in f"{row['suite']}/{row['name']}"]
+    if not rows:
+        parser.error("no source was selected")
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        outcomes = list(pool.map(lambda row: compile_source(row, options), rows))
+    print_suites(outcomes)
+    print_messages(outcomes)
+    return 1 if any(outcome.verdict == "failed" for outcome in outcomes) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
