@@ -1,0 +1,1 @@
+lanewise_layer(interp lanewise_ir)

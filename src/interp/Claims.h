@@ -1,0 +1,36 @@
+// Statements about a kernel's values that the interpreter can test against the real lanes.
+#pragma once
+
+#include "ir/Scope.h"
+
+#include <llvm/IR/Function.h>
+
+#include <optional>
+
+namespace lanewise {
+
+/// What is said to hold among the work-items that execute an instruction together, except those in
+/// which the value is poison or uninitialized. Work-items of different subgroups are together if
+/// they came through the same calls and are in the same iteration of every enclosing cycle.
+struct Claim {
+  Scope scope = Scope::None;
+  /// Lane i of a subgroup holds `base + i * laneStride`, modulo 2 to the value's width.
+  std::optional<int64_t> laneStride;
+
+  bool saysNothing() const { return scope == Scope::None && !laneStride; }
+};
+
+/// Asked about the kernel and every function that it calls.
+class Claims {
+public:
+  virtual ~Claims() = default;
+
+  /// `value` is an argument or an instruction of `function`.
+  virtual Claim atDefinition(const llvm::Function &function, const llvm::Value &value) = 0;
+  /// A phi's operand is tested in the phi's block, among the lanes that came by its edge.
+  virtual Claim atUse(const llvm::Use &use) = 0;
+  /// The scope within which all that reach the block's terminator go to the same block.
+  virtual Scope atBranch(const llvm::BasicBlock &block) = 0;
+};
+
+} // namespace lanewise
