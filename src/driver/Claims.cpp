@@ -9,20 +9,16 @@ Claim claimOf(const Shape &shape) { return {shape.scope, shape.laneStride}; }
 
 } // namespace
 
-const Uniformity &UniformityClaims::analysisOf(const Function &function) {
-  return analyses.try_emplace(&function, function, options).first->second;
-}
-
 Claim UniformityClaims::atDefinition(const Function &function, const Value &value) {
-  return claimOf(analysisOf(function).shapeOf(value));
+  return claimOf(analyses.of(function).shapeOf(value));
 }
 
 Claim UniformityClaims::atUse(const Use &use) {
-  return claimOf(analysisOf(*cast<Instruction>(use.getUser())->getFunction()).shapeAt(use));
+  return claimOf(analyses.of(*cast<Instruction>(use.getUser())->getFunction()).shapeAt(use));
 }
 
 Scope UniformityClaims::atBranch(const BasicBlock &block) {
-  return analysisOf(*block.getParent()).branchScope(block);
+  return analyses.of(*block.getParent()).branchScope(block);
 }
 
 } // namespace lanewise

@@ -4,25 +4,20 @@
 #include "analysis/Uniformity.h"
 #include "interp/Claims.h"
 
-#include <map>
-
 namespace lanewise {
 
 /// Analyzes each function when first asked about it. The sizes in `options`, if it has any, must be
 /// those of the launch.
 class UniformityClaims : public Claims {
 public:
-  explicit UniformityClaims(const UniformityOptions &options) : options(options) {}
+  explicit UniformityClaims(const UniformityOptions &options) : analyses(options) {}
 
   Claim atDefinition(const llvm::Function &function, const llvm::Value &value) override;
   Claim atUse(const llvm::Use &use) override;
   Scope atBranch(const llvm::BasicBlock &block) override;
 
 private:
-  const Uniformity &analysisOf(const llvm::Function &function);
-
-  UniformityOptions options;
-  std::map<const llvm::Function *, Uniformity> analyses;
+  ModuleUniformity analyses;
 };
 
 } // namespace lanewise
