@@ -1,8 +1,57 @@
 #include "driver/Source.h"
 
+#include "frontend/llvm/Import.h"
+#include "frontend/opencl/OpenCL.h"
+#include "ir/KernelIR.h"
+#include "ir/Verifier.h"
+#include "support/Files.h"
+
+#include <llvm/Support/Path.h>
+
 using namespace llvm;
 
 namespace lanewise {
+namespace {
+
+Expected<Language> languageOf(const SourceOptions &options) {
+  if (options.language)
+    return *options.language;
+  const std::string extension = sys::path::extension(options.path).lower();
+  if (extension == ".cl")
+    return Language::OpenCL;
+  if (extension == ".ll" || extension == ".bc" || options.path == "-")
+    return Language::LLVM;
+  return errorAt({options.path},
+                 "the extension is not .cl, .ll or .bc; name the language with -x: " +
+                     languageNames());
+}
+
+Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOptions &options,
+                                            raw_ostream &warnings) {
+  const std::string name = options.path == "-" ? "<stdin>" : options.path;
+  StringRef bytes = program.text->getBuffer();
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
+    return errorAt({name}, "the file is in UTF-16; save it as UTF-8");
+  bytes.consume_front("\xef\xbb\xbf");
+  const MemoryBufferRef input(bytes, name);
+  if (program.language == Language::OpenCL)
+    return compileOpenCL(input, options.flags, *program.context, warnings);
+  return readIR(input, options.triple, *program.context, program.positions);
+}
+
+Error toKernelIR(Program &program, Form form) {
+  Module &module = *program.module;
+  attachLineTables(module, program.positions);
+  program.positions.clear();
+  if (form == Form::KernelIR)
+    dropUnreachedFunctions(module);
+  if (Error error = importKernelIR(module))
+    return error;
+  return verifyKernelIR(module,
+                        form == Form::KernelIR ? Undefined::Refuse : Undefined::AllowPromised);
+}
+
+} // namespace
 
 std::optional<Language> languageNamed(StringRef name) {
   if (name == "cl")
@@ -13,5 +62,33 @@ std::optional<Language> languageNamed(StringRef name) {
 }
 
 std::string languageNames() { return "cl, ir"; }
+
+SourceLocation Program::locate(const Instruction &instruction) const {
+  const auto found = positions.find(&instruction);
+  if (found == positions.end() || instruction.getFunction()->getSubprogram())
+    return locationOf(instruction);
+  return {module->getModuleIdentifier(), found->second.line, found->second.column};
+}
+
+Expected<Program> loadProgram(const SourceOptions &options, Form form, raw_ostream &warnings) {
+  Expected<std::unique_ptr<MemoryBuffer>> text = readFile(options.path);
+  if (!text)
+    return text.takeError();
+  return loadProgram(std::move(*text), options, form, warnings);
+}
+
+Expected<Program> loadProgram(std::unique_ptr<MemoryBuffer> text, const SourceOptions &options,
+                              Form form, raw_ostream &warnings) {
+  Expected<Language> language = languageOf(options);
+  if (!language)
+    return language.takeError();
+  Program program{*language, std::move(text), std::make_unique<LLVMContext>(), nullptr};
+  if (Error error = translate(program, options, warnings).moveInto(program.module))
+    return error;
+  if (program.language != Language::LLVM || form == Form::KernelIR)
+    if (Error error = toKernelIR(program, form))
+      return error;
+  return program;
+}
 
 } // namespace lanewise

@@ -1,6 +1,9 @@
 // From a user's file to a module.
 #pragma once
 
+#include "frontend/llvm/Reader.h"
+#include "support/Diagnostic.h"
+
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
@@ -26,6 +29,8 @@ struct SourceOptions {
   std::optional<Language> language;
   /// `-D`, `-U`, `-I` and `-cl-*` as clang spells them, one word each: `-DN=4`.
   std::vector<std::string> flags;
+  /// If not empty, replaces the target triple of LLVM IR.
+  std::string triple = {};
 };
 
 struct Program {
@@ -34,12 +39,20 @@ struct Program {
   std::unique_ptr<llvm::MemoryBuffer> text;
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;
+  /// For text IR loaded as given, and valid until the module changes. Kernel IR has line tables
+  /// instead, which `attachLineTables` makes from these.
+  TextPositions positions = TextPositions();
+
+  /// The place that the debug information gives, else the one in the text IR.
+  SourceLocation locate(const llvm::Instruction &instruction) const;
 };
 
 enum class Form {
-  /// LLVM IR stays as it is, for any target. Other languages give kernel IR.
+  /// LLVM IR stays as it is, for any target. Other languages give kernel IR, in which a function
+  /// that promises something about its uniformity needs no definition.
   AsGiven,
-  /// Verified kernel IR (ir/KernelIR.h), not optimized.
+  /// Verified kernel IR (ir/KernelIR.h), not optimized. If it has kernels, it has only the
+  /// functions that they reach.
   KernelIR,
 };
 

@@ -1,0 +1,152 @@
+#include "frontend/llvm/Expand.h"
+
+#include "ir/Verifier.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+bool isNumeric(const Type &type) { return type.isIntOrIntVectorTy() || type.isFPOrFPVectorTy(); }
+
+/// The type that the row's F, I or T stands for. A vector among scalars decides.
+Type *genericType(const Builtin &row, ArrayRef<Value *> operands, Type *result) {
+  Type *generic = nullptr;
+  for (auto [letter, operand] : zip(row.operandLetters(), operands))
+    if (StringRef("FIT").contains(letter) && (!generic || operand->getType()->isVectorTy()))
+      generic = operand->getType();
+  return generic ? generic : result;
+}
+
+Value *coerce(IRBuilderBase &builder, Value *value, char letter, Type *generic) {
+  Type *type = typeOfLetter(letter, generic, builder.getContext());
+  if (!type || value->getType() == type)
+    return value;
+  if (letter == 'b' && value->getType()->isIntegerTy())
+    return builder.CreateIsNotNull(value);
+  if (letter == 'u' && value->getType()->isIntegerTy())
+    return builder.CreateZExtOrTrunc(value, type);
+  if (type->isVectorTy() && value->getType() == type->getScalarType())
+    return builder.CreateVectorSplat(cast<VectorType>(type)->getElementCount(), value);
+  return value;
+}
+
+Value *expandReduction(IRBuilderBase &builder, CallInst &call, const Builtin &row) {
+  const std::optional<MangledName> mangled = demangleOpenCL(call.getCalledFunction()->getName());
+  const std::optional<GroupOperation> operation = groupOperationOf(*mangled);
+  if (!operation || call.arg_size() != 1)
+    return nullptr;
+  Value *value = call.getArgOperand(0);
+  const bool logical = mangled->name.contains("_logical_") && value->getType()->isIntegerTy();
+  const auto truth = [&](Value *number) {
+    return builder.CreateZExt(builder.CreateIsNotNull(number), number->getType());
+  };
+  Value *result = callRow(builder, row,
+                          {builder.getInt32(unsigned(*operation)), logical ? truth(value) : value},
+                          call.getType());
+  return logical && result ? truth(result) : result;
+}
+
+Value *expandTwoResults(IRBuilderBase &builder, CallInst &call, const Builtin &row) {
+  SmallVector<Value *> operands(call.args());
+  if (operands.empty() || !operands.back()->getType()->isPointerTy())
+    return nullptr;
+  Value *pointer = operands.pop_back_val();
+  Value *pair = callRow(builder, row, operands, nullptr);
+  if (!pair)
+    return nullptr;
+  builder.CreateStore(builder.CreateExtractValue(pair, 1), pointer);
+  return builder.CreateExtractValue(pair, 0);
+}
+
+bool fitsLetter(char letter, const Type &type, const Type *previous) {
+  switch (letter) {
+  case 'F':
+    return type.isFPOrFPVectorTy();
+  case 'I':
+    return type.isIntOrIntVectorTy();
+  case 'T':
+    return isNumeric(type);
+  case 'u':
+    return type.isIntegerTy();
+  case 'p':
+    return type.isPointerTy();
+  case '=':
+    return &type == previous;
+  default:
+    return true;
+  }
+}
+
+} // namespace
+
+Value *callRow(IRBuilderBase &builder, const Builtin &row, ArrayRef<Value *> operands,
+               Type *result) {
+  const StringRef letters = row.operandLetters().rtrim('.');
+  Type *generic = genericType(row, operands, result);
+  if (operands.size() < letters.size() ||
+      (row.signature.find_first_of("FIT") != StringRef::npos && !isNumeric(*generic)))
+    return nullptr;
+  SmallVector<Value *> coerced(operands);
+  for (auto [letter, operand] : zip(letters, coerced))
+    operand = coerce(builder, operand, letter, generic);
+  const auto types = map_to_vector(coerced, [](const Value *value) { return value->getType(); });
+  if (!operandsFit(row, types, generic))
+    return nullptr;
+
+  Value *call = createBuiltinCall(builder, row.id, coerced, letters == "n" ? result : nullptr);
+  if (result && result->isIntegerTy() && call->getType()->isIntegerTy())
+    return builder.CreateZExtOrTrunc(call, result);
+  return call;
+}
+
+Value *expandSpelling(IRBuilderBase &builder, CallInst &call, Spelling spelling) {
+  const Builtin &row = *spelling.row;
+  if (row.operandLetters() == "uT")
+    return expandReduction(builder, call, row);
+  if (row.resultLetters().size() == 2)
+    return expandTwoResults(builder, call, row);
+
+  SmallVector<Value *> operands(call.args());
+  if (spelling.dimension)
+    operands = {builder.getInt32(*spelling.dimension)};
+  if (row.kind == BuiltinKind::Synchronization) {
+    if (call.getCalledFunction()->isIntrinsic())
+      operands = {builder.getInt32(allMemoryFence)};
+    // A second operand is a memory scope, and we always give the widest.
+    operands.truncate(std::min<size_t>(operands.size(), 1));
+  }
+  if (isa<FPMathOperator>(call))
+    builder.setFastMathFlags(call.getFastMathFlags());
+  return callRow(builder, row, operands, call.getType());
+}
+
+bool OpenCLCall::takes(StringRef letters) const {
+  const bool open = letters.consume_back("*");
+  if (operands.size() < letters.size() || (!open && operands.size() != letters.size()))
+    return false;
+  const Type *previous = nullptr;
+  for (auto [letter, operand] : zip(letters, operands)) {
+    if (!fitsLetter(letter, *operand->getType(), previous))
+      return false;
+    previous = operand->getType();
+  }
+  return true;
+}
+
+Value *expandOpenCL(IRBuilderBase &builder, CallInst &call) {
+  const std::optional<MangledName> mangled = demangleOpenCL(call.getCalledFunction()->getName());
+  if (!mangled || mangled->parameters.size() != call.arg_size())
+    return nullptr;
+  const SmallVector<Value *> operands(call.args());
+  const OpenCLCall parsed{builder, mangled->name, mangled->parameters, operands, call.getType()};
+  for (const auto family :
+       {expandConversion, expandRelational, expandMemoryAccess, expandAtomic, expandGroupFunction})
+    if (Value *result = family(parsed))
+      return result;
+  return nullptr;
+}
+
+} // namespace lanewise

@@ -1,0 +1,162 @@
+#include "frontend/llvm/Import.h"
+
+#include "frontend/llvm/AddressSpaces.h"
+#include "frontend/llvm/Expand.h"
+#include "ir/KernelIR.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+Expected<Dialect> dialectOf(const Module &module) {
+  const Triple &triple = module.getTargetTriple();
+  const auto hasKernel = [&](CallingConv::ID convention) {
+    return triple.getArch() == Triple::UnknownArch &&
+           any_of(module, [&](const Function &f) { return f.getCallingConv() == convention; });
+  };
+  if (triple.isAMDGCN() || hasKernel(CallingConv::AMDGPU_KERNEL))
+    return Dialect::Amdgcn;
+  if (triple.isNVPTX() || hasKernel(CallingConv::PTX_Kernel))
+    return Dialect::Nvptx;
+  if (triple.isSPIROrSPIRV() || triple.getArch() == Triple::UnknownArch)
+    return Dialect::Spir;
+  return errorAt({module.getModuleIdentifier()},
+                 "the IR is for '" + triple.str() + "', not for spir, spirv, amdgcn or nvptx");
+}
+
+/// What stands for `instruction` in kernel IR, or null if it stays.
+Value *expand(Instruction &instruction, IRBuilderBase &builder) {
+  if (instruction.getOpcode() == Instruction::FRem)
+    return callRow(builder, builtin(BuiltinId::Fmod), SmallVector<Value *>(instruction.operands()),
+                   instruction.getType());
+  auto *call = dyn_cast<CallInst>(&instruction);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  if (!callee || !callee->isDeclaration() || builtinOf(*callee))
+    return nullptr;
+  if (const Spelling spelling = spellingOf(*call))
+    return expandSpelling(builder, *call, spelling);
+  return callee->isIntrinsic() ? expandIntrinsic(builder, *call) : expandOpenCL(builder, *call);
+}
+
+void expandCalls(Function &function) {
+  // An expansion may split blocks.
+  const SmallVector<Instruction *> original(make_pointer_range(instructions(function)));
+  for (Instruction *instruction : original) {
+    if (!isa<CallInst, BinaryOperator>(instruction))
+      continue;
+    IRBuilder<> builder(instruction);
+    Value *result = expand(*instruction, builder);
+    if (!result || (!instruction->use_empty() && result->getType() != instruction->getType()))
+      continue;
+    if (!instruction->use_empty())
+      instruction->replaceAllUsesWith(result);
+    if (isa<Instruction>(result) && !result->getType()->isVoidTy() && !result->hasName())
+      result->takeName(instruction);
+    instruction->eraseFromParent();
+  }
+}
+
+/// Code for a GPU counts on the size of its waves or warps.
+void requireSubgroupSize(Module &module, Dialect dialect) {
+  const bool usesSubgroups = any_of(module, [](const Function &function) {
+    const Builtin *row = builtinOf(function);
+    return row && row->name.contains("sub_group");
+  });
+  if (dialect == Dialect::Spir || !usesSubgroups)
+    return;
+  IRBuilder<> builder(module.getContext());
+  for (Function *kernel : kernelsOf(module)) {
+    const StringRef features = kernel->getFnAttribute("target-features").getValueAsString();
+    const bool narrow = dialect == Dialect::Nvptx || features.contains("+wavefrontsize32");
+    if (!requiredSubgroupSize(*kernel))
+      kernel->setMetadata("intel_reqd_sub_group_size",
+                          MDNode::get(module.getContext(),
+                                      ConstantAsMetadata::get(builder.getInt32(narrow ? 32 : 64))));
+  }
+}
+
+void dropTargetAttributes(Function &function) {
+  AttributeMask dropped;
+  dropped.addAttribute(Attribute::NoInline).addAttribute(Attribute::OptimizeNone);
+  for (const Attribute attribute : function.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute() && attribute.getKindAsString() != alwaysUniformAttribute)
+      dropped.addAttribute(attribute);
+  function.removeFnAttrs(dropped);
+}
+
+void normalizeConventions(Function &function) {
+  dropTargetAttributes(function);
+  if (isKernel(function))
+    function.setCallingConv(CallingConv::SPIR_KERNEL);
+  else if (!function.isIntrinsic() && !builtinOf(function))
+    function.setCallingConv(CallingConv::SPIR_FUNC);
+  // A C99 `inline` function has no other definition to fall back on.
+  if (function.hasAvailableExternallyLinkage())
+    function.setLinkage(GlobalValue::InternalLinkage);
+  for (User *user : function.users())
+    if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledOperand() == &function) {
+      call->setCallingConv(function.getCallingConv());
+      call->removeFnAttr(Attribute::NoInline);
+    }
+  for (Instruction &instruction : instructions(function))
+    if (getAtomicSyncScopeID(&instruction) > SyncScope::System)
+      setAtomicSyncScopeID(&instruction, SyncScope::System);
+}
+
+void dropUnusedDeclarations(Module &module) {
+  for (Function &function : make_early_inc_range(module))
+    if (function.isDeclaration() && function.use_empty())
+      function.eraseFromParent();
+  for (GlobalVariable &variable : make_early_inc_range(module.globals())) {
+    variable.removeDeadConstantUsers();
+    if (variable.use_empty() && (variable.isDeclaration() || variable.isDiscardableIfUnused()))
+      variable.eraseFromParent();
+  }
+}
+
+} // namespace
+
+Error importKernelIR(Module &module) {
+  Expected<Dialect> dialect = dialectOf(module);
+  if (!dialect)
+    return dialect.takeError();
+  removeFromUsedLists(module, [](Constant *) { return true; });
+  expandLaunchLoads(module);
+  for (Function &function : module)
+    expandCalls(function);
+  requireSubgroupSize(module, *dialect);
+  if (Error error = adoptAddressSpaces(module, *dialect))
+    return error;
+  dropUnusedDeclarations(module);
+  for (Function &function : module)
+    normalizeConventions(function);
+  return Error::success();
+}
+
+void dropUnreachedFunctions(Module &module) {
+  SetVector<Function *> reached(from_range, kernelsOf(module));
+  if (reached.empty())
+    return;
+  for (Function &function : module)
+    if (function.hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true))
+      reached.insert(&function);
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (const Instruction &instruction : instructions(*reached[next]))
+      if (const auto *call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
+        reached.insert(call->getCalledFunction());
+  for (Function &function : module)
+    if (!reached.contains(&function)) {
+      function.deleteBody();
+      function.setComdat(nullptr);
+    }
+  dropUnusedDeclarations(module);
+}
+
+} // namespace lanewise

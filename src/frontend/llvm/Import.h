@@ -1,0 +1,16 @@
+// From LLVM IR for a GPU to kernel IR.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+
+namespace lanewise {
+
+/// Takes valid IR for spir, spirv, amdgcn or nvptx; without a triple, the kernels' calling
+/// convention tells which. A call that it does not know stays, for `verifyKernelIR` to refuse.
+llvm::Error importKernelIR(llvm::Module &module);
+
+/// Removes the functions that no kernel reaches, unless the module has no kernel.
+void dropUnreachedFunctions(llvm::Module &module);
+
+} // namespace lanewise

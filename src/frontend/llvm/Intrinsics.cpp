@@ -1,0 +1,149 @@
+// The intrinsics that are not a plain spelling of a row, but can be built from rows.
+#include "frontend/llvm/Expand.h"
+
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// The row that has the operands of an intrinsic, where that is not the row's own `intrinsic`.
+const Builtin *rowLike(Intrinsic::ID id) {
+  switch (id) {
+  case Intrinsic::powi:
+    return &builtin(BuiltinId::Pown);
+  case Intrinsic::amdgcn_rsq:
+    return &builtin(BuiltinId::Rsqrt);
+  case Intrinsic::amdgcn_sqrt:
+    return &builtin(BuiltinId::Sqrt);
+  case Intrinsic::amdgcn_exp2:
+    return &builtin(BuiltinId::Exp2);
+  case Intrinsic::amdgcn_log:
+    return &builtin(BuiltinId::Log2);
+  case Intrinsic::amdgcn_readlane:
+    return &builtin(BuiltinId::SubGroupBroadcast);
+  default:
+    break;
+  }
+  // llvm.sin, llvm.frexp and the like share their names with the rows.
+  const StringRef name = Intrinsic::getBaseName(id).split('.').second;
+  const auto *row = find_if(builtinTable(), [&](const Builtin &candidate) {
+    return candidate.name == name && candidate.isPure() && candidate.intrinsic != id;
+  });
+  return row == builtinTable().end() ? nullptr : row;
+}
+
+Value *ballot(IRBuilderBase &builder, CallInst &call) {
+  if (!call.getType()->isIntegerTy(32) && !call.getType()->isIntegerTy(64))
+    return nullptr;
+  Value *words = createBuiltinCall(builder, BuiltinId::SubGroupBallot, {call.getArgOperand(0)});
+  Type *parts = FixedVectorType::get(call.getType(), 128 / call.getType()->getIntegerBitWidth());
+  return builder.CreateExtractElement(builder.CreateBitCast(words, parts), uint64_t(0));
+}
+
+/// Adds the number of bits that one half of a 64-lane mask has below this lane.
+Value *countBitsBelow(IRBuilderBase &builder, CallInst &call, unsigned firstLane) {
+  Value *lane = builder.CreateZExt(createBuiltinCall(builder, BuiltinId::SubGroupLocalId),
+                                   builder.getInt64Ty());
+  Value *below = builder.CreateNot(builder.CreateShl(builder.getInt64(-1), lane));
+  Value *half = builder.CreateTrunc(builder.CreateLShr(below, firstLane), builder.getInt32Ty());
+  Value *count = createBuiltinCall(builder, BuiltinId::Popcount,
+                                   {builder.CreateAnd(half, call.getArgOperand(0))});
+  return builder.CreateAdd(count, call.getArgOperand(1));
+}
+
+/// Three fields in a row, for x, y and z, or one for a query without a dimension. No query means
+/// zero: the size of a last, partial work-group.
+struct LaunchField {
+  Intrinsic::ID structure;
+  uint64_t offset;
+  uint64_t bytes;
+  std::optional<BuiltinId> query;
+};
+
+/// HSA's kernel dispatch packet, and the hidden arguments of code objects from version 5 on.
+constexpr LaunchField launchFields[] = {
+    {Intrinsic::amdgcn_dispatch_ptr, 4, 2, BuiltinId::LocalSize},
+    {Intrinsic::amdgcn_dispatch_ptr, 12, 4, BuiltinId::GlobalSize},
+    {Intrinsic::amdgcn_implicitarg_ptr, 0, 4, BuiltinId::NumGroups},
+    {Intrinsic::amdgcn_implicitarg_ptr, 12, 2, BuiltinId::LocalSize},
+    {Intrinsic::amdgcn_implicitarg_ptr, 18, 2, std::nullopt},
+    {Intrinsic::amdgcn_implicitarg_ptr, 40, 8, BuiltinId::GlobalOffset},
+    {Intrinsic::amdgcn_implicitarg_ptr, 64, 2, BuiltinId::WorkDim},
+};
+
+Value *launchField(LoadInst &load, Intrinsic::ID structure, uint64_t offset) {
+  IRBuilder<> builder(&load);
+  for (const LaunchField &field : launchFields) {
+    const unsigned count = field.query == BuiltinId::WorkDim ? 1 : 3;
+    for (unsigned dimension = 0; dimension < count; ++dimension) {
+      if (field.structure != structure || field.offset + dimension * field.bytes != offset ||
+          !load.getType()->isIntegerTy(8 * field.bytes))
+        continue;
+      if (!field.query)
+        return Constant::getNullValue(load.getType());
+      Value *operand = builder.getInt32(dimension);
+      return callRow(builder, builtin(*field.query), ArrayRef(&operand, count == 3),
+                     load.getType());
+    }
+  }
+  return nullptr;
+}
+
+/// Replaces the loads through `pointer` that read a known field, and removes what that leaves dead.
+void replaceLoads(Instruction &pointer, Intrinsic::ID structure, uint64_t offset) {
+  for (User *user : make_early_inc_range(pointer.users())) {
+    if (auto *step = dyn_cast<GetElementPtrInst>(user)) {
+      APInt delta(64, 0);
+      if (step->accumulateConstantOffset(pointer.getDataLayout(), delta))
+        replaceLoads(*step, structure, offset + delta.getZExtValue());
+    } else if (auto *load = dyn_cast<LoadInst>(user)) {
+      if (Value *field = launchField(*load, structure, offset)) {
+        load->replaceAllUsesWith(field);
+        load->eraseFromParent();
+      }
+    }
+  }
+  if (pointer.use_empty())
+    pointer.eraseFromParent();
+}
+
+} // namespace
+
+Value *expandIntrinsic(IRBuilderBase &builder, CallInst &call) {
+  const Intrinsic::ID id = call.getIntrinsicID();
+  switch (id) {
+  case Intrinsic::not_intrinsic:
+    return nullptr;
+  case Intrinsic::amdgcn_ballot:
+    return ballot(builder, call);
+  case Intrinsic::amdgcn_mbcnt_lo:
+    return countBitsBelow(builder, call, 0);
+  case Intrinsic::amdgcn_mbcnt_hi:
+    return countBitsBelow(builder, call, 32);
+  case Intrinsic::amdgcn_rcp:
+    return builder.CreateFDiv(ConstantFP::get(call.getType(), 1), call.getArgOperand(0));
+  default:
+    const Builtin *row = rowLike(id);
+    return row ? callRow(builder, *row, SmallVector<Value *>(call.args()), call.getType())
+               : nullptr;
+  }
+}
+
+void expandLaunchLoads(Module &module) {
+  const auto *version =
+      mdconst::dyn_extract_or_null<ConstantInt>(module.getModuleFlag("amdhsa_code_object_version"));
+  const bool hasHiddenArguments = module.getTargetTriple().getOS() == Triple::AMDHSA &&
+                                  (!version || version->getLimitedValue() >= 500);
+  for (Function &function : module) {
+    const Intrinsic::ID id = function.getIntrinsicID();
+    if (id == Intrinsic::amdgcn_dispatch_ptr ||
+        (id == Intrinsic::amdgcn_implicitarg_ptr && hasHiddenArguments))
+      for (User *call : make_early_inc_range(function.users()))
+        replaceLoads(*cast<Instruction>(call), id, 0);
+  }
+}
+
+} // namespace lanewise

@@ -1,0 +1,108 @@
+#include "frontend/opencl/Arguments.h"
+
+#include "frontend/opencl/OpenCL.h"
+#include "support/Diagnostic.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+constexpr StringLiteral extensions[] = {
+    "cl_khr_byte_addressable_store",
+    "cl_khr_fp64",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+    "cl_khr_subgroups",
+    "cl_khr_subgroup_ballot",
+    "cl_khr_subgroup_extended_types",
+    "cl_khr_subgroup_non_uniform_arithmetic",
+    "cl_khr_subgroup_non_uniform_vote",
+    "cl_khr_subgroup_rotate",
+    "cl_khr_subgroup_shuffle",
+    "cl_khr_subgroup_shuffle_relative",
+    "cl_intel_required_subgroup_size",
+    "__opencl_c_atomic_order_acq_rel",
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_atomic_scope_all_devices",
+    "__opencl_c_atomic_scope_device",
+    "__opencl_c_fp64",
+    "__opencl_c_generic_address_space",
+    "__opencl_c_subgroups",
+};
+
+constexpr StringLiteral fixedArguments[] = {
+    "-triple=spir64-unknown-unknown",
+    "-xcl",
+    "-cl-std=CL1.2",
+    "-finclude-default-header",
+    "-fdeclare-opencl-builtins",
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    // No pass runs. At -O0, every function would be `noinline`, and `inline` ones would be missing.
+    "-O1",
+    // Kernels pun types and pass uninitialized values, and expect both to work.
+    "-relaxed-aliasing",
+    "-no-enable-noundef-analysis",
+    // Their cleanups would add branches that the source does not have.
+    "-disable-lifetime-markers",
+    "-cl-kernel-arg-info",
+    "-debug-info-kind=line-tables-only",
+    "-fdebug-compilation-dir=.",
+    "-fno-caret-diagnostics",
+    "-ferror-limit",
+    "20",
+    "-D__OPENCL_VERSION__=300",
+    "-U__IMAGE_SUPPORT__",
+    "-DLANEWISE_ALWAYS_UNIFORM=__attribute__((annotate(\"alwaysuniform\")))",
+    "-DLANEWISE_NO_DIVERGENCE_SOURCE=__attribute__((annotate(\"nodivergencesource\")))",
+};
+
+/// These allow something and require nothing.
+bool isIgnored(StringRef flag) {
+  return is_contained({"-cl-denorms-are-zero", "-cl-opt-disable", "-cl-no-subgroup-ifp",
+                       "-cl-strict-aliasing", "-cl-uniform-work-group-size"},
+                      flag);
+}
+
+Error checkFlag(StringRef flag) {
+  if (StringRef version = flag; version.consume_front("-cl-std=")) {
+    if (is_contained({"CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"}, version.upper()))
+      return Error::success();
+    return usageError("unknown version in '" + flag + "'; use CL1.0, CL1.1, CL1.2, CL2.0 or CL3.0");
+  }
+  if (is_contained({"-D", "-U", "-I"}, flag.take_front(2)))
+    return flag.size() > 2 ? Error::success() : usageError("'" + flag + "' needs a value");
+  if (flag.starts_with("-cl-") || flag == "-w" || flag == "-Werror")
+    return Error::success();
+  return usageError("unknown build option '" + flag + "'");
+}
+
+} // namespace
+
+ArrayRef<StringLiteral> openCLExtensions() { return extensions; }
+
+Expected<std::vector<std::string>> clangArguments(ArrayRef<std::string> flags) {
+  std::vector<std::string> arguments(std::begin(fixedArguments), std::end(fixedArguments));
+  arguments.push_back("-cl-ext=-all,+" + join(openCLExtensions(), ",+"));
+  // Clang defines these from version 2.0 on, but declares their functions wherever they are
+  // defined.
+  for (const StringRef extension : extensions)
+    if (extension.contains("_subgroup") && extension.starts_with("cl_"))
+      arguments.push_back(("-D" + extension + "=1").str());
+  for (const std::string &flag : flags) {
+    if (Error error = checkFlag(flag))
+      return error;
+    if (!isIgnored(flag))
+      arguments.push_back(flag);
+  }
+  return arguments;
+}
+
+} // namespace lanewise

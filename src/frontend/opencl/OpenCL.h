@@ -1,0 +1,23 @@
+// OpenCL C, compiled by clang in this process.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBufferRef.h>
+
+#include <memory>
+#include <string>
+
+namespace lanewise {
+
+/// The extensions and optional features that a kernel may use.
+llvm::ArrayRef<llvm::StringLiteral> openCLExtensions();
+
+/// Gives unoptimized IR for spir64 with line tables, in which builtins have their mangled names.
+/// The buffer's name is the file's path. `flags` are `-D`, `-U`, `-I`, `-cl-*`, `-w` and `-Werror`.
+llvm::Expected<std::unique_ptr<llvm::Module>> compileOpenCL(llvm::MemoryBufferRef source,
+                                                            llvm::ArrayRef<std::string> flags,
+                                                            llvm::LLVMContext &context,
+                                                            llvm::raw_ostream &warnings);
+
+} // namespace lanewise
