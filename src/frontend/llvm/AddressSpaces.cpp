@@ -195,6 +195,7 @@ private:
         FunctionType::get(types.remapType(old.getReturnType()), parameters, old.isVarArg()),
         old.getLinkage(), 0, "", &module);
     function->takeName(&old);
+    function->updateAfterNameChange();
     function->setCallingConv(old.getCallingConv());
     function->setAttributes(old.getAttributes());
     function->copyMetadata(&old, 0);

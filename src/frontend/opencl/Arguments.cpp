@@ -12,6 +12,7 @@ namespace {
 
 constexpr StringLiteral extensions[] = {
     "cl_khr_byte_addressable_store",
+    "cl_khr_fp16",
     "cl_khr_fp64",
     "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics",
