@@ -1,0 +1,188 @@
+// `lanewise run`: launches one kernel on a device, with arguments from the command line.
+#include "cli/Arguments.h"
+#include "cli/ArrayFiles.h"
+#include "cli/Command.h"
+#include "cli/FaultGuard.h"
+#include "cli/Results.h"
+#include "device/OpenCLDevice.h"
+#include "driver/Cpu.h"
+#include "interp/Interpreter.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <cstdio>
+
+using namespace llvm;
+
+namespace lanewise {
+__attribute__((weak)) decltype(loadOnCpu) loadOnCpu;
+namespace {
+
+using Milliseconds = std::chrono::duration<double, std::milli>;
+
+/// Every launch starts from the same buffers, so the results are those of a single one.
+Expected<std::vector<Milliseconds>> launchRepeatedly(Executable &executable, const NDRange &range,
+                                                     ArrayRef<HostArgument> host, unsigned count) {
+  std::vector<LaunchArgument> arguments;
+  std::vector<std::vector<std::byte>> initial;
+  for (const HostArgument &argument : host) {
+    arguments.push_back({argument.array.bytes(), argument.localBytes});
+    if (count > 1)
+      initial.push_back(argument.array.bytes().vec());
+  }
+  std::vector<Milliseconds> times;
+  while (times.size() < count) {
+    for (auto [bytes, argument] : zip(initial, arguments))
+      copy(bytes, argument.bytes.begin());
+    if (Error error = executable.launch(range, arguments).moveInto(times.emplace_back()))
+      return error;
+  }
+  return times;
+}
+
+void printTimes(std::vector<Milliseconds> times) {
+  sort(times);
+  const Milliseconds median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+  errs() << formatv("best {0:f4} ms, median {1:f4} ms, worst {2:f4} ms, of {3} {4}\n",
+                    times.front().count(), median.count(), times.back().count(), times.size(),
+                    times.size() == 1 ? "launch" : "launches");
+}
+
+class RunCommand final : public Command {
+public:
+  void declare(Flags &flags) override {
+    flags.source(source);
+    flags.text("--kernel", kernelName, "The kernel, if the file has several");
+    flags.size("--global", global, "The number of work-items");
+    flags.require("--global");
+    flags.size("--local", local, "The size of a work-group; else the device chooses");
+    flags.text("--offset", offset, "The first global id: X[,Y,Z]");
+    flags.choice("--on", device, {"cpu", "interp", "opencl"},
+                 "SIMD code (the default), the reference interpreter, or another OpenCL driver");
+    flags.list("--arg", assignments,
+               "NAME=VALUE: 3, 1,2,3,4, @FILE, zeros:N, iota:N, random:N (or WxH), local:BYTES");
+    flags.list("--print", prints, "Write a buffer to standard output, one scalar a line");
+    flags.list("--out", outs, "NAME=FILE: save a buffer as .npy, .png or raw bytes");
+    flags.count("--repeat", repeat, "Launch N times on the same input, and print timings");
+    flags.lanes("--subgroup", subgroupSize, "The size of a subgroup (cpu, interp)");
+    flags.lanes("--width", cpu.width, "The work-items in a vector (cpu)");
+    flags.text("--mcpu", cpu.cpu, "The processor to generate code for (cpu)");
+    flags.count("--threads", cpu.threads, "The threads to use; else one for each core (cpu)");
+    flags.text("--device", openclDevice, "Part of a platform's or a device's name (opencl)");
+    flags.example("lanewise run saxpy.cl --global 8 --arg a=2 --arg x=iota:8 --arg y=zeros:8 "
+                  "--print y");
+  }
+
+  Expected<ExitStatus> run() override {
+    if (Error error = checkFlagsSuitDevice())
+      return error;
+    Expected<NDRange> range = parseRange();
+    if (!range)
+      return range.takeError();
+    Expected<Program> program = loadProgram(source, Form::KernelIR, errs());
+    if (!program)
+      return program.takeError();
+    Expected<Function *> kernel = findKernel(*program->module, kernelName);
+    if (!kernel)
+      return kernel.takeError();
+    Expected<Signature> signature = signatureOf(**kernel);
+    if (!signature)
+      return signature.takeError();
+    if (Error error = chooseLocalSize(*range, *signature).takeError())
+      return error;
+    auto executable = load(*program, **kernel, *signature);
+    if (!executable)
+      return executable.takeError();
+    if (Error error = launch(**executable, *signature, *range))
+      return error;
+    return ExitStatus::Fine;
+  }
+
+private:
+  /// The flags that only tune the CPU cannot change a result, so other devices ignore them.
+  Error checkFlagsSuitDevice() const {
+    if (!openclDevice.empty() && device != "opencl")
+      return usageError("--device needs --on opencl");
+    if (subgroupSize != 0 && device == "opencl")
+      return usageError("--subgroup cannot be set with --on opencl: the driver chooses");
+    return Error::success();
+  }
+
+  Expected<NDRange> parseRange() const {
+    NDRange range{global->dimensions, global->size, std::nullopt};
+    if (local)
+      range.local = local->size;
+    if (offset.empty())
+      return range;
+    SmallVector<StringRef> parts;
+    StringRef(offset).split(parts, ',');
+    if (parts.size() > range.dimensions)
+      return usageError("--offset has more dimensions than --global");
+    for (auto [part, start, size] : zip(parts, range.offset, range.global)) {
+      if (!to_integer(part.trim(), start, 10))
+        return usageError("--offset: '" + offset + "' is not one to three whole numbers");
+      if (start > UINT64_MAX - size)
+        return usageError("--offset: the global ids do not fit in 64 bits");
+    }
+    return range;
+  }
+
+  Expected<std::unique_ptr<Executable>> load(const Program &program, const Function &kernel,
+                                             const Signature &signature) {
+    cpu.subgroupSize = subgroupSize != 0 ? subgroupSize : defaultSubgroupSize;
+    if (device == "cpu")
+      return loadOnCpu ? loadOnCpu(kernel, cpu) : usageError("this build has no CPU target");
+    if (device == "interp")
+      return interpret(kernel, {.subgroupSize = cpu.subgroupSize});
+    if (program.language != Language::OpenCL)
+      return errorAt({source.path}, "--on opencl takes only OpenCL C");
+    return loadOnOpenCL({program.text->getBuffer(), source.path}, signature,
+                        {openclDevice, source.flags});
+  }
+
+  Error launch(Executable &executable, const Signature &signature, const NDRange &range) const {
+    auto requests = parseRequests(signature, prints, outs);
+    if (!requests)
+      return requests.takeError();
+    auto arguments = parseArguments(signature, assignments);
+    if (!arguments)
+      return arguments.takeError();
+    for (const ResultRequest &request : *requests)
+      if (Error error = checkEncodable(request.path, (*arguments)[request.position].array, range))
+        return error;
+
+    std::optional<FaultGuard> guard;
+    if (device != "interp")
+      guard.emplace(device == "cpu" ? FaultGuard::JitCode : FaultGuard::AnyCode);
+    auto times = launchRepeatedly(executable, range, *arguments, std::max(repeat, 1U));
+    guard.reset();
+    if (!times)
+      return times.takeError();
+    if (repeat != 0)
+      printTimes(*times);
+    // What the kernel printed comes before the results.
+    std::fflush(stdout);
+    return writeResults(*requests, *arguments, range);
+  }
+
+  SourceOptions source;
+  std::string kernelName;
+  std::optional<SizeFlag> global;
+  std::optional<SizeFlag> local;
+  std::string offset;
+  std::string device = "cpu";
+  std::vector<std::string> assignments;
+  std::vector<std::string> prints;
+  std::vector<std::string> outs;
+  unsigned repeat = 0;
+  unsigned subgroupSize = 0;
+  CpuOptions cpu;
+  std::string openclDevice;
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeRunCommand() { return std::make_unique<RunCommand>(); }
+
+} // namespace lanewise
