@@ -62,7 +62,7 @@ def print_suites(outcomes: list[Outcome]) -> None:
         verdicts = [outcome.verdict for outcome in group]
         counts = [len(group), *map(verdicts.count, ("compiled", "refused", "failed"))]
         times = [outcome.seconds for outcome in group if outcome.verdict == "compiled"] or [0]
-        cells = [f"{figure(times):.2f}" for figure in (statistics.median, max, sum)]
+        cells = [f"{figure:.2f}" for figure in (statistics.median(times), max(times), sum(times))]
         print("|", " | ".join([suite, *map(str, counts), *cells]), "|")
 
 

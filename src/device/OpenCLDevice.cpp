@@ -5,7 +5,11 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Path.h>
+
+#include <dirent.h>
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -89,19 +93,28 @@ Expected<cl_device_id> findDevice(StringRef wanted) {
 struct BuildInput {
   std::string text;
   std::string options;
+  /// The folders that the options name through /proc.
+  std::vector<Owned<DIR *, closedir>> openFolders;
 };
 
-/// Macros become directives, because OpenCL has no `-U` and drivers split options at spaces.
+/// Drivers split options at spaces, and disagree about quotes. An open folder has a plain name.
+void addIncludeFolder(BuildInput &input, std::string folder) {
+  if (folder.find_first_of(" \t\"'\\") != std::string::npos) {
+    DIR *open = opendir(folder.c_str());
+    if (!open)
+      return;
+    input.openFolders.emplace_back(open);
+    folder = formatv("/proc/{0}/fd/{1}", getpid(), dirfd(open));
+  }
+  input.options += "-I " + folder + ' ';
+}
+
+/// Macros become directives, because OpenCL has no `-U` and a value may hold spaces.
 BuildInput buildInputFor(MemoryBufferRef source, ArrayRef<std::string> flags) {
   BuildInput input;
   raw_string_ostream text(input.text);
-  raw_string_ostream options(input.options);
-  const auto include = [&](StringRef folder) {
-    const char *quote = folder.contains(' ') ? "\"" : "";
-    options << "-I " << quote << folder << quote << ' ';
-  };
   const StringRef folder = sys::path::parent_path(source.getBufferIdentifier());
-  include(folder.empty() ? "." : folder);
+  addIncludeFolder(input, folder.empty() ? "." : folder.str());
   for (StringRef flag : flags) {
     if (flag.consume_front("-D"))
       text << "#define " << flag.split('=').first << ' '
@@ -109,9 +122,9 @@ BuildInput buildInputFor(MemoryBufferRef source, ArrayRef<std::string> flags) {
     else if (flag.consume_front("-U"))
       text << "#undef " << flag << '\n';
     else if (flag.consume_front("-I"))
-      include(flag);
+      addIncludeFolder(input, flag.str());
     else
-      options << flag << ' ';
+      input.options += flag.str() + ' ';
   }
   StringRef body = source.getBuffer();
   body.consume_front("\xEF\xBB\xBF");
