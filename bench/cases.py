@@ -36,7 +36,7 @@ def padded(size: int, multiple: int) -> int:
 
 
 def saxpy(small: bool) -> Case:
-    n = 1000 if small else 8_000_000
+    n = 1000 if small else 10_000_000
     return Case([Launch("saxpy", (padded(n, 256),), None,
                         dict(x=f"random:{n}", y=f"random:{n}", a=2.5, n=n), ["y"])],
                 tolerance=1e-6)
@@ -93,7 +93,7 @@ def convolution(small: bool) -> Case:
 
 
 def nbody(small: bool) -> Case:
-    n, local = (64, 32) if small else (6144, 256)
+    n, local = (64, 32) if small else (4096, 256)
     return Case([Launch("nbody", (n,), (local,),
                         dict(bodies=f"random:{n}", acceleration=f"zeros:{n}",
                              tile=f"local:{16 * local}", n=n, softening=0.01), ["acceleration"])],
@@ -126,7 +126,7 @@ def mandelbrot(small: bool) -> Case:
 
 
 def raymarch(small: bool) -> Case:
-    width, height = (20, 12) if small else (640, 480)
+    width, height = (20, 12) if small else (400, 304)
     # At a silhouette or a shadow's edge, the last bit decides whether a ray hits.
     return Case([Launch("raymarch", (padded(width, 8), padded(height, 8)), (8, 8),
                         dict(pixels=f"zeros:{width}x{height}", width=width, height=height),
@@ -172,14 +172,14 @@ def sha256(small: bool) -> Case:
 
 
 def particles(small: bool) -> Case:
-    n = 300 if small else 500_000
+    n = 300 if small else 1_000_000
     return Case([Launch("particles", (padded(n, 256),), (256,),
                         dict(all="particles", gravity="0,-9.8,0,0", dt=0.016, n=n), ["all"])],
                 dict(particles=inputs.particles(n)), tolerance=1e-5)
 
 
 def lights(small: bool) -> Case:
-    size, count = (32, 8) if small else (1024, 64)
+    size, count = (32, 8) if small else (1024, 32)
     return Case([Launch("lights", (size, size), (16, 16),
                         dict(depths="depths", lamps=f"random:{count}",
                              brightness=f"zeros:{size}x{size}", count=count, width=size,

@@ -1,5 +1,6 @@
 #include "device/OpenCLDevice.h"
 
+#include "device/Vendors.h"
 #include "support/Diagnostic.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -254,6 +255,7 @@ private:
 
 Expected<std::unique_ptr<Executable>>
 loadOnOpenCL(MemoryBufferRef source, const Signature &signature, const OpenCLOptions &options) {
+  isolateOpenCLDrivers();
   Expected<cl_device_id> device = findDevice(options.device);
   if (!device)
     return device.takeError();

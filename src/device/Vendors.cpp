@@ -1,0 +1,47 @@
+#include "device/Vendors.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Process.h>
+
+#include <dlfcn.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// A driver stays loaded. One that cannot be is left to the ICD loader, which skips it.
+void loadDriver(StringRef library) { dlopen(library.str().c_str(), RTLD_LAZY | RTLD_DEEPBIND); }
+
+void loadDriverNamedIn(const Twine &icdFile) {
+  if (const auto text = MemoryBuffer::getFile(icdFile))
+    loadDriver((*text)->getBuffer().trim());
+}
+
+void loadDriversIn(StringRef folder) {
+  std::error_code code;
+  for (sys::fs::directory_iterator file(folder, code), end; !code && file != end;
+       file.increment(code))
+    if (StringRef(file->path()).ends_with(".icd"))
+      loadDriverNamedIn(file->path());
+}
+
+} // namespace
+
+// The variables are those of ocl-icd, as libOpenCL(7) describes them.
+void isolateOpenCLDrivers() {
+  const std::string folder =
+      sys::Process::GetEnv("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
+  const std::string chosen = sys::Process::GetEnv("OCL_ICD_VENDORS").value_or("");
+  if (chosen.empty() || sys::fs::is_directory(chosen))
+    loadDriversIn(chosen.empty() ? folder : chosen);
+  else if (!StringRef(chosen).ends_with(".icd"))
+    loadDriver(chosen);
+  else if (!StringRef(chosen).contains('/') && sys::fs::exists(folder + '/' + chosen))
+    loadDriverNamedIn(folder + '/' + chosen);
+  else
+    loadDriverNamedIn(chosen);
+}
+
+} // namespace lanewise
