@@ -45,6 +45,15 @@ enum class Rounding : uint8_t { NearestEven, TowardZero, TowardPositive, TowardN
 /// The ULP limit of a function whose accuracy OpenCL leaves open, or states in other terms.
 constexpr float anyUlp = std::numeric_limits<float>::infinity();
 
+/// An instruction of one of SPIR-V's extended sets, as the set's grammar has it.
+struct ExtendedInstruction {
+  /// Empty if the set has no such instruction.
+  llvm::StringRef name = {};
+  uint32_t number = 0;
+
+  explicit operator bool() const { return !name.empty(); }
+};
+
 struct Builtin {
   BuiltinId id;
   /// A call goes to `lw.NAME`, followed by the types if the row is generic: `lw.sin.v4f32`.
@@ -84,6 +93,11 @@ struct Builtin {
   llvm::StringRef nvvm = {};
   /// The SPIR-V `BuiltIn` names that mean this row, separated by spaces.
   llvm::StringRef spirv = {};
+  /// The instruction of OpenCL.std that means this row.
+  ExtendedInstruction opencl = {};
+  /// The instruction of GLSL.std.450 that computes the same function. It may take fewer types or be
+  /// less accurate than the row; library/SpirvMath.h knows where it is good enough.
+  ExtendedInstruction glsl = {};
 
   bool isPure() const { return kind == BuiltinKind::Elementwise || kind == BuiltinKind::Geometric; }
   /// The letters of the signature, before and within the parentheses.
