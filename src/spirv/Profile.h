@@ -1,0 +1,49 @@
+// Who will read a SPIR-V module, and what they accept.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+#include <spirv/unified1/spirv.hpp11>
+
+#include <compare>
+#include <optional>
+#include <set>
+
+namespace lanewise::spirv {
+
+enum class Environment : uint8_t { OpenCL, Vulkan };
+
+/// SPIR-V 1.`minor`.
+struct Version {
+  unsigned minor = 0;
+
+  auto operator<=>(const Version &) const = default;
+};
+
+constexpr Version newestVersion{6};
+
+using Capabilities = std::set<spv::Capability>;
+
+struct Profile {
+  Environment environment = Environment::OpenCL;
+  /// Empty means the oldest version that has what the module uses.
+  std::optional<Version> version = std::nullopt;
+  /// What the module must do without. It declares only the capabilities that it uses.
+  Capabilities forbidden = {};
+};
+
+struct CapabilityRow {
+  spv::Capability id;
+  llvm::StringRef name;
+  /// The oldest version that can have it.
+  Version since = {};
+  /// Declared with it in versions before `core`.
+  llvm::StringRef extension = {};
+  Version core = {newestVersion.minor + 1};
+};
+
+/// Every capability that a module of ours may declare.
+llvm::ArrayRef<CapabilityRow> capabilityTable();
+const CapabilityRow &rowOf(spv::Capability capability);
+
+} // namespace lanewise::spirv

@@ -1,0 +1,67 @@
+// How a host launches a kernel of a Vulkan module. docs/spirv.md describes the same as JSON.
+//
+// There are no descriptors. The host fills one argument block, in which a buffer is its 64-bit
+// device address, and sets a few specialization constants, each a 32-bit unsigned integer.
+#pragma once
+
+#include "ir/Launch.h"
+#include "spirv/Profile.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lanewise::spirv {
+
+/// The specialization constants 0, 1 and 2 are the local size along x, y and z. The host always
+/// sets them, also where the kernel requires one size.
+constexpr uint32_t localSizeConstants = 3;
+
+/// What every Vulkan device has.
+constexpr uint32_t pushConstantBytes = 128;
+
+struct ArgumentSlot {
+  /// Where a value's bytes, or a buffer's address, go in the argument block. A buffer starts at a
+  /// multiple of `bufferAlignment`, and is padded to a multiple of 4 bytes.
+  uint32_t offset = 0;
+  uint32_t bytes = 0;
+  /// A buffer in local memory is not in the block. This specialization constant is its size in
+  /// bytes.
+  std::optional<uint32_t> sizeConstant = std::nullopt;
+};
+
+struct KernelInterface {
+  /// Its name is the entry point's.
+  Signature signature;
+  /// One for each parameter.
+  std::vector<ArgumentSlot> arguments = {};
+
+  /// The size of the argument block: a multiple of 4, or 0.
+  uint32_t blockBytes = 0;
+  /// If false, the push constants are the block. If true, the block is in a buffer, and the push
+  /// constants are the 8 bytes of its device address.
+  bool blockInBuffer = false;
+
+  // Where the facts of the launch go in the block, if the kernel reads them.
+  /// Three 64-bit integers.
+  std::optional<uint32_t> globalOffset = std::nullopt;
+  /// Three 32-bit integers: the number of work-groups of the whole launch.
+  std::optional<uint32_t> groupCount = std::nullopt;
+  /// Three 32-bit integers that the kernel adds to its work-group's id. They are zero unless the
+  /// host splits a launch into several dispatches.
+  std::optional<uint32_t> firstGroup = std::nullopt;
+  /// One 32-bit integer.
+  std::optional<uint32_t> workDim = std::nullopt;
+
+  /// Workgroup memory in use, besides the buffers in local memory. Each of those takes its size,
+  /// rounded up to a multiple of `bufferAlignment`.
+  uint64_t localBytes = 0;
+  /// The kernel is right only if the device's subgroups have this size.
+  std::optional<unsigned> requiredSubgroupSize = std::nullopt;
+};
+
+/// The description that is written beside a module.
+std::string describeAsJson(llvm::ArrayRef<KernelInterface> kernels, Version version,
+                           const Capabilities &capabilities);
+
+} // namespace lanewise::spirv
