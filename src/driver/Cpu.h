@@ -28,8 +28,9 @@ llvm::Expected<std::unique_ptr<Executable>> loadOnCpu(const llvm::Function &kern
 
 enum class CpuOutput { Object, Assembly, LLVM };
 
-/// Compiles every kernel of the module, for any local size.
-llvm::Error compileForCpu(const llvm::Module &module, const CpuOptions &options, CpuOutput output,
+/// Compiles every kernel of the module, for one local size or for any.
+llvm::Error compileForCpu(const llvm::Module &module, const CpuOptions &options,
+                          const std::optional<Size3> &localSize, CpuOutput output,
                           llvm::raw_ostream &out);
 
 } // namespace lanewise

@@ -1,0 +1,139 @@
+#include "driver/Cpu.h"
+
+#include "driver/CpuPipeline.h"
+#include "runtime/Launcher.h"
+#include "target/cpu/Machine.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/Linker/Linker.h>
+
+#include <map>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+cpu::Specialization specializationFor(const NDRange &range) {
+  cpu::Specialization assumed{range.local, true, range.offset == Size3{0, 0, 0}};
+  for (auto [size, offset] : zip(range.global, range.offset))
+    assumed.smallIds &= SaturatingAdd(size, offset) <= INT32_MAX;
+  return assumed;
+}
+
+class CpuExecutable : public Executable {
+public:
+  CpuExecutable(const Module &prepared, Signature signature, const CpuOptions &options,
+                std::unique_ptr<TargetMachine> machine)
+      : file(prepared.getModuleIdentifier()), signature(std::move(signature)), options(options),
+        machine(std::move(machine)), launcher(options.threads) {
+    raw_string_ostream out(bitcode);
+    WriteBitcodeToFile(prepared, out);
+  }
+
+  Expected<std::chrono::nanoseconds> launch(const NDRange &requested,
+                                            ArrayRef<LaunchArgument> arguments) override {
+    NDRange range = requested;
+    if (Error error = chooseLocalSize(requested, signature).moveInto(range.local))
+      return error;
+    const cpu::Specialization assumed = specializationFor(range);
+    LoadedCode &code = variants[assumed];
+    if (!code.function)
+      if (Error error = compile(assumed).moveInto(code))
+        return error;
+    return launcher.launch(code, range, signature, arguments);
+  }
+
+private:
+  Expected<LoadedCode> compile(const cpu::Specialization &assumed) const {
+    LLVMContext context;
+    const std::unique_ptr<Module> module = cantFail(parseBitcodeFile({bitcode, file}, context));
+    context.setDiscardValueNames(true);
+    auto layout = lowerForCpu(*module, assumed, options, *machine);
+    if (!layout)
+      return layout.takeError();
+    std::string object;
+    raw_string_ostream out(object);
+    if (Error error = cpu::emitCode(*module, *machine, CodeGenFileType::ObjectFile, out))
+      return error;
+    return loadObject(object, groupFunctionName(signature.name), *layout);
+  }
+
+  std::string file;
+  std::string bitcode;
+  Signature signature;
+  CpuOptions options;
+  std::unique_ptr<TargetMachine> machine;
+  std::map<cpu::Specialization, LoadedCode> variants;
+  Launcher launcher;
+};
+
+/// An object file has no other way to tell its caller.
+void recordLayout(Module &module, const Twine &name, const cpu::GroupLayout &layout) {
+  Constant *words = ConstantDataArray::get(
+      module.getContext(), ArrayRef<uint64_t>{layout.lanes.width, layout.lanes.byRows,
+                                              layout.localBytes, layout.bytesPerVector});
+  module.insertGlobalVariable(
+      new GlobalVariable(words->getType(), true, GlobalValue::ExternalLinkage, words, name));
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Executable>> loadOnCpu(const Function &kernel, const CpuOptions &options) {
+  auto machine = cpu::createMachine(options.cpu);
+  if (!machine)
+    return machine.takeError();
+  if (Error error = cpu::checkRunsHere(**machine))
+    return error;
+  auto signature = signatureOf(kernel);
+  if (!signature)
+    return signature.takeError();
+  auto prepared = prepareForCpu(kernel, **machine);
+  if (!prepared)
+    return prepared.takeError();
+  return std::make_unique<CpuExecutable>(**prepared, std::move(*signature), options,
+                                         std::move(*machine));
+}
+
+Error compileForCpu(const Module &module, const CpuOptions &options,
+                    const std::optional<Size3> &localSize, CpuOutput output, raw_ostream &out) {
+  auto machine = cpu::createMachine(options.cpu);
+  if (!machine)
+    return machine.takeError();
+  if (none_of(module, isKernel))
+    return errorAt({module.getModuleIdentifier()}, "the file has no kernel");
+
+  Module result(module.getModuleIdentifier(), module.getContext());
+  cpu::retarget(result, **machine);
+  Linker linker(result);
+  for (const Function &kernel : make_filter_range(module, isKernel)) {
+    auto signature = signatureOf(kernel);
+    if (!signature)
+      return signature.takeError();
+    const std::optional<Size3> local = localSize ? localSize : signature->requiredLocalSize;
+    if (local)
+      if (Error error = chooseLocalSize({3, *local, local}, *signature).takeError())
+        return error;
+    auto prepared = prepareForCpu(kernel, **machine);
+    if (!prepared)
+      return prepared.takeError();
+    auto layout = lowerForCpu(**prepared, {local}, options, **machine);
+    if (!layout)
+      return layout.takeError();
+    recordLayout(**prepared, groupFunctionName(kernel.getName()) + ".layout", *layout);
+    if (linker.linkInModule(std::move(*prepared)))
+      return errorAt(locationOf(kernel), "cannot link '" + kernel.getName() + "'");
+  }
+  if (output == CpuOutput::LLVM) {
+    out << result;
+    return Error::success();
+  }
+  return cpu::emitCode(result, **machine,
+                       output == CpuOutput::Object ? CodeGenFileType::ObjectFile
+                                                   : CodeGenFileType::AssemblyFile,
+                       out);
+}
+
+} // namespace lanewise

@@ -1,0 +1,26 @@
+// Loads compiled code into this process.
+#pragma once
+
+#include "target/cpu/Abi.h"
+
+#include <llvm/Support/Error.h>
+
+#include <memory>
+
+namespace llvm::orc {
+class LLJIT;
+} // namespace llvm::orc
+
+namespace lanewise {
+
+/// A group function, which stays loaded while a copy of this lives.
+struct LoadedCode {
+  cpu::GroupFunction function = nullptr;
+  cpu::GroupLayout layout;
+  std::shared_ptr<llvm::orc::LLJIT> owner;
+};
+
+llvm::Expected<LoadedCode> loadObject(llvm::StringRef object, llvm::StringRef symbol,
+                                      const cpu::GroupLayout &layout);
+
+} // namespace lanewise

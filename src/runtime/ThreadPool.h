@@ -1,0 +1,33 @@
+// Threads that all run one job at a time. Unlike a task queue, starting a job allocates nothing.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <atomic>
+#include <thread>
+#include <vector>
+
+namespace lanewise {
+
+class ThreadPool {
+public:
+  /// The count includes the caller's thread. 0 means one for each core that the process may use.
+  explicit ThreadPool(unsigned threads);
+  ~ThreadPool();
+
+  unsigned size() const { return workers.size() + 1; }
+
+  /// Calls `job` with each thread's number, and waits for all. One caller at a time.
+  void run(llvm::function_ref<void(unsigned)> job);
+
+private:
+  void work(unsigned number);
+
+  std::vector<std::thread> workers;
+  /// Null tells the workers to end.
+  llvm::function_ref<void(unsigned)> current;
+  std::atomic<uint32_t> jobsStarted = 0;
+  std::atomic<uint32_t> working = 0;
+};
+
+} // namespace lanewise

@@ -1,0 +1,160 @@
+#include "target/cpu/Crossings.h"
+
+#include "analysis/Uniformity.h"
+#include "ir/Builtins.h"
+#include "transform/Passes.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/IteratedDominanceFrontier.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace lanewise::cpu {
+namespace {
+
+/// The most instructions that are repeated to save one store and one load.
+constexpr unsigned recomputeBudget = 16;
+
+using BlockSet = SmallPtrSet<BasicBlock *, 16>;
+using ValueSet = DenseSet<const Value *>;
+
+/// The instruction before which a use needs its value.
+Instruction *pointOf(const Use &use) {
+  auto *user = cast<Instruction>(use.getUser());
+  const auto *phi = dyn_cast<PHINode>(user);
+  return phi ? phi->getIncomingBlock(use)->getTerminator() : user;
+}
+
+/// The blocks of `resumes` at whose start the value is live.
+SmallVector<BasicBlock *> resumesNeeding(Instruction &value, const BlockSet &resumes) {
+  SmallSetVector<BasicBlock *, 16> live;
+  const auto reach = [&](BasicBlock *block) {
+    if (block != value.getParent())
+      live.insert(block);
+  };
+  for (const Use &use : value.uses())
+    reach(pointOf(use)->getParent());
+  for (size_t next = 0; next < live.size(); ++next)
+    for_each(predecessors(live[next]), reach);
+  return filter_to_vector(live, [&](BasicBlock *block) { return resumes.contains(block); });
+}
+
+void movePrivateMemory(Function &function, VectorArrays &arrays) {
+  for (Instruction &instruction : make_early_inc_range(function.getEntryBlock()))
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction)) {
+      IRBuilder<> builder(variable);
+      variable->replaceAllUsesWith(
+          arrays.address(builder, arrays.add(*variable->getAllocationSize(function.getDataLayout()),
+                                             variable->getAlign())));
+      variable->eraseFromParent();
+    }
+}
+
+/// Lists, operands first, the instructions that give `value` from what the group shares. Fails if
+/// they are too many, or if one would not give the same result again.
+bool collectRecipe(Instruction &value, const ValueSet &shared, SetVector<Instruction *> &recipe,
+                   unsigned depth = 0) {
+  if (shared.contains(&value) || recipe.contains(&value))
+    return true;
+  const Builtin *row = builtinOf(value);
+  if (depth > recomputeBudget || isa<PHINode, FreezeInst>(value) || value.mayReadOrWriteMemory() ||
+      (row && row->isPure()) || !isSafeToSpeculativelyExecute(&value))
+    return false;
+  for (Value *operand : value.operand_values())
+    if (auto *source = dyn_cast<Instruction>(operand);
+        source && !collectRecipe(*source, shared, recipe, depth + 1))
+      return false;
+  recipe.insert(&value);
+  return recipe.size() <= recomputeBudget;
+}
+
+void recomputeAtUses(Instruction &value, ArrayRef<Instruction *> recipe) {
+  SmallDenseMap<BasicBlock *, Value *> copyIn;
+  for (Use &use : make_early_inc_range(value.uses())) {
+    BasicBlock *block = pointOf(use)->getParent();
+    if (block == value.getParent())
+      continue;
+    Value *&result = copyIn[block];
+    if (!result) {
+      const BasicBlock::iterator start = block->getFirstInsertionPt();
+      SmallDenseMap<Value *, Value *> copies;
+      for (Instruction *step : recipe) {
+        Instruction *copy = step->clone();
+        for (Use &operand : copy->operands())
+          operand.set(copies.lookup_or(operand.get(), operand.get()));
+        copy->insertBefore(start);
+        result = copies[step] = copy;
+      }
+    }
+    use.set(result);
+  }
+}
+
+/// Whether every branch that decides if a barrier is reached is the same for the whole group.
+bool staysTogether(Function &function, const BlockSet &resumes, const Uniformity &uniformity) {
+  PostDominatorTree postDominators(function);
+  ReverseIDFCalculator frontier(postDominators);
+  frontier.setDefiningBlocks(resumes);
+  SmallVector<BasicBlock *> deciding;
+  frontier.calculate(deciding);
+  return all_of(deciding, [&](BasicBlock *block) {
+    return uniformity.branchScope(*block) >= Scope::WorkGroup;
+  });
+}
+
+} // namespace
+
+Crossings findCrossings(Function &function, ArrayRef<BasicBlock *> resumes, VectorArrays &arrays) {
+  movePrivateMemory(function, arrays);
+  // Vectors may leave a loop at different times. With a phi at each exit, a value's shape holds
+  // wherever it is used.
+  cantFail(runPasses(function, "lcssa"));
+
+  Crossings crossings;
+  const BlockSet resumeSet(from_range, resumes);
+  ValueSet shared;
+  {
+    // Each vector is one thread to this analysis, and `sub_group_id` tells them apart.
+    UniformityOptions options;
+    options.refine = false;
+    const Uniformity uniformity(function, options);
+    for (const Instruction &instruction : instructions(function))
+      if (uniformity.shapeOf(instruction).scope >= Scope::WorkGroup)
+        shared.insert(&instruction);
+    crossings.groupStaysTogether = staysTogether(function, resumeSet, uniformity);
+  }
+
+  const SmallVector<Instruction *> originals(make_pointer_range(instructions(function)));
+  for (Instruction *value : reverse(originals)) {
+    SetVector<Instruction *> recipe;
+    if (!shared.contains(value) && !resumesNeeding(*value, resumeSet).empty() &&
+        collectRecipe(*value, shared, recipe))
+      recomputeAtUses(*value, recipe.getArrayRef());
+  }
+
+  SmallVector<Instruction *> live;
+  for (Instruction *value : originals) {
+    const SmallVector<BasicBlock *> needing = resumesNeeding(*value, resumeSet);
+    for (const BasicBlock *resume : needing)
+      crossings.liveAt[resume].push_back(live.size());
+    if (!needing.empty())
+      live.push_back(value);
+  }
+  const DataLayout &layout = function.getDataLayout();
+  for (Instruction *value : live) {
+    Crossing &crossing = crossings.values.emplace_back();
+    crossing.definedIn = value->getParent();
+    if (!shared.contains(value))
+      crossing.array = arrays.add(layout.getTypeAllocSize(value->getType()),
+                                  layout.getABITypeAlign(value->getType()));
+    crossing.variable = DemoteRegToStack(*value);
+  }
+  return crossings;
+}
+
+} // namespace lanewise::cpu

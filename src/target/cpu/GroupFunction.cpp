@@ -1,0 +1,183 @@
+#include "target/cpu/GroupFunction.h"
+
+#include "ir/Builtins.h"
+#include "support/Printf.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+using namespace llvm;
+
+namespace lanewise::cpu {
+namespace {
+
+enum Parameter : unsigned { Arguments, DispatchInfo, ScratchMemory, GroupX };
+
+Function *declare(Function &group, const Twine &name) {
+  IRBuilder<> builder(group.getContext());
+  Type *pointer = builder.getPtrTy();
+  Type *id = builder.getInt64Ty();
+  Function *function = Function::Create(
+      FunctionType::get(builder.getVoidTy(), {pointer, pointer, pointer, id, id, id}, false),
+      GlobalValue::ExternalLinkage, name, group.getParent());
+  function->setDoesNotThrow();
+  for (const StringRef fastMath : {"no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"})
+    if (group.hasFnAttribute(fastMath))
+      function->addFnAttr(group.getFnAttribute(fastMath));
+  for (const Parameter parameter : {Arguments, DispatchInfo, ScratchMemory})
+    function->addParamAttr(parameter, Attribute::NoAlias);
+  function->addDereferenceableParamAttr(DispatchInfo, sizeof(Dispatch));
+  function->addParamAttr(DispatchInfo,
+                         Attribute::getWithAlignment(group.getContext(), Align::Of<Dispatch>()));
+  function->addParamAttr(ScratchMemory,
+                         Attribute::getWithAlignment(group.getContext(), Align(scratchAlignment)));
+  return function;
+}
+
+Value *loadArgument(IRBuilder<> &builder, Function &function, const Argument &parameter) {
+  Type *type = parameter.getType();
+  Value *slot = builder.CreateConstInBoundsGEP1_64(builder.getPtrTy(), function.getArg(Arguments),
+                                                   parameter.getArgNo());
+  if (!type->isPointerTy())
+    return builder.CreateAlignedLoad(type, builder.CreateLoad(builder.getPtrTy(), slot), Align(1));
+  if (type->getPointerAddressSpace() != LocalSpace)
+    return builder.CreateLoad(type, slot);
+  return builder.CreateAddrSpaceCast(
+      builder.CreateInBoundsPtrAdd(function.getArg(ScratchMemory),
+                                   builder.CreateLoad(builder.getInt64Ty(), slot)),
+      type);
+}
+
+class BuiltinLowering {
+public:
+  BuiltinLowering(Function &function, const Specialization &assumed, const LaneLayout &lanes)
+      : function(function), assumed(assumed), lanes(lanes), builder(function.getContext()) {}
+
+  void run() {
+    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+      const Builtin *row = builtinOf(instruction);
+      if (!row || row->isPure())
+        continue;
+      builder.SetInsertPoint(&instruction);
+      if (Value *result = lower(row->id, cast<CallInst>(instruction)))
+        instruction.replaceAllUsesWith(result);
+      instruction.eraseFromParent();
+    }
+  }
+
+private:
+  Value *field(Type *type, size_t offset) {
+    return builder.CreateLoad(type, builder.CreateInBoundsPtrAdd(function.getArg(DispatchInfo),
+                                                                 builder.getInt64(offset)));
+  }
+
+  Value *lower(BuiltinId id, const CallInst &call) {
+    const auto dimension = [&] { return cast<ConstantInt>(call.getArgOperand(0))->getZExtValue(); };
+    const auto along = [&](size_t offset) {
+      return field(call.getType(), offset + dimension() * sizeof(uint64_t));
+    };
+    switch (id) {
+    case BuiltinId::GroupId:
+      return function.getArg(GroupX + dimension());
+    case BuiltinId::GlobalSize:
+      return along(offsetof(Dispatch, globalSize));
+    case BuiltinId::LocalSize:
+      return along(offsetof(Dispatch, localSize));
+    case BuiltinId::NumGroups:
+      return along(offsetof(Dispatch, groups));
+    case BuiltinId::GlobalOffset:
+      return along(offsetof(Dispatch, offset));
+    case BuiltinId::WorkDim:
+      return field(call.getType(), offsetof(Dispatch, dimensions));
+    case BuiltinId::NumSubGroups:
+      return assumed.localSize ? builder.getInt32(lanes.vectorsIn(*assumed.localSize))
+                               : field(call.getType(), offsetof(Dispatch, vectors));
+    case BuiltinId::Printf:
+      return print(call);
+    case BuiltinId::MemFence:
+      builder.CreateFence(AtomicOrdering::AcquireRelease);
+      return nullptr;
+    case BuiltinId::SubGroupBarrier:
+      // The lanes of a vector are always in step.
+      return nullptr;
+    default:
+      llvm_unreachable("earlier steps remove the other builtins");
+    }
+  }
+
+  void appendWords(Value *operand, SmallVectorImpl<Value *> &words) {
+    Type *type = operand->getType();
+    const auto *vector = dyn_cast<FixedVectorType>(type);
+    const unsigned count = vector ? vector->getNumElements() : 1;
+    const uint64_t kind = type->isFPOrFPVectorTy()     ? PrintfOperand::Float
+                          : type->isPtrOrPtrVectorTy() ? PrintfOperand::Pointer
+                                                       : PrintfOperand::Integer;
+    words.push_back(builder.getInt64(kind << 32 | count));
+    for (const unsigned index : seq(count)) {
+      Value *value = vector ? builder.CreateExtractElement(operand, index) : operand;
+      if (kind == PrintfOperand::Float)
+        value = builder.CreateFPExt(value, builder.getDoubleTy());
+      words.push_back(kind == PrintfOperand::Integer
+                          ? builder.CreateZExtOrTrunc(value, builder.getInt64Ty())
+                          : builder.CreateBitOrPointerCast(value, builder.getInt64Ty()));
+    }
+  }
+
+  Value *print(const CallInst &call) {
+    SmallVector<Value *> words;
+    for (Value *operand : drop_begin(call.args()))
+      appendWords(operand, words);
+    BasicBlock &entry = function.getEntryBlock();
+    Value *buffer = IRBuilder<>(&entry, entry.begin())
+                        .CreateAlloca(ArrayType::get(builder.getInt64Ty(), words.size()));
+    for (auto [index, word] : enumerate(words))
+      builder.CreateStore(word, builder.CreateConstGEP1_64(word->getType(), buffer, index));
+    Type *pointer = builder.getPtrTy();
+    return builder.CreateCall(
+        FunctionType::get(call.getType(), {pointer, pointer, builder.getInt32Ty()}, false),
+        field(pointer, offsetof(Dispatch, print)),
+        {builder.CreateAddrSpaceCast(call.getArgOperand(0), pointer), buffer,
+         builder.getInt32(call.arg_size() - 1)});
+  }
+
+  Function &function;
+  const Specialization &assumed;
+  const LaneLayout &lanes;
+  IRBuilder<> builder;
+};
+
+/// One thread runs the whole group, so nothing else can touch its local memory.
+void dropLocalAtomicity(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    if (auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+        update && update->getPointerAddressSpace() == LocalSpace)
+      lowerAtomicRMWInst(update);
+    else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
+             exchange && exchange->getPointerAddressSpace() == LocalSpace)
+      lowerAtomicCmpXchgInst(exchange);
+  }
+}
+
+} // namespace
+
+Function *makeGroupFunction(Function &group, const Twine &name, const Specialization &assumed,
+                            VectorArrays &arrays, GroupLayout &layout) {
+  Function *function = declare(group, name);
+  IRBuilder<> builder(BasicBlock::Create(group.getContext(), "entry", function));
+  SmallVector<Value *> arguments;
+  for (const Argument &parameter : group.args())
+    arguments.push_back(loadArgument(builder, *function, parameter));
+  CallInst *call = builder.CreateCall(&group, arguments);
+  builder.CreateRetVoid();
+  InlineFunctionInfo info;
+  InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false);
+  group.eraseFromParent();
+
+  BuiltinLowering(*function, assumed, layout.lanes).run();
+  dropLocalAtomicity(*function);
+  layOutScratch(*function, *function->getArg(ScratchMemory), arrays, layout);
+  return function;
+}
+
+} // namespace lanewise::cpu

@@ -1,0 +1,16 @@
+// Gives a work-group's code the interface that the runtime calls (target/cpu/Abi.h).
+#pragma once
+
+#include "target/cpu/Scratch.h"
+
+#include <llvm/IR/Function.h>
+
+namespace lanewise::cpu {
+
+/// Replaces `group`, which already loops over its vectors, by a GroupFunction named `name` in which
+/// no builtin but the library's remains. Fills in the sizes of `layout`.
+llvm::Function *makeGroupFunction(llvm::Function &group, const llvm::Twine &name,
+                                  const Specialization &assumed, VectorArrays &arrays,
+                                  GroupLayout &layout);
+
+} // namespace lanewise::cpu

@@ -1,0 +1,101 @@
+#include "target/cpu/Machine.h"
+
+#include "support/Diagnostic.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/SubtargetFeature.h>
+
+#include <mutex>
+
+using namespace llvm;
+
+namespace lanewise::cpu {
+
+Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef cpu) {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    InitializeNativeTarget();
+    InitializeNativeTargetAsmPrinter();
+  });
+  const Triple triple(sys::getProcessTriple());
+  std::string problem;
+  const Target *target = TargetRegistry::lookupTarget(triple, problem);
+  if (!target)
+    return usageError(problem);
+
+  SubtargetFeatures features;
+  if (cpu.empty()) {
+    cpu = sys::getHostCPUName();
+    for (const auto &[feature, present] : sys::getHostCPUFeatures())
+      features.AddFeature(feature, present);
+  } else {
+    const auto describe = [&](StringRef name) {
+      return std::unique_ptr<MCSubtargetInfo>(target->createMCSubtargetInfo(triple, name, ""));
+    };
+    if (!describe("")->isCPUStringValid(cpu) ||
+        (triple.isX86() && !describe(cpu)->checkFeatures("+64bit")))
+      return usageError("'" + cpu + "' is not a processor for " + triple.getArchName());
+  }
+  return std::unique_ptr<TargetMachine>(
+      target->createTargetMachine(triple, cpu, features.getString(), TargetOptions(), Reloc::PIC_,
+                                  CodeModel::Small, CodeGenOptLevel::Default));
+}
+
+Error checkRunsHere(const TargetMachine &machine) {
+  const StringMap<bool> here = sys::getHostCPUFeatures();
+  for (const SubtargetFeatureKV &feature :
+       machine.getMCSubtargetInfo()->getEnabledProcessorFeatures()) {
+    // Compiled kernels use no system instructions, so only the arithmetic ones matter.
+    const StringRef name = feature.Key;
+    const bool matters = name.starts_with("avx") || name.starts_with("sse") ||
+                         name.starts_with("sve") || name.starts_with("fma") || name == "xop" ||
+                         name == "gfni" || name == "tbm" || name == "egpr";
+    if (const auto known = here.find(name); matters && known != here.end() && !known->second)
+      return usageError("this machine cannot run code for '" + machine.getTargetCPU() +
+                        "': it lacks " + name);
+  }
+  return Error::success();
+}
+
+unsigned nativeWidth(const TargetMachine &machine) {
+  const MCSubtargetInfo &subtarget = *machine.getMCSubtargetInfo();
+  if (!machine.getTargetTriple().isX86())
+    return 4;
+  return subtarget.checkFeatures("+avx512f") ? 16 : subtarget.checkFeatures("+avx") ? 8 : 4;
+}
+
+void retarget(Module &module, const TargetMachine &machine) {
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setDataLayout(machine.createDataLayout());
+  for (Function &function : module) {
+    function.setCallingConv(CallingConv::C);
+    if (function.isDeclaration())
+      continue;
+    for (const StringRef stale : {"frame-pointer", "tune-cpu", "min-legal-vector-width"})
+      function.removeFnAttr(stale);
+    function.addFnAttr("target-cpu", machine.getTargetCPU());
+    function.addFnAttr("target-features", machine.getTargetFeatureString());
+    function.addFnAttr("prefer-vector-width", "512");
+    function.addFnAttr("no-builtins");
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction))
+        call->setCallingConv(CallingConv::C);
+  }
+}
+
+Error emitCode(Module &module, TargetMachine &machine, CodeGenFileType type, raw_ostream &out) {
+  buffer_ostream buffer(out);
+  legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, buffer, nullptr, type))
+    return usageError("LLVM cannot write this kind of file for " + machine.getTargetCPU());
+  passes.run(module);
+  return Error::success();
+}
+
+} // namespace lanewise::cpu

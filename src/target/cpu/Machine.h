@@ -1,0 +1,28 @@
+// The processor that code is made for, and LLVM's back end for it.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/CodeGen.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <memory>
+
+namespace lanewise::cpu {
+
+/// `cpu` is an LLVM processor name of this machine's architecture, or empty for this machine.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(llvm::StringRef cpu);
+
+/// Fails if this machine lacks an instruction set that `machine` has.
+llvm::Error checkRunsHere(const llvm::TargetMachine &machine);
+
+/// The 32-bit lanes of the widest vector register.
+unsigned nativeWidth(const llvm::TargetMachine &machine);
+
+/// Makes the module and its functions the machine's.
+void retarget(llvm::Module &module, const llvm::TargetMachine &machine);
+
+llvm::Error emitCode(llvm::Module &module, llvm::TargetMachine &machine, llvm::CodeGenFileType type,
+                     llvm::raw_ostream &out);
+
+} // namespace lanewise::cpu

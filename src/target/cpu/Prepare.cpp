@@ -1,0 +1,69 @@
+#include "target/cpu/Prepare.h"
+
+#include "ir/Builtins.h"
+#include "ir/KernelIR.h"
+#include "support/Limits.h"
+#include "target/cpu/Abi.h"
+
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace lanewise::cpu {
+
+void dropNoAliasAcrossBarriers(Module &module) {
+  const auto synchronizes = [](const Function &function) {
+    const Builtin *row = builtinOf(function);
+    return row && row->kind == BuiltinKind::Synchronization;
+  };
+  if (none_of(module, synchronizes))
+    return;
+  for (Function &function : module) {
+    for (Argument &argument : function.args())
+      argument.removeAttr(Attribute::NoAlias);
+    for (Instruction &instruction : instructions(function))
+      instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
+  }
+}
+
+void guardDivisors(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    if (!instruction.isIntDivRem())
+      continue;
+    IRBuilder<> builder(&instruction);
+    Value *divisor = instruction.getOperand(1);
+    instruction.setOperand(1,
+                           builder.CreateBinaryIntrinsic(Intrinsic::umax, divisor,
+                                                         ConstantInt::get(divisor->getType(), 1)));
+  }
+}
+
+Error checkMemoryLimits(const Function &function) {
+  const DataLayout &layout = function.getDataLayout();
+  uint64_t privateBytes = 0;
+  uint64_t localBytes = 0;
+  Align alignment;
+  for (const Instruction &instruction : instructions(function))
+    if (const auto *variable = dyn_cast<AllocaInst>(&instruction)) {
+      privateBytes = SaturatingAdd<uint64_t>(privateBytes, *variable->getAllocationSize(layout));
+      alignment = std::max(alignment, variable->getAlign());
+    }
+  for (const GlobalVariable &variable : function.getParent()->globals())
+    if (variable.getAddressSpace() == LocalSpace) {
+      localBytes =
+          SaturatingAdd<uint64_t>(localBytes, layout.getTypeAllocSize(variable.getValueType()));
+      alignment = std::max(alignment, variable.getAlign().valueOrOne());
+    }
+
+  for (const auto &[what, bytes, limit] :
+       {std::tuple("private memory", privateBytes, limits::privateBytes),
+        std::tuple("local memory", localBytes, limits::localBytes),
+        std::tuple("alignment", alignment.value(), uint64_t(scratchAlignment))})
+    if (bytes > limit)
+      return errorAt(locationOf(function), "'" + function.getName() + "' needs " + Twine(bytes) +
+                                               " bytes of " + what + "; the limit is " +
+                                               Twine(limit));
+  return Error::success();
+}
+
+} // namespace lanewise::cpu

@@ -1,0 +1,18 @@
+// Closes the gaps between what a kernel may assume and what LLVM's optimizer does.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace lanewise::cpu {
+
+/// Before inlining. Other work-items write through a `restrict` pointer while this one waits at a
+/// barrier, which `noalias` would deny.
+void dropNoAliasAcrossBarriers(llvm::Module &module);
+
+/// Dividing by zero gives some value in a kernel, and undefined behaviour in LLVM.
+void guardDivisors(llvm::Function &function);
+
+/// Fails if the function's private or local memory is past its limit.
+llvm::Error checkMemoryLimits(const llvm::Function &function);
+
+} // namespace lanewise::cpu

@@ -1,0 +1,265 @@
+#include "target/cpu/WorkItems.h"
+
+#include "ir/Builtins.h"
+#include "support/Limits.h"
+
+#include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include <map>
+
+using namespace llvm;
+
+namespace lanewise::cpu {
+namespace {
+
+/// Shorter rows are packed several to a vector, although their accesses then become gathers.
+constexpr uint64_t shortestRow = 4;
+constexpr uint64_t smallIdLimit = uint64_t(1) << 31;
+
+bool usesSubgroups(const Function &kernel) {
+  return any_of(instructions(kernel), [](const Instruction &instruction) {
+    const Builtin *row = builtinOf(instruction);
+    return row && row->name.contains("sub_group");
+  });
+}
+
+/// Emits the answers to queries, at the start of a lane's code.
+class Ids {
+public:
+  Ids(IRBuilder<> &builder, const LaneLayout &layout, const Specialization &assumed)
+      : builder(builder), layout(layout), assumed(assumed), width(builder.getInt32(layout.width)) {
+    lane = query(BuiltinId::SubGroupLocalId, {}, layout.width);
+    vector =
+        query(BuiltinId::SubGroupId, {},
+              assumed.localSize ? layout.vectorsIn(*assumed.localSize) : limits::workGroupSize);
+    for (const unsigned dimension : seq(3U))
+      size[dimension] =
+          assumed.localSize
+              ? builder.getInt32((*assumed.localSize)[dimension])
+              : narrow(query(BuiltinId::LocalSize, dimension, limits::workGroupSize + 1));
+    items = builder.CreateMul(builder.CreateMul(size[0], size[1]), size[2]);
+    placeLane();
+  }
+
+  /// False in the lanes that fill up a last vector.
+  Value *inGroup = nullptr;
+
+  /// Null for a query that stays.
+  Value *answer(BuiltinId id) {
+    switch (id) {
+    case BuiltinId::SubGroupLocalId:
+      return lane;
+    case BuiltinId::SubGroupId:
+      return vector;
+    case BuiltinId::MaxSubGroupSize:
+      return width;
+    case BuiltinId::SubGroupSize:
+      return builder.CreateBinaryIntrinsic(Intrinsic::umin, width,
+                                           builder.CreateSub(items, multiply(vector, width)));
+    case BuiltinId::NumSubGroups:
+      return divideUp(items);
+    default:
+      return nullptr;
+    }
+  }
+
+  Value *answer(BuiltinId id, unsigned dimension) {
+    switch (id) {
+    case BuiltinId::LocalId:
+      return widen(local[dimension]);
+    case BuiltinId::LocalSize:
+      return widen(size[dimension]);
+    case BuiltinId::GlobalId:
+      return globalId(dimension);
+    case BuiltinId::GlobalOffset:
+      if (assumed.zeroOffset)
+        return builder.getInt64(0);
+      [[fallthrough]];
+    default:
+      return query(id, dimension, assumed.smallIds ? smallIdLimit : 0);
+    }
+  }
+
+private:
+  /// `limit` bounds the result, unless it is 0.
+  Value *query(BuiltinId id, std::optional<unsigned> dimension, uint64_t limit) {
+    if (limit == 1)
+      return builder.getInt32(0);
+    CallInst *call = dimension ? createBuiltinCall(builder, id, builder.getInt32(*dimension))
+                               : createBuiltinCall(builder, id);
+    const unsigned bits = call->getType()->getIntegerBitWidth();
+    if (limit != 0)
+      call->addRangeRetAttr(ConstantRange(APInt(bits, 0), APInt(bits, limit)));
+    return call;
+  }
+
+  // Nothing here wraps, and saying so lets a 32-bit index keep its stride when it is widened.
+  Value *add(Value *left, Value *right) { return builder.CreateAdd(left, right, "", true, true); }
+  Value *multiply(Value *left, Value *right) {
+    return builder.CreateMul(left, right, "", true, true);
+  }
+  Value *narrow(Value *value) {
+    return builder.CreateTrunc(value, builder.getInt32Ty(), "", true, true);
+  }
+  Value *widen(Value *value) { return builder.CreateZExt(value, builder.getInt64Ty(), "", true); }
+  Value *divideUp(Value *count) {
+    return builder.CreateUDiv(builder.CreateAdd(count, builder.getInt32(layout.width - 1)), width);
+  }
+
+  void placeLane() {
+    const bool oneRow = assumed.localSize && volume(*assumed.localSize) == (*assumed.localSize)[0];
+    Value *row = builder.getInt32(0);
+    Value *count = size[0];
+    Value *position = add(multiply(vector, width), lane);
+    local[0] = position;
+    if (!oneRow && layout.byRows) {
+      Value *vectorsInRow = divideUp(size[0]);
+      row = builder.CreateUDiv(vector, vectorsInRow);
+      local[0] = position = add(multiply(builder.CreateURem(vector, vectorsInRow), width), lane);
+    } else if (!oneRow) {
+      count = items;
+      row = builder.CreateUDiv(position, size[0]);
+      local[0] = builder.CreateURem(position, size[0]);
+    }
+    const bool onePlane = assumed.localSize && (*assumed.localSize)[2] == 1;
+    local[1] = onePlane ? row : builder.CreateURem(row, size[1]);
+    local[2] = onePlane ? builder.getInt32(0) : builder.CreateUDiv(row, size[1]);
+
+    const auto *known = dyn_cast<ConstantInt>(count);
+    inGroup = known && known->getZExtValue() % layout.width == 0
+                  ? builder.getTrue()
+                  : builder.CreateICmpULT(position, count);
+  }
+
+  Value *globalId(unsigned dimension) {
+    Value *group = answer(BuiltinId::GroupId, dimension);
+    Value *offset = answer(BuiltinId::GlobalOffset, dimension);
+    if (assumed.smallIds)
+      return widen(
+          add(add(multiply(narrow(group), size[dimension]), narrow(offset)), local[dimension]));
+    return builder.CreateAdd(builder.CreateAdd(multiply(group, widen(size[dimension])), offset),
+                             widen(local[dimension]));
+  }
+
+  IRBuilder<> &builder;
+  const LaneLayout &layout;
+  const Specialization &assumed;
+  // All are i32.
+  Value *width;
+  Value *lane;
+  Value *vector;
+  Value *items;
+  std::array<Value *, 3> size{};
+  std::array<Value *, 3> local{};
+};
+
+void answerQueries(ArrayRef<CallInst *> queries, Ids &ids) {
+  std::map<BuiltinId, std::array<Value *, 3>> answers;
+  for (CallInst *call : queries) {
+    const Builtin &row = *builtinOf(*call);
+    Value *result = nullptr;
+    if (call->arg_empty()) {
+      result = ids.answer(row.id);
+    } else {
+      IRBuilder<> builder(call);
+      const bool isSize =
+          is_contained({BuiltinId::GlobalSize, BuiltinId::LocalSize, BuiltinId::NumGroups}, row.id);
+      result = builder.getInt64(isSize ? 1 : 0);
+      for (auto [dimension, answer] : enumerate(answers[row.id])) {
+        if (!answer)
+          answer = ids.answer(row.id, dimension);
+        result = builder.CreateSelect(
+            builder.CreateICmpEQ(call->getArgOperand(0), builder.getInt32(dimension)), answer,
+            result);
+      }
+    }
+    if (result) {
+      call->replaceAllUsesWith(result);
+      call->eraseFromParent();
+    }
+  }
+}
+
+Function *declareLaneFunction(Function &kernel) {
+  SmallVector<Type *> parameters;
+  for (const Argument &argument : kernel.args())
+    parameters.push_back(argument.hasByValAttr()
+                             ? PointerType::get(kernel.getContext(), ConstantSpace)
+                             : argument.getType());
+  Function *function =
+      Function::Create(FunctionType::get(Type::getVoidTy(kernel.getContext()), parameters, false),
+                       GlobalValue::ExternalLinkage, "", kernel.getParent());
+  function->addFnAttrs(AttrBuilder(kernel.getContext(), kernel.getAttributes().getFnAttrs()));
+  // This tells the analysis that the arguments are uniform.
+  function->setCallingConv(CallingConv::SPIR_KERNEL);
+  function->takeName(&kernel);
+  return function;
+}
+
+/// Each work-item may change its own copy of a struct. The optimizer removes a copy that is only
+/// read.
+Value *passArgument(IRBuilder<> &builder, const Argument &original, Argument &argument) {
+  argument.setName(original.getName());
+  if (original.hasNoAliasAttr() || original.hasByValAttr())
+    argument.addAttr(Attribute::NoAlias);
+  if (!original.hasByValAttr())
+    return &argument;
+  Type *type = original.getParamByValType();
+  AllocaInst *copy = builder.CreateAlloca(type);
+  copy->setAlignment(std::max(copy->getAlign(), original.getParamAlign().valueOrOne()));
+  argument.addAttr(Attribute::ReadOnly);
+  argument.addAttr(Attribute::getWithAlignment(builder.getContext(), copy->getAlign()));
+  builder.CreateMemCpy(copy, copy->getAlign(), &argument, copy->getAlign(),
+                       copy->getDataLayout().getTypeAllocSize(type));
+  return builder.CreateAddrSpaceCast(copy, original.getType());
+}
+
+} // namespace
+
+LaneLayout chooseLaneLayout(const Function &kernel, const Specialization &assumed, unsigned width,
+                            unsigned nativeWidth, unsigned subgroupSize) {
+  const std::optional<Size3> &local = assumed.localSize;
+  if (usesSubgroups(kernel))
+    return {subgroupSize, local && (*local)[0] % subgroupSize == 0};
+  if (!local)
+    return {width != 0 ? width : nativeWidth, true};
+  const bool byRows = (*local)[0] >= shortestRow;
+  if (width == 0)
+    width = std::min<uint64_t>(nativeWidth, PowerOf2Ceil(byRows ? (*local)[0] : volume(*local)));
+  return {width, byRows};
+}
+
+Function *assignLanes(Function &kernel, const LaneLayout &layout, const Specialization &assumed) {
+  SmallVector<CallInst *> queries;
+  for (Instruction &instruction : instructions(kernel))
+    if (const Builtin *row = builtinOf(instruction); row && row->kind == BuiltinKind::Query)
+      queries.push_back(cast<CallInst>(&instruction));
+
+  LLVMContext &context = kernel.getContext();
+  Function *function = declareLaneFunction(kernel);
+  BasicBlock *entry = BasicBlock::Create(context, "lane", function);
+  BasicBlock *body = &kernel.getEntryBlock();
+  function->splice(function->end(), &kernel);
+  IRBuilder<> builder(entry);
+  for (Instruction &instruction : make_early_inc_range(*body))
+    if (isa<AllocaInst>(instruction))
+      instruction.moveBefore(*entry, entry->end());
+  for (auto [original, argument] : zip(kernel.args(), function->args()))
+    original.replaceAllUsesWith(passArgument(builder, original, argument));
+  kernel.eraseFromParent();
+
+  Ids ids(builder, layout, assumed);
+  answerQueries(queries, ids);
+  BasicBlock *idle = BasicBlock::Create(context, "idle", function);
+  builder.CreateCondBr(ids.inGroup, body, idle);
+  ReturnInst::Create(context, idle);
+  // A kernel of LLVM IR may return a value, which nobody receives.
+  for (BasicBlock &block : *function)
+    if (isa<ReturnInst>(block.getTerminator()))
+      ReplaceInstWithInst(block.getTerminator(), ReturnInst::Create(context));
+  return function;
+}
+
+} // namespace lanewise::cpu

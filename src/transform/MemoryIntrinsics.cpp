@@ -1,0 +1,82 @@
+#include "transform/MemoryIntrinsics.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+constexpr uint64_t mostUnrolledUnits = 32;
+
+Align unitOf(const MemIntrinsic &call) {
+  const auto *length = dyn_cast<ConstantInt>(call.getLength());
+  Align unit = commonAlignment(Align(4), length ? length->getZExtValue() : 1);
+  unit = std::min(unit, call.getDestAlign().valueOrOne());
+  if (const auto *transfer = dyn_cast<MemTransferInst>(&call))
+    unit = std::min(unit, transfer->getSourceAlign().valueOrOne());
+  return unit;
+}
+
+void expand(MemIntrinsic &call) {
+  IRBuilder<> builder(&call);
+  const Align unit = unitOf(call);
+  IntegerType *type = builder.getIntNTy(8 * unit.value());
+  Value *count =
+      builder.CreateLShr(builder.CreateZExt(call.getLength(), builder.getInt64Ty()), Log2(unit));
+  Value *target = call.getRawDest();
+  Value *source = isa<MemTransferInst>(call) ? cast<MemTransferInst>(call).getRawSource() : nullptr;
+  // An overlapping move to higher addresses must start at the end.
+  Value *backwards = nullptr;
+  if (isa<MemMoveInst>(call))
+    backwards = builder.CreateICmpUGT(builder.CreatePtrToInt(target, count->getType()),
+                                      builder.CreatePtrToInt(source, count->getType()));
+
+  const auto moveUnit = [&](Value *index) {
+    if (backwards)
+      index = builder.CreateSelect(backwards, builder.CreateAdd(count, builder.CreateNot(index)),
+                                   index);
+    Value *value = nullptr;
+    if (source)
+      value = builder.CreateAlignedLoad(type, builder.CreateInBoundsGEP(type, source, index), unit,
+                                        call.isVolatile());
+    else
+      value = builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(call).getValue(), type),
+                                builder.getInt(APInt::getSplat(type->getBitWidth(), APInt(8, 1))));
+    builder.CreateAlignedStore(value, builder.CreateInBoundsGEP(type, target, index), unit,
+                               call.isVolatile());
+  };
+
+  const auto *known = dyn_cast<ConstantInt>(count);
+  if (known && known->getZExtValue() <= mostUnrolledUnits) {
+    for (uint64_t index = 0; index < known->getZExtValue(); ++index)
+      moveUnit(builder.getInt64(index));
+    return;
+  }
+  Instruction *start = &call;
+  if (!known)
+    start = SplitBlockAndInsertIfThen(builder.CreateIsNotNull(count), call.getIterator(), false);
+  const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, start->getIterator());
+  builder.SetInsertPoint(body);
+  builder.SetCurrentDebugLocation(call.getDebugLoc());
+  moveUnit(index);
+}
+
+} // namespace
+
+void expandMemoryIntrinsics(Function &function) {
+  SmallVector<Instruction *> calls;
+  for (Instruction &instruction : instructions(function))
+    if (isa<MemIntrinsic, LifetimeIntrinsic>(instruction))
+      calls.push_back(&instruction);
+  for (Instruction *call : reverse(calls)) {
+    if (auto *intrinsic = dyn_cast<MemIntrinsic>(call))
+      expand(*intrinsic);
+    call->eraseFromParent();
+  }
+}
+
+} // namespace lanewise

@@ -1,0 +1,1 @@
+lanewise_layer(vectorize lanewise_analysis lanewise_transform)

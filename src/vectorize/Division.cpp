@@ -1,0 +1,68 @@
+// Integer division. It must not trap in any lane, and a CPU has no vector instruction for it.
+#include "vectorize/Widen.h"
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+bool isSigned(const BinaryOperator &division) {
+  return is_contained({Instruction::SDiv, Instruction::SRem}, division.getOpcode());
+}
+
+bool isRemainder(const BinaryOperator &division) {
+  return is_contained({Instruction::URem, Instruction::SRem}, division.getOpcode());
+}
+
+/// The float quotient of two integers truncates to the integer one if the significand has more
+/// bits than they do.
+Value *divideAsFloats(Lanes &lanes, const BinaryOperator &division, Value *dividend,
+                      Value *divisor) {
+  IRBuilder<> &builder = lanes.builder;
+  Type *integer = dividend->getType();
+  Type *real = lanes.wideType(integer->getScalarSizeInBits() <= 16 ? builder.getFloatTy()
+                                                                   : builder.getDoubleTy());
+  const auto toReal = isSigned(division) ? Instruction::SIToFP : Instruction::UIToFP;
+  Value *ratio = builder.CreateFDiv(builder.CreateCast(toReal, dividend, real),
+                                    builder.CreateCast(toReal, divisor, real));
+  Value *quotient = builder.CreateFreeze(builder.CreateCast(
+      isSigned(division) ? Instruction::FPToSI : Instruction::FPToUI, ratio, integer));
+  return isRemainder(division) ? builder.CreateSub(dividend, builder.CreateMul(quotient, divisor))
+                               : quotient;
+}
+
+/// Divides by 1 where the divisor is 0, or -1, which overflows on the least number.
+Value *divideSafely(IRBuilder<> &builder, const BinaryOperator &division, Value *dividend,
+                    Value *divisor) {
+  Type *type = divisor->getType();
+  divisor = builder.CreateFreeze(divisor);
+  Value *negates = builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type));
+  Value *unsafe = builder.CreateIsNull(divisor);
+  if (isSigned(division))
+    unsafe = builder.CreateOr(unsafe, negates);
+  Value *result =
+      builder.CreateBinOp(division.getOpcode(), dividend,
+                          builder.CreateSelect(unsafe, ConstantInt::get(type, 1), divisor));
+  return division.getOpcode() == Instruction::SDiv
+             ? builder.CreateSelect(negates, builder.CreateNeg(dividend), result)
+             : result;
+}
+
+} // namespace
+
+Value *widenDivision(Lanes &lanes, const BinaryOperator &division) {
+  const bool wide = lanes.isWide(division);
+  const auto operand = [&](unsigned index) {
+    const Value &source = *division.getOperand(index);
+    return wide ? lanes.wideOf(source) : lanes.formOf(source);
+  };
+  // LLVM turns division by a constant into multiplication.
+  if (const auto *constant = dyn_cast<ConstantInt>(division.getOperand(1));
+      constant && !constant->isZero() && !constant->isMinusOne())
+    return lanes.builder.CreateBinOp(division.getOpcode(), operand(0), operand(1));
+  if (wide && division.getType()->getScalarSizeInBits() <= 32)
+    return divideAsFloats(lanes, division, operand(0), operand(1));
+  return divideSafely(lanes.builder, division, operand(0), operand(1));
+}
+
+} // namespace lanewise

@@ -1,0 +1,83 @@
+#include "vectorize/Vectorize.h"
+
+#include "transform/MemoryIntrinsics.h"
+#include "transform/Normalize.h"
+#include "transform/Passes.h"
+#include "vectorize/Masks.h"
+#include "vectorize/PrivateMemory.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+class Vectorizer {
+public:
+  explicit Vectorizer(unsigned width) : width(width) {}
+
+  /// Uses up `source`. A library function takes and returns wide values.
+  Function *widen(Function &source, bool isLibrary) {
+    expandMemoryIntrinsics(source);
+    spreadPrivateMemory(source, width);
+    cantFail(runPasses(source, "expand-reductions,scalarizer,adce"));
+    normalizeControlFlow(source);
+
+    UniformityOptions options;
+    options.subgroupSize = width;
+    options.refine = !isLibrary;
+    const Uniformity uniformity(source, options);
+    Function *target = declare(source, isLibrary);
+    Lanes lanes(source, uniformity, width, isLibrary);
+    for (auto [argument, form] : zip(source.args(), target->args())) {
+      form.setName(argument.getName());
+      lanes.define(argument, &form);
+    }
+    emitSteps(lanes, schedule(source, uniformity), *target,
+              [&](Function &callee) { return wideVersionOf(callee); });
+    return target;
+  }
+
+private:
+  Function *declare(Function &source, bool isLibrary) const {
+    SmallVector<Type *> parameters;
+    for (Type *type : source.getFunctionType()->params())
+      parameters.push_back(isLibrary ? wideType(type, width) : type);
+    Function *target = Function::Create(
+        FunctionType::get(wideType(source.getReturnType(), width), parameters, false),
+        source.getLinkage(), "", source.getParent());
+    if (isLibrary)
+      target->addFnAttrs(AttrBuilder(source.getContext(), source.getAttributes().getFnAttrs()));
+    else
+      target->copyAttributesFrom(&source);
+    return target;
+  }
+
+  /// The scalar version stays for calls whose operands are uniform.
+  Function *wideVersionOf(Function &scalar) {
+    if (Function *known = wideVersions.lookup(&scalar))
+      return known;
+    ValueToValueMapTy copies;
+    Function *copy = CloneFunction(&scalar, copies);
+    Function *wide = widen(*copy, true);
+    copy->eraseFromParent();
+    wide->setName(scalar.getName() + ".wide");
+    return wideVersions[&scalar] = wide;
+  }
+
+  unsigned width;
+  DenseMap<Function *, Function *> wideVersions;
+};
+
+} // namespace
+
+Function *vectorize(Function &function, unsigned width) {
+  Function *wide = Vectorizer(width).widen(function, false);
+  wide->takeName(&function);
+  function.eraseFromParent();
+  return wide;
+}
+
+} // namespace lanewise

@@ -1,0 +1,16 @@
+// The lane-mask vectorizer: one work-item a lane, for any control flow.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace lanewise {
+
+/// Replaces `function` by one that runs `width` work-items, and returns it. Its arguments are the
+/// same for all of them.
+///
+/// The function must be kernel IR with its calls inlined and its builtins lowered
+/// (library/Library.h), in which the only id that differs between lanes is `sub_group_local_id`.
+/// Other queries, barriers, fences and printf remain as scalar calls.
+llvm::Function *vectorize(llvm::Function &function, unsigned width);
+
+} // namespace lanewise
