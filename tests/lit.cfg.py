@@ -21,6 +21,9 @@ config.substitutions += [
     ("%{build}", build),
     ("%{root}", os.path.dirname(config.test_source_root)),
     ("%{shared}", shared),
+    ("%{agree}", os.path.join(config.test_source_root, "Inputs", "agree.sh")),
+    # Prints the vector code of a file for AVX-512, whatever this machine is.
+    ("%{wide}", "lanewise compile --target cpu --mcpu x86-64-v4 --emit-llvm -o -"),
     # Runs a command that must refuse its input with exit status 2, and passes on all it printed.
     ("%{refused}", "sh -c '\"$@\" 2>&1; test $? -eq 2' -"),
 ]
