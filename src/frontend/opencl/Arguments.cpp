@@ -80,7 +80,7 @@ Error checkFlag(StringRef flag) {
   }
   if (is_contained({"-D", "-U", "-I"}, flag.take_front(2)))
     return flag.size() > 2 ? Error::success() : usageError("'" + flag + "' needs a value");
-  if (flag.starts_with("-cl-") || flag == "-w" || flag == "-Werror")
+  if (flag.starts_with("-cl-") || flag == "-g" || flag == "-w" || flag == "-Werror")
     return Error::success();
   return usageError("unknown build option '" + flag + "'");
 }
@@ -100,7 +100,9 @@ Expected<std::vector<std::string>> clangArguments(ArrayRef<std::string> flags) {
   for (const std::string &flag : flags) {
     if (Error error = checkFlag(flag))
       return error;
-    if (!isIgnored(flag))
+    if (flag == "-g")
+      arguments.emplace_back("-debug-info-kind=limited");
+    else if (!isIgnored(flag))
       arguments.push_back(flag);
   }
   return arguments;

@@ -14,7 +14,8 @@ namespace lanewise {
 llvm::ArrayRef<llvm::StringLiteral> openCLExtensions();
 
 /// Gives unoptimized IR for spir64 with line tables, in which builtins have their mangled names.
-/// The buffer's name is the file's path. `flags` are `-D`, `-U`, `-I`, `-cl-*`, `-w` and `-Werror`.
+/// The buffer's name is the file's path. `flags` are `-D`, `-U`, `-I`, `-cl-*`, `-w`, `-Werror`,
+/// and `-g`, which adds variables to the debug information.
 llvm::Expected<std::unique_ptr<llvm::Module>> compileOpenCL(llvm::MemoryBufferRef source,
                                                             llvm::ArrayRef<std::string> flags,
                                                             llvm::LLVMContext &context,
