@@ -1,0 +1,22 @@
+// Our passes by name, for `lanewise opt` and for the plugin alike.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <string>
+
+namespace llvm {
+class PassBuilder;
+} // namespace llvm
+
+namespace lanewise {
+
+/// Lets the builder parse our passes' names. They report errors through the LLVMContext. If the
+/// builder has instrumentation, it also corrects the functions that LLVM's own passes outline.
+void addOurPasses(llvm::PassBuilder &builder);
+
+/// The pipeline with our passes in place of those of LLVM's that they stand in for. A PassBuilder
+/// looks up its own names first, so these cannot simply be registered.
+std::string preferOurPasses(llvm::StringRef pipeline);
+
+} // namespace lanewise
