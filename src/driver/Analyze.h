@@ -1,0 +1,29 @@
+// From a user's file to the analysis's verdicts on it.
+#pragma once
+
+#include "analysis/Uniformity.h"
+#include "driver/Source.h"
+#include "report/Builder.h"
+
+namespace lanewise {
+
+/// A source language is analyzed kernel by kernel, after inlining and SROA. LLVM IR is analyzed as
+/// it is given, function by function.
+struct AnalyzeOptions {
+  SourceOptions source;
+  /// Empty means all. In LLVM IR it may name any function that has a body.
+  std::string kernel;
+  std::optional<Size3> localSize;
+  std::optional<unsigned> subgroupSize;
+};
+
+/// Fails if the selection asks for a line or a value that no function has.
+llvm::Expected<report::Report> analyze(const AnalyzeOptions &options,
+                                       const report::Selection &selection,
+                                       llvm::raw_ostream &warnings);
+
+/// In the layout of LLVM's `print<uniformity>`.
+llvm::Error printVerdicts(const AnalyzeOptions &options, llvm::raw_ostream &out,
+                          llvm::raw_ostream &warnings);
+
+} // namespace lanewise

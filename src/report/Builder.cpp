@@ -1,0 +1,346 @@
+// A line is marked by its worst result: what it assigns, stores, returns or branches on. What only
+// goes into a result does not count, so `n = get_global_id(0) - get_local_id(0)` is uniform.
+#include "report/Builder.h"
+
+#include "report/Explainer.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CycleInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <variant>
+
+using namespace llvm;
+
+namespace lanewise::report {
+namespace {
+
+/// A fact before a line's facts are sifted.
+struct Candidate {
+  Fact fact;
+  Role role = Role::Result;
+  std::variant<const Value *, const Use *> subject;
+};
+
+bool isWorse(const Fact &fact, const Fact &other) {
+  if (fact.pattern && other.pattern && fact.pattern != other.pattern)
+    return fact.pattern > other.pattern;
+  return fact.verdict.isWorseThan(other.verdict);
+}
+
+/// A line's mark comes from a result if it has one; among equals, from a branch before a value,
+/// and from a value before an address.
+bool decidesBefore(const Candidate &candidate, const Candidate &other) {
+  if (candidate.role != other.role)
+    return candidate.role > other.role;
+  const auto rank = [](const Fact &fact) {
+    return std::tuple(fact.verdict.variation(), -static_cast<int>(fact.verdict.shape.scope),
+                      fact.kind == Fact::Branch, !fact.pattern);
+  };
+  return rank(candidate.fact) > rank(other.fact);
+}
+
+Pattern patternOf(const Verdict &address, std::optional<uint64_t> bytes, bool isPrivate) {
+  // Work-items' private variables are interleaved, so one index reaches adjacent words.
+  if (isPrivate)
+    return address.stride() == 0 ? Pattern::Contiguous : Pattern::Gather;
+  if (!address.stride())
+    return Pattern::Gather;
+  if (address.stride() == 0)
+    return Pattern::Broadcast;
+  return bytes == uint64_t(*address.stride()) ? Pattern::Contiguous : Pattern::Strided;
+}
+
+Verdict verdictOf(Scope scope) {
+  Verdict verdict;
+  verdict.shape.scope = scope;
+  if (scope != Scope::None)
+    verdict.shape = {scope, 0, {0, 0, 0}};
+  return verdict;
+}
+
+std::string edgeLabel(const Instruction &terminator, unsigned successor) {
+  if (const auto *choice = dyn_cast<SwitchInst>(&terminator))
+    return successor == 0
+               ? "default"
+               : toString((choice->case_begin() + (successor - 1))->getCaseValue()->getValue(), 10,
+                          /*Signed=*/true);
+  if (isa<BranchInst>(terminator) && terminator.getNumSuccessors() == 2)
+    return successor == 0 ? "true" : "false";
+  return "";
+}
+
+class Builder {
+public:
+  Builder(const Uniformity &uniformity, const SourceMap &map, Sources &sources)
+      : uniformity(uniformity), function(const_cast<Function &>(uniformity.function())), map(map),
+        sources(sources), explainer(uniformity, map, sources, result.steps) {}
+
+  FunctionReport build(const Selection &selection) {
+    result.name = printable(function.getName());
+    result.isKernel = isKernel(function);
+    result.place = sources.placeOf(function);
+    for (const BasicBlock &block : function)
+      addBlock(block);
+    addLoops();
+
+    if (!selection.value.empty())
+      keepValue(selection.value);
+    else if (selection.line)
+      keepLine(selection);
+    else
+      addExcerpts();
+    for (auto &[place, ofLine] : candidates)
+      result.lines[place] = sift(ofLine, selection.explains);
+    return std::move(result);
+  }
+
+private:
+  void add(const DILocation *location, Candidate candidate) {
+    if (!location)
+      return;
+    const Place place = sources.placeOf(*location);
+    candidate.fact.column = location->getColumn();
+    if (candidate.fact.kind != Fact::Loop)
+      inBlock.emplace_back(place, candidate);
+    // A line that was inlined several times keeps its worst.
+    const Fact &fact = candidate.fact;
+    const auto [entry, isNew] =
+        positions.try_emplace({place, fact.column, fact.kind, fact.name}, candidates[place].size());
+    if (isNew) {
+      candidates[place].push_back(std::move(candidate));
+      return;
+    }
+    Candidate &old = candidates[place][entry->second];
+    if (candidate.role > old.role || (candidate.role == old.role && isWorse(fact, old.fact)))
+      old = std::move(candidate);
+  }
+
+  Candidate ofValue(const Value &value, Role role) const {
+    Fact fact;
+    fact.name = map.nameOf(value);
+    fact.verdict = {uniformity.shapeOf(value), value.getType()->isPointerTy()};
+    return {fact, role, &value};
+  }
+
+  Candidate ofUse(const Use &use, Role role) const {
+    Fact fact;
+    fact.name = map.nameOf(map.probeOf(*use.getUser()) ? *use.getUser() : *use.get());
+    fact.verdict = {uniformity.shapeAt(use), use->getType()->isPointerTy()};
+    return {fact, role, &use};
+  }
+
+  Candidate ofControl(Fact::Kind kind, const BasicBlock &block) const {
+    Fact fact;
+    fact.kind = kind;
+    fact.verdict = verdictOf(uniformity.branchScope(block));
+    return {fact, Role::Result, block.getTerminator()};
+  }
+
+  void addAccess(Fact::Kind kind, const Use &pointer, std::optional<uint64_t> bytes) {
+    const Value &memory = *getUnderlyingObject(pointer.get());
+    Candidate access = ofUse(pointer, kind == Fact::Load ? Role::Part : Role::Result);
+    access.fact.kind = kind;
+    access.fact.name = map.nameOf(memory);
+    access.fact.pattern = patternOf(access.fact.verdict, bytes, isa<AllocaInst>(memory));
+    add(lineOf(*cast<Instruction>(pointer.getUser())), access);
+  }
+
+  void addAccesses(const Instruction &instruction) {
+    const auto sizeOf = [&](const Value *value) {
+      return function.getDataLayout().getTypeAllocSize(value->getType()).getKnownMinValue();
+    };
+    if (isa<LoadInst>(instruction)) {
+      addAccess(Fact::Load, instruction.getOperandUse(0), sizeOf(&instruction));
+    } else if (isa<StoreInst>(instruction)) {
+      addAccess(Fact::Store, instruction.getOperandUse(1), sizeOf(instruction.getOperand(0)));
+    } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
+      addAccess(Fact::Atomic, instruction.getOperandUse(0), sizeOf(instruction.getOperand(1)));
+    } else if (const auto *bulk = dyn_cast<MemIntrinsic>(&instruction)) {
+      const auto *length = dyn_cast<ConstantInt>(bulk->getLength());
+      const auto bytes = length ? std::optional(length->getLimitedValue()) : std::nullopt;
+      addAccess(Fact::Store, bulk->getRawDestUse(), bytes);
+      if (const auto *copy = dyn_cast<MemTransferInst>(bulk))
+        addAccess(Fact::Load, copy->getRawSourceUse(), bytes);
+    }
+  }
+
+  void addInstruction(const Instruction &instruction) {
+    const DILocation *location = lineOf(instruction);
+    if (!location || instruction.isLifetimeStartOrEnd())
+      return;
+    addAccesses(instruction);
+    const Role role = map.roleOf(instruction);
+    if (map.probeOf(instruction)) {
+      add(location, ofUse(instruction.getOperandUse(0), role));
+    } else if (instruction.isTerminator() && instruction.getNumSuccessors() > 1) {
+      add(location, ofControl(Fact::Branch, *instruction.getParent()));
+    } else if (isa<StoreInst, ReturnInst>(instruction) && instruction.getNumOperands() != 0) {
+      add(location, ofUse(instruction.getOperandUse(0), Role::Result));
+    } else if (!instruction.getType()->isVoidTy()) {
+      if (role != Role::Part || isa<LoadInst>(instruction))
+        add(location, ofValue(instruction, std::max(role, Role::Input)));
+    } else if (const auto *call = dyn_cast<CallBase>(&instruction)) {
+      for (const Use &argument : call->args())
+        if (isa<Instruction, Argument>(argument.get()))
+          add(location, ofUse(argument, Role::Input));
+    }
+  }
+
+  void addBlock(const BasicBlock &block) {
+    inBlock.clear();
+    for (const Instruction &instruction : block)
+      addInstruction(instruction);
+    MapVector<Place, const Candidate *, std::map<Place, unsigned>> deciding;
+    for (const auto &[place, candidate] : inBlock)
+      if (const Candidate *&best = deciding[place]; !best || decidesBefore(candidate, *best))
+        best = &candidate;
+
+    Block &drawn = result.blocks.emplace_back();
+    drawn.name = map.nameOf(block);
+    for (const auto &[place, candidate] : deciding)
+      drawn.lines.emplace_back(place, candidate->fact.verdict);
+    const Instruction &terminator = *block.getTerminator();
+    drawn.endsDivergently =
+        terminator.getNumSuccessors() > 1 && uniformity.branchScope(block) == Scope::None;
+    if (blockIndex.empty())
+      for (const auto [index, each] : enumerate(function))
+        blockIndex[&each] = index;
+    for (const auto [index, successor] : enumerate(successors(&block)))
+      drawn.edges.push_back({blockIndex.lookup(successor), edgeLabel(terminator, index)});
+  }
+
+  /// A branch decides who stays in a cycle if it leaves it, or if its paths meet only outside.
+  void addLoops() {
+    CycleInfo cycles;
+    cycles.compute(function);
+    const PostDominatorTree postDominators(function);
+    MapVector<const Cycle *, const BasicBlock *> worst;
+    for (const BasicBlock &block : function) {
+      if (block.getTerminator()->getNumSuccessors() < 2)
+        continue;
+      const BasicBlock *join = postDominators.getNode(&block)->getIDom()->getBlock();
+      for (const Cycle *cycle = cycles.getCycle(&block); cycle; cycle = cycle->getParentCycle()) {
+        const auto isInside = [&](const BasicBlock *other) { return cycle->contains(other); };
+        if (join && isInside(join) && all_of(successors(&block), isInside))
+          break;
+        const BasicBlock *&branch = worst[cycle];
+        if (!branch || uniformity.branchScope(block) < uniformity.branchScope(*branch))
+          branch = &block;
+      }
+    }
+    for (const auto &[cycle, branch] : worst) {
+      // In IR, the header's first line is an instruction that has a verdict of its own.
+      Candidate loop = ofControl(Fact::Loop, *branch);
+      loop.role = map.isSource() ? Role::Input : Role::Part;
+      add(lineOfLoop(*cycle->getHeader()), loop);
+    }
+  }
+
+  void addExcerpts() {
+    // The last line, by the first. A file that is included within a function has no subprogram.
+    std::map<Place, unsigned> ranges;
+    const auto cover = [&](Place first, unsigned last) {
+      ranges[first] = std::max(ranges[first], last);
+    };
+    if (const DISubprogram *own = function.getSubprogram())
+      cover(result.place, map.lastLineOf(*own));
+    for (const Instruction &instruction : instructions(function))
+      if (const DILocation *location = lineOf(instruction)) {
+        const DISubprogram &owner = *location->getScope()->getSubprogram();
+        if (owner.getLine() != 0)
+          cover(sources.placeOf(owner.getFile(), owner.getLine()), map.lastLineOf(owner));
+      }
+    for (const Place &place : make_first_range(candidates))
+      cover(place, place.line);
+
+    for (const auto &[first, last] : ranges) {
+      Excerpt *open = result.excerpts.empty() ? nullptr : &result.excerpts.back();
+      if (open && open->first.file == first.file && first.line <= open->lastLine + 1)
+        open->lastLine = std::max(open->lastLine, last);
+      else
+        result.excerpts.push_back({first, last});
+    }
+    for (Excerpt &excerpt : result.excerpts)
+      excerpt.lastLine = sources.endOfExcerpt(excerpt);
+    std::ranges::sort(result.excerpts, {}, [&](const Excerpt &excerpt) {
+      return std::pair(excerpt.first.file == result.place.file, excerpt.first);
+    });
+  }
+
+  void keepLine(const Selection &selection) {
+    const DISubprogram *own = function.getSubprogram();
+    const unsigned compiled = sources.placeOf(own ? own->getUnit()->getFile() : nullptr, 0).file;
+    std::erase_if(candidates, [&](const auto &entry) {
+      const Place place = entry.first;
+      return place.line != selection.line ||
+             (selection.file.empty() ? place.file != compiled
+                                     : !sources.isNamed(place.file, selection.file));
+    });
+  }
+
+  void keepValue(const std::string &name) {
+    std::optional<std::pair<Place, Candidate>> kept;
+    const auto consider = [&](const Value &value, const DILocation *location) {
+      if (map.nameOf(value) != (map.isSource() ? name : "%" + name))
+        return;
+      const bool isProbe = map.probeOf(value);
+      Candidate candidate = isProbe ? ofUse(cast<User>(value).getOperandUse(0), Role::Result)
+                                    : ofValue(value, Role::Result);
+      if (kept && !isWorse(candidate.fact, kept->second.fact))
+        return;
+      candidate.fact.column = location ? location->getColumn() : 0;
+      kept = {location ? sources.placeOf(*location) : result.place, candidate};
+    };
+    for (const Argument &argument : function.args())
+      consider(argument, nullptr);
+    for (const Instruction &instruction : instructions(function))
+      consider(instruction, explainer.lineFor(instruction));
+    candidates.clear();
+    if (kept)
+      candidates[kept->first] = {kept->second};
+  }
+
+  Line sift(std::vector<Candidate> &ofLine, bool explains) {
+    const Role best = std::ranges::min_element(ofLine, decidesBefore)->role;
+    erase_if(ofLine, [&](const Candidate &candidate) {
+      return candidate.fact.kind == Fact::Value && candidate.role != best;
+    });
+    std::ranges::sort(ofLine, {}, [](const Candidate &each) {
+      return std::tie(each.fact.column, each.fact.kind, each.fact.name);
+    });
+    Line line;
+    line.deciding = std::ranges::min_element(ofLine, decidesBefore) - ofLine.begin();
+    for (Candidate &candidate : ofLine) {
+      if (explains)
+        candidate.fact.why = std::visit([&](auto *subject) { return explainer.explain(*subject); },
+                                        candidate.subject);
+      line.facts.push_back(std::move(candidate.fact));
+    }
+    return line;
+  }
+
+  const Uniformity &uniformity;
+  Function &function;
+  const SourceMap &map;
+  Sources &sources;
+  FunctionReport result;
+  Explainer explainer;
+  std::map<Place, std::vector<Candidate>> candidates;
+  std::map<std::tuple<Place, unsigned, Fact::Kind, std::string>, size_t> positions;
+  std::vector<std::pair<Place, Candidate>> inBlock;
+  DenseMap<const BasicBlock *, unsigned> blockIndex;
+};
+
+} // namespace
+
+FunctionReport buildReport(const Uniformity &uniformity, const SourceMap &map, Sources &sources,
+                           const Selection &selection) {
+  return Builder(uniformity, map, sources).build(selection);
+}
+
+} // namespace lanewise::report

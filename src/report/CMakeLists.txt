@@ -1,0 +1,1 @@
+lanewise_layer(report lanewise_analysis lanewise_transform)

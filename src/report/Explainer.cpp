@@ -1,0 +1,246 @@
+#include "report/Explainer.h"
+
+#include "ir/Builtins.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace lanewise::report {
+namespace {
+
+const DILocation *firstLineOf(iterator_range<BasicBlock::const_iterator> instructions) {
+  for (const Instruction &instruction : instructions)
+    if (const DILocation *location = lineOf(instruction))
+      return location;
+  return nullptr;
+}
+
+const Function &functionOf(const Value &value) {
+  const auto *argument = dyn_cast<Argument>(&value);
+  return argument ? *argument->getParent() : *cast<Instruction>(value).getFunction();
+}
+
+bool isBranch(const Value &value) { return isa<BranchInst, SwitchInst, IndirectBrInst>(value); }
+
+/// Among whom a value of this scope may differ.
+std::string peers(Scope scope) {
+  return scope == Scope::None ? "work-items" : (wordFor(scope) + "s").str();
+}
+
+/// As the source would spell it: `get_global_id(0)`, `helper()`.
+std::string spellingOf(const CallBase &call) {
+  const Function *callee = call.getCalledFunction();
+  if (!callee)
+    return call.isInlineAsm() ? "the inline assembly" : "the indirect call";
+  const Builtin *row = builtinOf(*callee);
+  if (!row)
+    return printable(StringRef(demangle(callee->getName())).split('(').first) + "()";
+  const auto *dimension = row->kind == BuiltinKind::Query && call.arg_size() == 1
+                              ? dyn_cast<ConstantInt>(call.getArgOperand(0))
+                              : nullptr;
+  const StringRef name = row->source.empty() ? row->name : row->source.split(' ').first;
+  return (name + "(" + (dimension ? utostr(dimension->getZExtValue()) : "") + ")").str();
+}
+
+/// What an instruction is, where that says more than "a value".
+std::string descriptionOf(const Value &value, const SourceMap &map) {
+  const auto in = [&](const Value *pointer, const char *preposition) {
+    const std::string name = map.nameOf(*getUnderlyingObject(pointer));
+    return name.empty() ? "" : preposition + ("'" + name + "'");
+  };
+  if (const auto *call = dyn_cast<CallBase>(&value))
+    return spellingOf(*call);
+  if (const auto *load = dyn_cast<LoadInst>(&value))
+    return "the load" + in(load->getPointerOperand(), " from ");
+  if (const auto *store = dyn_cast<StoreInst>(&value))
+    return "the store" + in(store->getPointerOperand(), " to ");
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(value))
+    return "the atomic operation" + in(cast<Instruction>(value).getOperand(0), " on ");
+  if (isa<ReturnInst>(value))
+    return "the result";
+  return isBranch(value) ? "the branch" : "";
+}
+
+} // namespace
+
+const DILocation *lineOfLoop(const BasicBlock &header) {
+  for (const BasicBlock *latch : predecessors(&header))
+    if (const MDNode *loop = latch->getTerminator()->getMetadata(LLVMContext::MD_loop);
+        loop && loop->getNumOperands() > 1 && latch->getSingleSuccessor())
+      if (const auto *start = dyn_cast_or_null<DILocation>(loop->getOperand(1)))
+        return start;
+  return firstLineOf(header);
+}
+
+std::optional<unsigned> Explainer::explain(const Value &value) {
+  return addSteps(uniformity.explain(value));
+}
+
+std::optional<unsigned> Explainer::explain(const Use &use) {
+  std::vector<Cause> chain = uniformity.explain(use);
+  if (chain.empty() || chain.front().value == use.getUser())
+    return addSteps(chain);
+  // The chain begins where the question is asked, unless its first step would only be repeated.
+  const Cause user{.kind = Cause::Kind::Operand,
+                   .value = use.getUser(),
+                   .scope = chain.front().scope,
+                   .from = chain.front().value};
+  const std::string name = map.nameOf(*user.value);
+  if (placeOf(user) != placeOf(chain.front()) ||
+      (map.probeOf(*user.value) && !name.empty() && name != map.nameOf(*user.from)))
+    chain.insert(chain.begin(), user);
+  return addSteps(chain);
+}
+
+std::optional<unsigned> Explainer::addSteps(ArrayRef<Cause> chain) {
+  SmallVector<const Cause *> shown;
+  for (const Cause &link : chain)
+    if (shown.empty() || deservesStep(link, *shown.back()))
+      shown.push_back(&link);
+
+  std::optional<unsigned> step;
+  const Cause *next = nullptr;
+  for (const Cause *link : reverse(shown)) {
+    const auto [entry, isNew] =
+        known.try_emplace({link->value, link->kind, link->via, link->scope, step}, steps.size());
+    if (isNew) {
+      const DILocation *location = locationOf(*link);
+      steps.push_back({link->kind, placeOf(*link), location ? location->getColumn() : 0,
+                       textOf(*link, next), step});
+    }
+    step = entry->second;
+    next = link;
+  }
+  return step;
+}
+
+/// The source shows neither the arithmetic within a line nor a phi that only passes a value on.
+bool Explainer::deservesStep(const Cause &link, const Cause &previous) {
+  if (!map.isSource() || link.kind != Cause::Kind::Operand || !link.from ||
+      isa<LoadInst, StoreInst>(link.value) || isBranch(*link.value))
+    return true;
+  const auto *instruction = dyn_cast<Instruction>(link.value);
+  if (instruction && !lineOf(*instruction))
+    return false;
+  return !map.nameOf(*link.value).empty() || placeOf(link) != placeOf(previous);
+}
+
+/// The assignment to the phi's variable that lies on only some of the paths to it.
+const DILocation *Explainer::assignmentBehind(const PHINode &phi) {
+  const std::string variable = map.nameOf(phi);
+  if (variable.empty())
+    return nullptr;
+  Function &function = *const_cast<Function *>(phi.getFunction());
+  const DominatorTree &tree = dominators.try_emplace(&function, function).first->second;
+  const DomTreeNode *own = tree.getNode(phi.getParent());
+  for (const BasicBlock *incoming : phi.blocks())
+    for (const DomTreeNode *node = tree.getNode(incoming); node && own && node != own->getIDom();
+         node = node->getIDom())
+      for (const Instruction &instruction : reverse(*node->getBlock()))
+        if (map.probeOf(instruction) && map.nameOf(instruction) == variable)
+          return lineOf(instruction);
+  return nullptr;
+}
+
+const DILocation *Explainer::locationOf(const Cause &link) {
+  const auto *instruction = dyn_cast<Instruction>(link.value);
+  if (!instruction)
+    return nullptr;
+  if (const DILocation *location = lineOf(*instruction))
+    return location;
+  if (const auto *phi = dyn_cast<PHINode>(instruction); phi && link.kind == Cause::Kind::Join) {
+    const auto [entry, isNew] = assignments.try_emplace(phi);
+    if (isNew)
+      entry->second = assignmentBehind(*phi);
+    if (entry->second)
+      return entry->second;
+  }
+  // What has no line of its own is shown at the next thing that does.
+  SmallPtrSet<const BasicBlock *, 4> seen;
+  const BasicBlock *block = instruction->getParent();
+  const DILocation *location = firstLineOf({instruction->getIterator(), block->end()});
+  while (!location && seen.insert(block).second && !succ_empty(block)) {
+    block = *succ_begin(block);
+    location = firstLineOf(*block);
+  }
+  return location;
+}
+
+Place Explainer::placeOf(const Cause &link) {
+  const DILocation *location = locationOf(link);
+  return location ? sources.placeOf(*location) : sources.placeOf(functionOf(*link.value));
+}
+
+std::string Explainer::lineName(const DILocation *location, const Cause &from) {
+  if (!location)
+    return "";
+  const bool isElsewhere = sources.placeOf(*location).file != placeOf(from).file;
+  return " on line " + utostr(location->getLine()) +
+         (isElsewhere ? " of " + printable(location->getFilename()) : "");
+}
+
+std::string Explainer::subjectOf(const Value &value) const {
+  if (const std::string name = map.nameOf(value); !name.empty())
+    return "'" + name + "'";
+  if (const std::string description = descriptionOf(value, map); !description.empty())
+    return description;
+  return value.getType()->isPointerTy() ? "the address" : "the value";
+}
+
+/// How the step about `user` refers to the step that follows it.
+std::string Explainer::objectOf(const Cause &link, const Cause &user) {
+  if (link.kind == Cause::Kind::TemporalExit && link.via && !map.nameOf(*link.via).empty() &&
+      map.nameOf(*link.value).empty())
+    return subjectOf(*link.via);
+  const bool needsLine = map.nameOf(*link.value).empty() && placeOf(link) != placeOf(user);
+  return subjectOf(*link.value) + (needsLine ? lineName(locationOf(link), user) : "");
+}
+
+std::string Explainer::textOf(const Cause &link, const Cause *next) {
+  const std::string subject = subjectOf(*link.value);
+  const std::string what = descriptionOf(*link.value, map);
+  const std::string who = peers(link.scope);
+  // `'i' comes from get_global_id(0), which`, or just `get_global_id(0)`.
+  const std::string origin =
+      what.empty() || what == subject ? subject : subject + " comes from " + what + ", which";
+  const std::string object = next ? objectOf(*next, link) : "";
+  const std::string cycle = link.cycle ? lineName(lineOfLoop(*link.cycle), link) : "";
+
+  switch (link.kind) {
+  case Cause::Kind::Source:
+    return origin + (isa<AtomicRMWInst, AtomicCmpXchgInst>(link.value)
+                         ? " gives each work-item its own result"
+                         : " differs between " + who);
+  case Cause::Kind::Argument:
+    return subject + " is a parameter, and callers may pass values that differ between " + who;
+  case Cause::Kind::Operand:
+    if (isa<LoadInst>(link.value))
+      return origin + " has an address that depends on " + object;
+    return subject + " depends on " + (object == subject ? "its earlier value" : object);
+  case Cause::Kind::Join:
+    return subject + " depends on which way " + object + " went";
+  case Cause::Kind::TemporalExit:
+    return (link.via ? subjectOf(*link.via) : "a value") + " is used after the loop" + cycle +
+           ", which " + who + " leave in different iterations because of " + object;
+  case Cause::Kind::IrreducibleCycle:
+    return subject + " is in a loop with several entries" + cycle + ", where " + object + " puts " +
+           who + " out of step";
+  case Cause::Kind::Memory:
+    if (!next)
+      return origin + " reads memory that may differ between " + who;
+    if (isa<StoreInst>(link.value))
+      return subject + " depends on " + object;
+    return origin + " reads memory that differs between " + who + " because of " + object;
+  case Cause::Kind::Call:
+    if (!next)
+      return origin + " is unknown, and may return values that differ between " + who;
+    return origin + " returns a value that depends on " + object;
+  }
+  llvm_unreachable("every cause has a text");
+}
+
+} // namespace lanewise::report

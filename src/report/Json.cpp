@@ -1,0 +1,91 @@
+// The report as JSON. docs/analyze.md has the schema; a field that is released stays.
+#include "report/Writers.h"
+
+#include <llvm/Support/JSON.h>
+
+using namespace llvm;
+
+namespace lanewise::report {
+namespace {
+
+constexpr int schemaVersion = 1;
+
+class Writer {
+public:
+  Writer(const Report &report, raw_ostream &out) : report(report), json(out, /*IndentSize=*/2) {}
+
+  void write() {
+    json.object([&] {
+      json.attribute("version", schemaVersion);
+      objects("functions", report.functions, [&](const auto &function) { write(function); });
+    });
+  }
+
+private:
+  template <typename Range, typename Write>
+  void objects(StringRef key, const Range &range, Write write) {
+    json.attributeArray(key, [&] {
+      for (const auto &element : range)
+        json.object([&] { write(element); });
+    });
+  }
+
+  void write(const FunctionReport &function) {
+    json.attribute("name", function.name);
+    json.attribute("kernel", function.isKernel);
+    write(function.place);
+    objects("lines", function.lines, [&](const auto &entry) { write(entry.first, entry.second); });
+    objects("steps", function.steps, [&](const Step &step) { write(step); });
+  }
+
+  void write(Place place) {
+    json.attribute("file", report.files[place.file].path);
+    json.attribute("line", place.line);
+  }
+
+  void write(Place place, const Line &line) {
+    write(place);
+    json.attribute("source", report.textAt(place));
+    write(line.worst().verdict);
+    json.attribute("why", line.worst().why);
+    objects("facts", line.facts, [&](const Fact &fact) { write(fact); });
+  }
+
+  void write(const Verdict &verdict) {
+    json.attribute("verdict", wordFor(verdict.variation()));
+    json.attribute("scope", wordFor(verdict.shape.scope));
+    json.attribute("laneStride", verdict.shape.laneStride);
+    json.attribute("idStride", json::Array(verdict.shape.idStride));
+  }
+
+  void write(const Fact &fact) {
+    json.attribute("kind", wordFor(fact.kind));
+    json.attribute("column", fact.column);
+    json.attribute("name", fact.name);
+    write(fact.verdict);
+    if (fact.pattern)
+      json.attribute("pattern", wordFor(*fact.pattern));
+    json.attribute("why", fact.why);
+  }
+
+  void write(const Step &step) {
+    json.attribute("cause", wordFor(step.cause));
+    write(step.place);
+    json.attribute("column", step.column);
+    json.attribute("source", report.textAt(step.place));
+    json.attribute("text", step.text);
+    json.attribute("next", step.next);
+  }
+
+  const Report &report;
+  json::OStream json;
+};
+
+} // namespace
+
+void writeJson(const Report &report, raw_ostream &out) {
+  Writer(report, out).write();
+  out << '\n';
+}
+
+} // namespace lanewise::report

@@ -1,0 +1,65 @@
+// What the lines and variables of a source file have become in a function's IR.
+//
+// SROA leaves nothing of `x = y;` or `return x;`. So each assignment, and each result of a line, is
+// given a probe: an unused `freeze` that has the line's location, and whose operand is the value.
+// The operand is filled in after SROA, so a probe keeps no variable in memory.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Function.h>
+#include <llvm/IR/ModuleSlotTracker.h>
+#include <llvm/Support/Error.h>
+
+#include <memory>
+#include <string>
+
+namespace lanewise::report {
+
+/// What a value is to the line that computes it.
+enum class Role : uint8_t {
+  /// It goes into something else on the line.
+  Part,
+  /// It goes where no line is, such as into an inlined function's parameter.
+  Input,
+  Result,
+};
+
+class SourceMap {
+public:
+  struct Probe {
+    Role role = Role::Part;
+    /// Empty if it is no assignment to a variable.
+    llvm::StringRef assigns;
+  };
+
+  /// For IR that is analyzed as it is given.
+  static SourceMap ofIR(const llvm::Module &module);
+  /// Inlines the calls of `functions`, which a front end has just made, and runs SROA on them and
+  /// on what they still call.
+  static llvm::Expected<SourceMap> ofSource(llvm::Module &module,
+                                            llvm::ArrayRef<llvm::Function *> functions);
+
+  bool isSource() const { return slots == nullptr; }
+  const Probe *probeOf(const llvm::Value &value) const;
+  Role roleOf(const llvm::Instruction &instruction) const;
+  /// The variable that holds the value, which may be none; or `%name` in IR.
+  std::string nameOf(const llvm::Value &value) const;
+  std::string nameOf(const llvm::BasicBlock &block) const;
+  /// The line of the function's closing brace.
+  unsigned lastLineOf(const llvm::DISubprogram &function) const;
+
+  /// Leaves what inlining and SROA alone would have.
+  void eraseProbes();
+
+private:
+  void noteLastLines(const llvm::Module &module);
+  llvm::Error promoteVariables(llvm::Function &function);
+
+  llvm::DenseMap<llvm::Value *, Probe> probes;
+  llvm::DenseMap<const llvm::Value *, llvm::StringRef> variables;
+  llvm::DenseMap<const llvm::DISubprogram *, unsigned> lastLines;
+  std::unique_ptr<llvm::ModuleSlotTracker> slots;
+};
+
+} // namespace lanewise::report

@@ -1,0 +1,145 @@
+// The report for a terminal.
+#include "report/Writers.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
+#include <llvm/Support/Unicode.h>
+
+using namespace llvm;
+
+namespace lanewise::report {
+namespace {
+
+using Color = raw_ostream::Colors;
+
+constexpr unsigned tabWidth = 4;
+/// Notes line up after the longest line that has one, but no further right than this.
+constexpr unsigned lastNoteColumn = 64;
+
+Color colorOf(const Verdict &verdict) {
+  if (verdict.variation() != Variation::Uniform)
+    return verdict.variation() == Variation::Strided ? Color::YELLOW : Color::RED;
+  return verdict.shape.scope == Scope::Dispatch ? Color::GREEN : Color::CYAN;
+}
+
+Color colorOf(const Fact &fact) {
+  if (!fact.pattern || fact.pattern == Pattern::Gather)
+    return Color::RED;
+  return fact.pattern == Pattern::Strided ? Color::YELLOW : Color::GREEN;
+}
+
+/// SAVEDCOLOR is bold.
+void paint(raw_ostream &out, Color color, const Twine &text) {
+  out.changeColor(color, /*Bold=*/color == Color::SAVEDCOLOR) << text;
+  out.resetColor();
+}
+
+unsigned widthOf(StringRef text) {
+  const int width = sys::unicode::columnWidthUTF8(text);
+  return width < 0 ? text.size() : width;
+}
+
+std::string withoutTabs(StringRef text) {
+  std::string result;
+  unsigned column = 0;
+  SmallVector<StringRef> parts;
+  text.rtrim().split(parts, '\t');
+  for (const auto [index, part] : enumerate(parts)) {
+    const unsigned gap = index == 0 ? 0 : tabWidth - column % tabWidth;
+    result.append(gap, ' ').append(part);
+    column += gap + widthOf(part);
+  }
+  return result;
+}
+
+std::string markOf(const Line &line) {
+  const Verdict &verdict = line.worst().verdict;
+  return wordFor(verdict.variation()).str() + " " + detailOf(verdict);
+}
+
+struct Columns {
+  Columns(const Report &report, const FunctionReport &function) {
+    for (const Excerpt &excerpt : function.excerpts)
+      number = std::max<unsigned>(number, utostr(excerpt.lastLine).size());
+    for (const auto &[place, line] : function.lines) {
+      mark = std::max<unsigned>(mark, markOf(line).size());
+      if (!notableFacts(line).empty())
+        note = std::clamp(widthOf(withoutTabs(report.textAt(place))), note, lastNoteColumn);
+    }
+  }
+
+  unsigned number = 3, mark = 0, note = 0;
+};
+
+void writeLine(const Report &report, const FunctionReport &function, Place place,
+               const Columns &columns, raw_ostream &out) {
+  const auto found = function.lines.find(place);
+  const Line *line = found == function.lines.end() ? nullptr : &found->second;
+  const std::string mark = line ? markOf(*line) : "";
+  const std::string text = withoutTabs(report.textAt(place));
+  out << format_decimal(place.line, columns.number + 1) << "  ";
+  if (line)
+    paint(out, colorOf(line->worst().verdict), mark);
+  out.indent(columns.mark - mark.size()) << (text.empty() ? " |" : " | ") << text;
+  if (line)
+    for (const auto &[index, fact] : enumerate(notableFacts(*line))) {
+      if (index == 0)
+        out.indent(columns.note - std::min(columns.note, widthOf(text)));
+      out << (index == 0 ? "  <- " : ", ");
+      paint(out, colorOf(*fact), noteOn(*fact));
+    }
+  out << '\n';
+}
+
+void writeHeading(const Report &report, const FunctionReport &function, Place place,
+                  raw_ostream &out) {
+  if (&function != &report.functions.front())
+    out << '\n';
+  paint(out, Color::SAVEDCOLOR, (function.isKernel ? "kernel " : "function ") + function.name);
+  out << ", " << report.nameOf(place) << '\n';
+}
+
+} // namespace
+
+void writeText(const Report &report, raw_ostream &out) {
+  for (const FunctionReport &function : report.functions) {
+    writeHeading(report, function, function.place, out);
+    const Columns columns(report, function);
+    unsigned file = function.place.file;
+    for (const Excerpt &excerpt : function.excerpts) {
+      out << '\n';
+      if (std::exchange(file, excerpt.first.file) != excerpt.first.file)
+        out << "  in " << report.files[file].path << ":\n";
+      for (Place place = excerpt.first; place.line <= excerpt.lastLine; ++place.line)
+        writeLine(report, function, place, columns, out);
+    }
+    out << '\n';
+    for (const auto &[topic, phrase] : phrasesOf(Summary(function)))
+      out << "  " << left_justify(topic, 10) << phrase << '\n';
+  }
+}
+
+void writeWhy(const Report &report, raw_ostream &out) {
+  for (const FunctionReport &function : report.functions)
+    for (const auto &[place, line] : function.lines) {
+      writeHeading(report, function, place, out);
+      const Fact &fact = line.worst();
+      paint(out, colorOf(fact.verdict), sentenceOn(fact));
+      out << "\n";
+
+      std::optional<Place> shown;
+      const auto show = [&](Place at) {
+        if (std::exchange(shown, at) != at)
+          out << "\n  " << report.nameOf(at) << ": " << withoutTabs(report.textAt(at).ltrim())
+              << '\n';
+      };
+      show(place);
+      for (std::optional<unsigned> step = fact.why; step; step = function.steps[*step].next) {
+        show(function.steps[*step].place);
+        paint(out, Color::SAVEDCOLOR, "      " + function.steps[*step].text);
+        out << '\n';
+      }
+    }
+}
+
+} // namespace lanewise::report

@@ -1,0 +1,4 @@
+int twice(int x) {
+  int y = 2 * x;
+  return y;
+}
