@@ -17,6 +17,7 @@ find_package(Threads REQUIRED)
 
 include(cmake/Layers.cmake)
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(LANEWISE_TESTS)
   enable_testing()

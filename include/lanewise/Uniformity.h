@@ -1,0 +1,82 @@
+// Lanewise's uniformity analysis, for compilers that are built on LLVM.
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace llvm {
+class TargetTransformInfo;
+} // namespace llvm
+
+namespace lanewise {
+
+/// A set of work-items. What is uniform in one is uniform in those listed before it.
+enum class Among { Subgroup, WorkGroup, Dispatch };
+
+struct AnalysisOptions {
+  /// False keeps to LLVM's rules: operands, joins and cycles.
+  bool refine = true;
+  /// These two override what the function's metadata and attributes say.
+  std::optional<std::array<uint64_t, 3>> workGroupSize;
+  std::optional<unsigned> subgroupSize;
+};
+
+/// The verdicts for one function, valid until it changes. They are about the work-items that
+/// execute an instruction together, less those in which the value is poison.
+class UniformityInfo {
+public:
+  /// The function must have a body. `target` knows which of a target's intrinsics diverge, and
+  /// must outlive this object.
+  explicit UniformityInfo(const llvm::Function &function,
+                          const llvm::TargetTransformInfo *target = nullptr,
+                          const AnalysisOptions &options = {});
+  UniformityInfo(UniformityInfo &&) noexcept;
+  UniformityInfo &operator=(UniformityInfo &&) noexcept;
+  ~UniformityInfo();
+
+  /// Where the value is defined.
+  bool isUniform(const llvm::Value &value, Among among = Among::Subgroup) const;
+  /// Where it is used, which is what a transformation must ask: a value that is uniform in a loop
+  /// is not so after it, if work-items leave in different iterations.
+  bool isUniform(const llvm::Use &use, Among among = Among::Subgroup) const;
+  bool hasUniformBranch(const llvm::BasicBlock &block, Among among = Among::Subgroup) const;
+
+  /// Lane i of a subgroup holds `base + i * stride`, modulo 2 to the value's width; in bytes for a
+  /// pointer.
+  std::optional<int64_t> strideOf(const llvm::Use &use) const;
+
+  /// The shortest chain from a value, or a terminator's branch, to a source of divergence: each
+  /// instruction or argument is no more uniform than it is because of the next. It is empty if the
+  /// whole dispatch agrees. This is for diagnostics, and runs the analysis again.
+  std::vector<const llvm::Value *> explain(const llvm::Value &value) const;
+
+  /// In the layout of LLVM's `print<uniformity>`.
+  void print(llvm::raw_ostream &out) const;
+
+private:
+  struct State;
+  std::unique_ptr<State> state;
+};
+
+/// For the new pass manager: `analyses.getResult<lanewise::UniformityAnalysis>(function)`.
+class UniformityAnalysis : public llvm::AnalysisInfoMixin<UniformityAnalysis> {
+public:
+  using Result = UniformityInfo;
+
+  explicit UniformityAnalysis(const AnalysisOptions &options = {}) : options(options) {}
+
+  UniformityInfo run(llvm::Function &function, llvm::FunctionAnalysisManager &analyses) const;
+
+private:
+  friend llvm::AnalysisInfoMixin<UniformityAnalysis>;
+  static llvm::AnalysisKey Key;
+
+  AnalysisOptions options;
+};
+
+} // namespace lanewise
