@@ -142,7 +142,7 @@ Expected<std::vector<StringRef>> valuesInOrder(const Signature &signature,
 } // namespace
 
 Expected<unsigned> findParameter(const Signature &signature, StringRef name) {
-  std::vector<StringRef> names;
+  SmallVector<StringRef> names;
   for (const Parameter &parameter : signature.parameters)
     names.push_back(parameter.name);
   unsigned position = find(names, name) - names.begin();

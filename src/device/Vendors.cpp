@@ -29,10 +29,10 @@ void loadDriversIn(StringRef folder) {
 
 } // namespace
 
-// The variables are those of ocl-icd, as libOpenCL(7) describes them.
+// The variables mean what they do to ocl-icd, Debian's loader.
 void isolateOpenCLDrivers() {
-  const std::string folder =
-      sys::Process::GetEnv("OPENCL_VENDOR_PATH").value_or("/etc/OpenCL/vendors");
+  const std::string path = sys::Process::GetEnv("OPENCL_VENDOR_PATH").value_or("");
+  const std::string folder = path.empty() ? "/etc/OpenCL/vendors" : path;
   const std::string chosen = sys::Process::GetEnv("OCL_ICD_VENDORS").value_or("");
   if (chosen.empty() || sys::fs::is_directory(chosen))
     loadDriversIn(chosen.empty() ? folder : chosen);

@@ -82,10 +82,10 @@ Error Subgroup::refuted(const Subject &subject, const Claim &claim, const Witnes
     return itemName(witness.globalId) + " goes to " +
            nameOf(*(target.block ? target : routine.blocks[target.header]).block);
   };
-  return errorAt(locationOf(step),
-                 formatv("refuted claim in '{0}': {1} is said to {2}, but {3} and {4}",
-                         block.getParent()->getName(), what, describe(claim),
-                         describeWitness(first), describeWitness(second)));
+  return make_error<Refutation>(
+      locationOf(step), formatv("refuted claim in '{0}': {1} is said to {2}, but {3} and {4}",
+                                block.getParent()->getName(), what, describe(claim),
+                                describeWitness(first), describeWitness(second)));
 }
 
 Error Subgroup::checkClaim(const Subject &subject, const Claim &claim, const void *site,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/Scope.h"
+#include "support/Diagnostic.h"
 
 #include <llvm/IR/Function.h>
 
@@ -18,6 +19,13 @@ struct Claim {
   std::optional<int64_t> laneStride;
 
   bool saysNothing() const { return scope == Scope::None && !laneStride; }
+};
+
+/// The error of a launch whose lanes refute a claim, where the kernel itself is not at fault.
+class Refutation : public llvm::ErrorInfo<Refutation, Diagnostic> {
+public:
+  static inline char ID = 0;
+  using ErrorInfo::ErrorInfo;
 };
 
 /// Asked about the kernel and every function that it calls.
