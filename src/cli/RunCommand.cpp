@@ -5,6 +5,7 @@
 #include "cli/FaultGuard.h"
 #include "cli/Results.h"
 #include "device/OpenCLDevice.h"
+#include "driver/Claims.h"
 #include "driver/Cpu.h"
 #include "interp/Interpreter.h"
 
@@ -49,6 +50,16 @@ void printTimes(std::vector<Milliseconds> times) {
                     times.size() == 1 ? "launch" : "launches");
 }
 
+/// A refuted claim is a finding; any other error is bad input.
+Expected<ExitStatus> statusAfter(Error error) {
+  if (!error)
+    return ExitStatus::Fine;
+  if (!error.isA<Refutation>())
+    return error;
+  printErrors(std::move(error), errs());
+  return ExitStatus::Findings;
+}
+
 class RunCommand final : public Command {
 public:
   void declare(Flags &flags) override {
@@ -69,6 +80,8 @@ public:
     flags.lanes("--width", cpu.width, "The work-items in a vector (cpu)");
     flags.text("--mcpu", cpu.cpu, "The processor to generate code for (cpu)");
     flags.count("--threads", cpu.threads, "The threads to use; else one for each core (cpu)");
+    flags.toggle("--check-uniformity", checkUniformity,
+                 "Test the analysis's claims against the real lanes (interp)");
     flags.text("--device", openclDevice, "Part of a platform's or a device's name (opencl)");
     flags.example("lanewise run saxpy.cl --global 8 --arg a=2 --arg x=iota:8 --arg y=zeros:8 "
                   "--print y");
@@ -89,14 +102,13 @@ public:
     Expected<Signature> signature = signatureOf(**kernel);
     if (!signature)
       return signature.takeError();
-    if (Error error = chooseLocalSize(*range, *signature).takeError())
-      return error;
-    auto executable = load(*program, **kernel, *signature);
+    Expected<Size3> localSize = chooseLocalSize(*range, *signature);
+    if (!localSize)
+      return localSize.takeError();
+    auto executable = load(*program, **kernel, *signature, *localSize);
     if (!executable)
       return executable.takeError();
-    if (Error error = launch(**executable, *signature, *range))
-      return error;
-    return ExitStatus::Fine;
+    return statusAfter(launch(**executable, *signature, *range));
   }
 
 private:
@@ -104,6 +116,8 @@ private:
   Error checkFlagsSuitDevice() const {
     if (!openclDevice.empty() && device != "opencl")
       return usageError("--device needs --on opencl");
+    if (checkUniformity && device != "interp")
+      return usageError("--check-uniformity needs --on interp");
     if (subgroupSize != 0 && device == "opencl")
       return usageError("--subgroup cannot be set with --on opencl: the driver chooses");
     return Error::success();
@@ -129,12 +143,16 @@ private:
   }
 
   Expected<std::unique_ptr<Executable>> load(const Program &program, const Function &kernel,
-                                             const Signature &signature) {
+                                             const Signature &signature, const Size3 &localSize) {
     cpu.subgroupSize = subgroupSize != 0 ? subgroupSize : defaultSubgroupSize;
     if (device == "cpu")
       return loadOnCpu ? loadOnCpu(kernel, cpu) : usageError("this build has no CPU target");
-    if (device == "interp")
-      return interpret(kernel, {.subgroupSize = cpu.subgroupSize});
+    if (device == "interp") {
+      const unsigned lanes = requiredSubgroupSize(kernel).value_or(cpu.subgroupSize);
+      UniformityClaims claims({.localSize = localSize, .subgroupSize = lanes});
+      return interpret(kernel,
+                       {.subgroupSize = lanes, .claims = checkUniformity ? &claims : nullptr});
+    }
     if (program.language != Language::OpenCL)
       return errorAt({source.path}, "--on opencl takes only OpenCL C");
     return loadOnOpenCL({program.text->getBuffer(), source.path}, signature,
@@ -176,6 +194,7 @@ private:
   std::vector<std::string> prints;
   std::vector<std::string> outs;
   unsigned repeat = 0;
+  bool checkUniformity = false;
   unsigned subgroupSize = 0;
   CpuOptions cpu;
   std::string openclDevice;
