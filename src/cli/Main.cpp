@@ -2,17 +2,14 @@
 #include "cli/Command.h"
 
 namespace lanewise {
-#define COMMAND(name, word, summary)                                                               \
-  __attribute__((weak)) std::unique_ptr<Command> make##name##Command();
+#define COMMAND(name, word, summary) std::unique_ptr<Command> make##name##Command();
 #include "cli/Commands.def"
 } // namespace lanewise
 
 int main(int argc, char **argv) {
   using namespace lanewise;
   std::vector<CommandEntry> commands;
-#define COMMAND(name, word, summary)                                                               \
-  if (make##name##Command)                                                                         \
-    commands.push_back({word, summary, make##name##Command()});
+#define COMMAND(name, word, summary) commands.push_back({word, summary, make##name##Command()});
 #include "cli/Commands.def"
   return static_cast<int>(runCommandLine(commands, llvm::ArrayRef(argv, argc).drop_front()));
 }

@@ -17,7 +17,6 @@
 using namespace llvm;
 
 namespace lanewise {
-__attribute__((weak)) decltype(loadOnCpu) loadOnCpu;
 namespace {
 
 using Milliseconds = std::chrono::duration<double, std::milli>;
@@ -146,7 +145,7 @@ private:
                                              const Signature &signature, const Size3 &localSize) {
     cpu.subgroupSize = subgroupSize != 0 ? subgroupSize : defaultSubgroupSize;
     if (device == "cpu")
-      return loadOnCpu ? loadOnCpu(kernel, cpu) : usageError("this build has no CPU target");
+      return loadOnCpu(kernel, cpu);
     if (device == "interp") {
       const unsigned lanes = requiredSubgroupSize(kernel).value_or(cpu.subgroupSize);
       UniformityClaims claims({.localSize = localSize, .subgroupSize = lanes});

@@ -1,1 +1,1 @@
-lanewise_layer(transform lanewise_ir)
+lanewise_layer(transform lanewise_analysis)

@@ -1,0 +1,1 @@
+lanewise_layer(analysis lanewise_ir)
