@@ -1,0 +1,35 @@
+// What the math functions share. They are scalar, and the vectorizer widens them, so each is
+// written for the fewest vector instructions. tools/fit_polynomials.py makes the coefficients.
+
+/// Defines the body of the builtin `lw.NAME.f32`, or `lw.NAME.f64`.
+#define DEFINE(type, symbol, name, ...)                                                            \
+  type name(__VA_ARGS__) __asm__(symbol);                                                          \
+  type name(__VA_ARGS__)
+#define F32(name, ...) DEFINE(float, "lw." #name ".f32", name##_f32, __VA_ARGS__)
+#define F64(name, ...) DEFINE(double, "lw." #name ".f64", name##_f64, __VA_ARGS__)
+
+#define RARELY(condition) __builtin_expect(condition, 0)
+
+/// `c0 + x * (c1 + x * (c2 + ...))`.
+#define POLYNOMIAL(x, ...)                                                                         \
+  ({                                                                                               \
+    const float terms[] = {__VA_ARGS__};                                                           \
+    float sum = terms[sizeof terms / sizeof *terms - 1];                                           \
+    _Pragma("unroll") for (int i = sizeof terms / sizeof *terms - 2; i >= 0; --i) sum =            \
+        __builtin_fmaf(sum, x, terms[i]);                                                          \
+    sum;                                                                                           \
+  })
+
+/// Adding this rounds a float below 2^22 to an integer, which is then in the low bits.
+#define SHIFT 0x1.8p23f
+
+#define SIGN_BIT 0x80000000u
+
+static inline float fused(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+static inline float magnitude(float x) { return __builtin_fabsf(x); }
+static inline float flipSign(float x, uint signBit) { return as_float(as_uint(x) ^ signBit); }
+static inline uint signOf(float x) { return as_uint(x) & SIGN_BIT; }
+
+/// One x86 instruction each, and a NaN stays.
+static inline float atLeast(float x, float bound) { return x < bound ? bound : x; }
+static inline float atMost(float x, float bound) { return x > bound ? bound : x; }
