@@ -6,16 +6,13 @@ function(lanewise_embed target function file)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
 #include <llvm/ADT/StringRef.h>
-asm(R"(.pushsection .rodata
-.balign 16
-lanewise_@function@_begin: .incbin "@file@"
-lanewise_@function@_end: .byte 0
-.popsection)");
-extern "C" __attribute__((visibility("hidden"))) const char lanewise_@function@_begin[],
-    lanewise_@function@_end[];
+#pragma clang diagnostic ignored "-Wc23-extensions"
 namespace lanewise {
 llvm::StringRef @function@() {
-  return {lanewise_@function@_begin, size_t(lanewise_@function@_end - lanewise_@function@_begin)};
+  alignas(16) static const unsigned char bytes[] = {
+#embed "@file@" suffix(,)
+      0};
+  return {reinterpret_cast<const char *>(bytes), sizeof bytes - 1};
 }
 }
 ]])

@@ -210,23 +210,28 @@ std::optional<APFloat> formatFunction(BuiltinId id, Components in) {
 
 } // namespace
 
+Real realBuiltin(BuiltinId id, Components in) {
+  const Real x = toReal(*in.front());
+  const auto integer = [&] { return in[1]->bits.getSExtValue(); };
+  switch (id) {
+  case Ldexp:
+    return std::scalbln(x, integer());
+  case Pown:
+    return std::pow(x, static_cast<Real>(integer()));
+  case Rootn:
+    return rootn(x, integer());
+  default:
+    return realFunction(id, x, in.size() > 1 ? toReal(*in[1]) : 0,
+                        in.size() > 2 ? toReal(*in[2]) : 0);
+  }
+}
+
 Scalar floatBuiltin(BuiltinId id, Components in, unsigned width, bool second) {
   if (const std::optional<APFloat> result = formatFunction(id, in))
     return result->bitcastToAPInt();
   const Real x = toReal(*in.front());
-  const auto integer = [&] { return in[1]->bits.getSExtValue(); };
-  switch (id) {
-  case Ilogb:
+  if (id == Ilogb)
     return Scalar(width, x == 0 ? INT_MIN : std::isfinite(x) ? std::ilogb(x) : INT_MAX);
-  case Ldexp:
-    return fromReal(std::scalbln(x, integer()), width);
-  case Pown:
-    return fromReal(std::pow(x, static_cast<Real>(integer())), width);
-  case Rootn:
-    return fromReal(rootn(x, integer()), width);
-  default:
-    break;
-  }
   const Real y = in.size() > 1 ? toReal(*in[1]) : 0, z = in.size() > 2 ? toReal(*in[2]) : 0;
   if (second)
     return secondResult(id, x, y, width);
@@ -234,7 +239,7 @@ Scalar floatBuiltin(BuiltinId id, Components in, unsigned width, bool second) {
     return fract(x, width);
   if (id == Frexp)
     return fromReal(std::ldexp(x, -exponentOf(x)), width);
-  return fromReal(realFunction(id, x, y, z), width)
+  return fromReal(realBuiltin(id, in), width)
       .poisonIf((id == Fclamp && y > z) || (id == Smoothstep && x >= y));
 }
 

@@ -28,6 +28,9 @@ Scalar binary(unsigned opcode, const Scalar &left, const Scalar &right);
 /// two leave it to the caller to pass on what is poison or undefined in the operands.
 Scalar integerBuiltin(BuiltinId id, Components operands, unsigned width);
 Scalar floatBuiltin(BuiltinId id, Components operands, unsigned width, bool second = false);
+/// The first result of an Elementwise row before it is rounded. Not for `mad`, nor for a row that is
+/// exact.
+Real realBuiltin(BuiltinId id, Components operands);
 /// Combines two values in a reduction.
 Scalar combine(GroupOperation operation, bool isFloat, const Scalar &left, const Scalar &right);
 

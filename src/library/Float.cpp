@@ -203,7 +203,7 @@ Value *expandFloat(IRBuilderBase &builder, BuiltinId id, BuiltinOperands operand
   case Pown:
     return floats.smallPower(x, y);
   case Fclamp:
-    return floats.clamp(x, y, z);
+    return builder.CreateMinNum(builder.CreateMaxNum(x, y), z);
   case Degrees:
     return builder.CreateFMul(x, floats.number(180 / std::numbers::pi));
   case Radians:

@@ -113,7 +113,9 @@ private:
   /// gives the result, from a power of two that brings the components into range.
   Components unlessOutOfRange(Value *square, const Components &usual,
                               function_ref<Components(Value *)> again) {
-    const double tiny = isDouble ? 0x1p-900 : 0x1p-100, factor = isDouble ? 0x1p700 : 0x1p100;
+    const double tiny = isDouble ? 0x1p-900 : 0x1p-100, up = isDouble ? 0x1p700 : 0x1p100;
+    // No further than needed, as small components lose their bits.
+    const double down = isDouble ? 0x1p-514 : 0x1p-66;
     Value *isTiny = builder.CreateFCmpOLT(square, number(tiny));
     Value *isOut = builder.CreateOr(isTiny, builder.CreateFCmpOEQ(square, number(INFINITY)));
     BasicBlock *before = builder.GetInsertBlock();
@@ -121,7 +123,7 @@ private:
     Instruction *rare = SplitBlockAndInsertIfThen(
         isOut, rest, false, MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
     builder.SetInsertPoint(rare);
-    Components results = again(builder.CreateSelect(isTiny, number(factor), number(1 / factor)));
+    Components results = again(builder.CreateSelect(isTiny, number(up), number(down)));
     builder.SetInsertPoint(rest);
     for (auto [result, ordinary] : zip(results, usual)) {
       PHINode *either = builder.CreatePHI(result->getType(), 2);

@@ -21,5 +21,13 @@ string(REPLACE "addrspace(4)" "addrspace(2)" text "${text}")
 string(REGEX REPLACE "\ntarget (triple|datalayout) = [^\n]*" "" text "${text}")
 string(REGEX REPLACE " \"(target-features|frame-pointer)\"=\"[^\"]*\"" "" text "${text}")
 string(REPLACE " noinline " " " text "${text}")
+
+# libclc lets conversions and sums overflow where it will drop the result, but indexes tables and
+# branches with them first. With constant operands, LLVM would take that as undefined behaviour.
+string(REGEX REPLACE "%([^ \n]+) = (fpto[su]i [^\n,]* to ([^\n,]+))"
+  "%raw.\\1 = \\2\n  %\\1 = freeze \\3 %raw.\\1" text "${text}")
+string(REGEX REPLACE " (nsw|nuw|noundef)" "" text "${text}")
 file(WRITE ${OUTPUT}.ll "${text}")
-run(opt -O2 -inline-threshold=1000000 ${OUTPUT}.ll -o ${OUTPUT})
+string(CONCAT passes "forceattrs,always-inline,function(sroa,scalarizer<load-store>),default<O2>,"
+  "function(drop-unnecessary-assumes),strip-dead-prototypes")
+run(opt -force-attribute=alwaysinline -passes=${passes} ${OUTPUT}.ll -o ${OUTPUT})

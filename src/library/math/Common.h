@@ -13,10 +13,10 @@
 /// `c0 + x * (c1 + x * (c2 + ...))`.
 #define POLYNOMIAL(x, ...)                                                                         \
   ({                                                                                               \
-    const float terms[] = {__VA_ARGS__};                                                           \
-    float sum = terms[sizeof terms / sizeof *terms - 1];                                           \
-    _Pragma("unroll") for (int i = sizeof terms / sizeof *terms - 2; i >= 0; --i) sum =            \
-        __builtin_fmaf(sum, x, terms[i]);                                                          \
+    const __typeof__(+(x)) terms[] = {__VA_ARGS__};                                                   \
+    int power = sizeof terms / sizeof *terms - 1;                                                  \
+    __typeof__(+(x)) sum = terms[power];                                                                \
+    _Pragma("unroll") while (power-- > 0) sum = fused(sum, x, terms[power]);                       \
     sum;                                                                                           \
   })
 
@@ -25,11 +25,13 @@
 
 #define SIGN_BIT 0x80000000u
 
-static inline float fused(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+// These take floats or doubles, as the first operand has it.
+#define LIKE(x, y) ((__typeof__(+(x)))(y))
+#define fused(a, b, c) __builtin_elementwise_fma(a, LIKE(a, b), LIKE(a, c))
+/// One x86 instruction each, and a NaN stays.
+#define atLeast(x, bound) ((x) < (bound) ? LIKE(x, bound) : (x))
+#define atMost(x, bound) ((x) > (bound) ? LIKE(x, bound) : (x))
+
 static inline float magnitude(float x) { return __builtin_fabsf(x); }
 static inline float flipSign(float x, uint signBit) { return as_float(as_uint(x) ^ signBit); }
 static inline uint signOf(float x) { return as_uint(x) & SIGN_BIT; }
-
-/// One x86 instruction each, and a NaN stays.
-static inline float atLeast(float x, float bound) { return x < bound ? bound : x; }
-static inline float atMost(float x, float bound) { return x > bound ? bound : x; }

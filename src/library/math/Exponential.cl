@@ -130,7 +130,7 @@ static float finitePower(float x, float y) {
   const Parts parts = partsOf(x);
   const float f = parts.fraction, e = parts.exponent, slope = 2 * M_LOG2E_F;
   const float inverse = 1 / (2 + f), s = f * inverse;
-  const float lostFromS = fused(-s, f, fused(-2, s, f)) * inverse;
+  const float lostFromS = fused(-s, f, fused(s, -2, f)) * inverse;
   const float high = fused(s, slope, e);
   float low = fused(lostFromS, slope, fused(s, slope, e - high));
   low = fused(s, POLYNOMIAL(s * s, 0x1.4ae0cp-25f, 0x1.ec70d2p-1f, 0x1.274c5cp-1f, 0x1.b94a0cp-2f),

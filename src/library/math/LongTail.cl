@@ -1,32 +1,56 @@
 // The builtins that come from libclc, and what makes up for those that it gets wrong.
 #include "Common.h"
 
-#define UNARY_F64(name)                                                                            \
-  F64(name, double x) { return name(x); }
-#define BINARY_F64(name, Second)                                                                   \
-  F64(name, double x, Second y) { return name(x, y); }
-#define UNARY(name)                                                                                \
-  UNARY_F64(name) F32(name, float x) { return name(x); }
-#define BINARY(name)                                                                               \
-  BINARY_F64(name, double) F32(name, float x, float y) { return name(x, y); }
-#define WITH_INTEGER(name)                                                                         \
-  BINARY_F64(name, int) F32(name, float x, int n) { return name(x, n); }
-
+// A formatter cannot lay out these lists.
 // clang-format off
-UNARY_F64(acos) UNARY_F64(asin) UNARY_F64(atan) UNARY_F64(cos) UNARY_F64(sin) UNARY_F64(tan)
-UNARY_F64(exp) UNARY_F64(exp2) UNARY_F64(exp10) UNARY_F64(log) UNARY_F64(log2) UNARY_F64(log10)
-UNARY_F64(tanh) UNARY_F64(erfc)
-BINARY_F64(atan2, double) BINARY_F64(pow, double) BINARY_F64(powr, double) BINARY_F64(ldexp, int)
+#define UNARY_F64(name) F64(name, double x) { return name(x); }
+#define BINARY_F64(name, Second) F64(name, double x, Second y) { return name(x, y); }
+#define UNARY(name) UNARY_F64(name) F32(name, float x) { return name(x); }
+#define BINARY(name) BINARY_F64(name, double) F32(name, float x, float y) { return name(x, y); }
 
-UNARY(acosh) UNARY(acospi) UNARY(asinh) UNARY(asinpi) UNARY(atanh) UNARY(atanpi) UNARY(cbrt)
-UNARY(cosh) UNARY(cospi) UNARY(erf) UNARY(expm1) UNARY(lgamma) UNARY(log1p) UNARY(logb)
-UNARY(sinh) UNARY(sinpi) UNARY(tanpi)
-BINARY(atan2pi) BINARY(hypot) BINARY(remainder)
-WITH_INTEGER(pown) WITH_INTEGER(rootn)
+UNARY_F64(acos) UNARY_F64(erfc) UNARY_F64(log) UNARY_F64(log2) UNARY_F64(log10) UNARY_F64(tanh)
+BINARY_F64(atan2, double) BINARY_F64(remainder, double) BINARY_F64(pown, int) BINARY_F64(rootn, int)
 
-/// libclc's flushes denormal results.
+UNARY(acosh) UNARY(acospi) UNARY(asinh) UNARY(atanh) UNARY(cbrt) UNARY(cosh)
+UNARY(log1p) UNARY(logb) UNARY(sinh)
+BINARY(atan2pi) BINARY(hypot)
+
+// These get the sign of a zero or of an infinity wrong.
+#define CORRECTED(name, ...) F32(name, float x) { return __VA_ARGS__; } F64(name, double x) { return __VA_ARGS__; }
+F64(asin, double x) { return copysign(asin(x), x); }
+F64(atan, double x) { return copysign(atan(x), x); }
+CORRECTED(asinpi, copysign(asinpi(x), x))
+CORRECTED(atanpi, copysign(atanpi(x), x))
+CORRECTED(erf, copysign(erf(x), x))
+CORRECTED(expm1, copysign(expm1(x), x))
+CORRECTED(cospi, cospi(x) + 0)
+CORRECTED(sinpi, x - trunc(x) == 0 ? x * 0 : sinpi(x))
+CORRECTED(tanpi, x - trunc(x) == 0 ? x * 0 / cospi(x) : tanpi(x))
+F64(lgamma, double x) { return isinf(x) ? INFINITY : lgamma(x); }
+
+// These go wrong where a float is denormal, or underflows on the way.
+F32(lgamma, float x) { return lgamma_f64(x); }
 F32(erfc, float x) { return erfc((double)x); }
+F32(remainder, float x, float y) { return remainder((double)x, (double)y); }
+F32(pown, float x, int n) { return pown((double)x, n); }
+F32(rootn, float x, int n) { return rootn((double)x, n); }
 // clang-format on
+
+/// The product of an exponent and a logarithm must not overflow. Past 2^70, all give 0 or infinity.
+static double moderate(double y) { return isfinite(y) ? clamp(y, -0x1p70, 0x1p70) : y; }
+F64(pow, double x, double y) { return pow(x, moderate(y)); }
+F64(powr, double x, double y) { return powr(x, moderate(y)); }
+
+/// Only the last product can round: a step down stops 53 bits short of the denormals.
+F64(ldexp, double x, int n) {
+  n = clamp(n, -2100, 2100);
+#pragma unroll
+  for (int step = 0; step < 2; ++step) {
+    x *= n > 1023 ? 0x1p1023 : n < -1022 ? 0x1p-969 : 1;
+    n -= n > 1023 ? 1023 : n < -1022 ? -969 : 0;
+  }
+  return x * as_double((long)(n + 1023) << 52);
+}
 
 F32(ldexp, float x, int n) { return x * as_double((long)(clamp(n, -400, 400) + 1023) << 52); }
 
@@ -34,9 +58,9 @@ F32(ldexp, float x, int n) { return x * as_double((long)(clamp(n, -400, 400) + 1
 #define FMOD(Define, Real, largestQuotient)                                                        \
   Define(fmod, Real x, Real y) {                                                                   \
     const Real divisor = fabs(y), quotient = trunc(fabs(x) / divisor);                             \
-    const Real rest = __builtin_elementwise_fma(-quotient, divisor, fabs(x));                      \
+    const Real rest = fused(-quotient, divisor, fabs(x));                      \
     if (RARELY(!(quotient < largestQuotient) | (divisor == INFINITY)))                             \
-      return fmod(x, y);                                                                           \
+      return fmod((double)x, (double)y);                                                                         \
     return copysign(rest < 0 ? rest + divisor : rest, x);                                          \
   }
 FMOD(F32, float, 0x1p23f)
@@ -64,7 +88,7 @@ FMOD(F64, double, 0x1p52)
   }                                                                                                \
   PART(second, remquo, suffix, int, Real x, Real y) {                                              \
     int quotient;                                                                                  \
-    remquo(x, y, &quotient);                                                                       \
+    remquo((double)x, (double)y, &quotient);                                                                     \
     return quotient;                                                                               \
   }
 INTEGER_RESULTS(f32, float)

@@ -48,11 +48,12 @@ static Reduced reduce(float size, float periodInPi, float phase) {
   return reduced;
 }
 
+/// The coefficients are a few ULP off the fit, so that the result reaches 1 but never passes it.
 static float sinOf(Reduced x, uint sign) {
   const float square = x.angle * x.angle;
   const float result = fused(
       square * x.angle,
-      POLYNOMIAL(square, -0x1.55554ap-3f, 0x1.110e9p-7f, -0x1.9f62ep-13f, 0x1.5cfd3p-19f), x.angle);
+      POLYNOMIAL(square, -0x1.555548p-3f, 0x1.110e78p-7f, -0x1.9f6218p-13f, 0x1.5cfd3p-19f), x.angle);
   return flipSign(result, x.odd ^ sign);
 }
 
