@@ -161,6 +161,8 @@ Scalar combine(GroupOperation operation, bool isFloat, const Scalar &left, const
 }
 
 void evaluateBuiltin(const Builtin &row, const Type &type, Operands in, Result out) {
+  if (row.isGlslOnly())
+    return evaluateGlsl(row, type, in, out);
   if (row.kind == BuiltinKind::Geometric)
     return evaluateGeometric(row.id, in, out);
   if (type.isStructTy()) {

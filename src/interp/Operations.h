@@ -22,14 +22,17 @@ bool evaluateIntrinsic(const llvm::CallInst &call, Operands operands, Result res
 /// An Elementwise or Geometric row.
 void evaluateBuiltin(const Builtin &row, const llvm::Type &type, Operands operands, Result result);
 
+/// The part of `evaluateBuiltin` for the rows that only GLSL.std.450 has.
+void evaluateGlsl(const Builtin &row, const llvm::Type &type, Operands operands, Result result);
+
 /// A binary operator without flags.
 Scalar binary(unsigned opcode, const Scalar &left, const Scalar &right);
 /// One component of an Elementwise row's result, or of its second result, `width` bits wide. These
 /// two leave it to the caller to pass on what is poison or undefined in the operands.
 Scalar integerBuiltin(BuiltinId id, Components operands, unsigned width);
 Scalar floatBuiltin(BuiltinId id, Components operands, unsigned width, bool second = false);
-/// The first result of an Elementwise row before it is rounded. Not for `mad`, nor for a row that is
-/// exact.
+/// The first result of an Elementwise row before it is rounded. Not for `mad`, nor for a row that
+/// is exact.
 Real realBuiltin(BuiltinId id, Components operands);
 /// Combines two values in a reduction.
 Scalar combine(GroupOperation operation, bool isFloat, const Scalar &left, const Scalar &right);

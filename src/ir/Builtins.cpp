@@ -86,6 +86,8 @@ Type *typeOfLetter(char letter, Type *generic, LLVMContext &context) {
     return Type::getInt32Ty(context);
   case 'z':
     return Type::getInt64Ty(context);
+  case 'd':
+    return Type::getDoubleTy(context);
   case 'm':
     return FixedVectorType::get(Type::getInt32Ty(context), 4);
   case 'v':

@@ -8,6 +8,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Intrinsics.h>
 
+#include <array>
 #include <limits>
 #include <optional>
 
@@ -31,6 +32,8 @@ enum class BuiltinKind : uint8_t {
   Geometric,
   /// Has an effect outside the kernel's memory.
   Output,
+  /// An extended instruction that kernel IR has no call for. Its `rule` says what stands for it.
+  Listed,
 };
 
 /// Which overloads of an OpenCL C function a row stands for, by the first parameter's type.
@@ -65,7 +68,7 @@ struct Builtin {
   ///     i  i32, shaped like F                n  integers as wide as F, shaped like it
   ///     W  integers twice as wide as I       s  the component type of F
   ///     b  i1      u  i32      z  i64        m  <4 x i32>, a bit for each lane
-  ///     p  a pointer           v  void       .  any further operands
+  ///     p  a pointer           v  void       d  double      .  any further operands
   llvm::StringRef signature;
   BuiltinKind kind;
 
@@ -99,6 +102,15 @@ struct Builtin {
   /// less accurate than the row; library/SpirvMath.h knows where it is good enough.
   ExtendedInstruction glsl = {};
 
+  /// The sizes in bits, and the numbers of components, that a pure row's F or I may have. Empty
+  /// means all that its kind has; ir/OperandRules.h applies them.
+  std::array<uint8_t, 3> widths = {};
+  std::array<uint8_t, 3> components = {};
+  /// What the other columns leave unsaid about the operands.
+  llvm::StringRef rule = {};
+
+  /// Only GLSL.std.450 has the row, so no function of OpenCL C means it.
+  bool isGlslOnly() const { return glsl && !opencl; }
   bool isPure() const { return kind == BuiltinKind::Elementwise || kind == BuiltinKind::Geometric; }
   /// The letters of the signature, before and within the parentheses.
   llvm::StringRef resultLetters() const { return signature.split('(').first; }

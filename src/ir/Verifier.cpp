@@ -1,10 +1,10 @@
 #include "ir/Verifier.h"
 
 #include "ir/KernelIR.h"
+#include "ir/OperandRules.h"
 #include "ir/Spellings.h"
 
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -22,63 +22,6 @@ using Objection = std::string;
 std::string sourceName(const Function &function) {
   const std::optional<MangledName> mangled = demangleOpenCL(function.getName());
   return (mangled ? mangled->name : function.getName().split(".body").first).str();
-}
-
-bool fitsLetter(char letter, Type *type, Type *generic) {
-  if ((letter == 'F' || letter == 'G') && !type->isFPOrFPVectorTy())
-    return false;
-  if (letter == 'I' && !(type->isIntOrIntVectorTy() &&
-                         is_contained({8U, 16U, 32U, 64U}, type->getScalarSizeInBits())))
-    return false;
-  if (letter == 'G')
-    return type == generic->getWithNewType(type->getScalarType());
-  if (letter == 'p')
-    return type->isPointerTy();
-  return type == typeOfLetter(letter, generic, type->getContext());
-}
-
-bool resultFits(const Builtin &row, Type *result, Type *generic) {
-  const StringRef letters = row.resultLetters();
-  if (letters.size() == 1)
-    return fitsLetter(letters[0], result, generic);
-  return result->isStructTy() && result->getStructNumElements() == 2 &&
-         fitsLetter(letters[0], result->getStructElementType(0), generic) &&
-         fitsLetter(letters[1], result->getStructElementType(1), generic);
-}
-
-bool isConstantUpTo(const Value *value, unsigned last) {
-  const auto *constant = dyn_cast<ConstantInt>(value);
-  return constant && constant->getValue().ule(last);
-}
-
-/// The rules that a signature's letters cannot state.
-Objection checkOperandValues(const CallInst &call, const Builtin &row, const Type &generic) {
-  const auto *vector = dyn_cast<FixedVectorType>(&generic);
-  const unsigned components = vector ? vector->getNumElements() : 1;
-  if (row.operandLetters() == "uT" &&
-      !isConstantUpTo(call.getArgOperand(0), unsigned(GroupOperation::Xor)))
-    return "needs a constant group operation as its first operand";
-  if (row.resultLetters() == "G" &&
-      !isConstantUpTo(call.getArgOperand(1), unsigned(Rounding::TowardNegative)))
-    return "needs a constant rounding mode as its last operand";
-  if (row.kind == BuiltinKind::Geometric && components > 4)
-    return "takes at most four components";
-  if (row.id == BuiltinId::Cross && components < 3)
-    return "takes three or four components";
-  return {};
-}
-
-Objection checkBuiltinCall(const CallInst &call, const Builtin &row) {
-  const auto operands = map_to_vector(call.args(), [](const Use &use) { return use->getType(); });
-  const size_t position = row.operandLetters().find_first_of("FIT");
-  Type *generic = position < operands.size() ? operands[position] : call.getType();
-  const StringRef name = call.getCalledFunction()->getName();
-  if (!operandsFit(row, operands, generic) || !resultFits(row, call.getType(), generic))
-    return formatv("'{0}' has the signature {1}, which '{2}' does not fit; 'lanewise builtins' "
-                   "explains the letters",
-                   name, row.signature, *call.getFunctionType());
-  const Objection objection = checkOperandValues(call, row, *generic);
-  return objection.empty() ? objection : formatv("'{0}' {1}", name, objection);
 }
 
 bool isPortable(const IntrinsicInst &call) {
@@ -109,6 +52,9 @@ Objection checkCall(const CallInst &call, Undefined undefined) {
   if (undefined == Undefined::AllowPromised &&
       (call.hasFnAttr(alwaysUniformAttribute) || call.hasFnAttr(Attribute::NoDivergenceSource)))
     return {};
+  // The front end leaves a call to an OpenCL function alone if its operands are wrong.
+  if (const Builtin *row = rowSpelledBy(*callee); row && row->isPure())
+    return describeMisfit(call, *row, sourceName(*callee));
   return formatv("function '{0}' is called but not defined", sourceName(*callee));
 }
 
@@ -224,19 +170,6 @@ Error checkRecursion(const Module &module) {
 }
 
 } // namespace
-
-bool operandsFit(const Builtin &row, ArrayRef<Type *> operands, Type *generic) {
-  StringRef letters = row.operandLetters();
-  const bool open = letters.consume_back(".");
-  if (operands.size() < letters.size() || (!open && operands.size() != letters.size()))
-    return false;
-  if (row.signature.find_first_of("FIT") != StringRef::npos && !generic->isIntOrIntVectorTy() &&
-      !generic->isFPOrFPVectorTy())
-    return false;
-  return all_of(zip(letters, operands), [&](auto pair) {
-    return fitsLetter(std::get<0>(pair), std::get<1>(pair), generic);
-  });
-}
 
 Error verifyKernelIR(const Module &module, Undefined undefined) {
   Checker checker(undefined);

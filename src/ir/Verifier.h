@@ -18,7 +18,4 @@ enum class Undefined : uint8_t {
 /// Reports the first thing that kernel IR does not allow, at its place in the source.
 llvm::Error verifyKernelIR(const llvm::Module &module, Undefined undefined = Undefined::Refuse);
 
-/// Whether a row takes such operands when its F, I or T stands for `generic`.
-bool operandsFit(const Builtin &row, llvm::ArrayRef<llvm::Type *> operands, llvm::Type *generic);
-
 } // namespace lanewise

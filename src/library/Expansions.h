@@ -17,6 +17,14 @@ llvm::Value *expandFloat(llvm::IRBuilderBase &builder, BuiltinId id, BuiltinOper
 /// May split the block before the builder's place.
 llvm::Value *expandGeometric(llvm::IRBuilderBase &builder, BuiltinId id, BuiltinOperands operands);
 
+/// For a row that only GLSL.std.450 has. Calls other rows, which are left to be lowered.
+llvm::Value *expandGlsl(llvm::IRBuilderBase &builder, BuiltinId id, BuiltinOperands operands,
+                        llvm::Type *result);
+
+/// Applies `scalar` to each component. `type` is the result's, and may be a pair of vectors.
+llvm::Value *byComponent(llvm::IRBuilderBase &builder, BuiltinOperands operands, llvm::Type *type,
+                         llvm::function_ref<llvm::Value *(BuiltinOperands)> scalar);
+
 inline llvm::Value *makePair(llvm::IRBuilderBase &builder, llvm::Value *first,
                              llvm::Value *second) {
   llvm::Value *pair =

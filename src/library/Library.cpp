@@ -18,6 +18,9 @@ StringRef mathBitcode();
 
 namespace {
 
+/// Before a library function's name: for the copy that is no builtin, and for Vulkan's variant.
+constexpr StringLiteral plainPrefix = "math.", vulkanPrefix = "vulkan.";
+
 /// Gives `type` floats of another width, or a struct's members. Integers stay.
 Type *withFloats(Type *type, Type *component) {
   if (type->isStructTy())
@@ -34,21 +37,6 @@ Value *castFloats(IRBuilderBase &builder, Value *value, Type *component) {
                   castFloats(builder, builder.CreateExtractValue(value, 1), component));
 }
 
-/// Applies `scalar` to each component.
-Value *byComponent(IRBuilderBase &builder, BuiltinOperands operands, Type *type,
-                   function_ref<Value *(BuiltinOperands)> scalar) {
-  const auto *vector = dyn_cast<FixedVectorType>(type);
-  if (!vector)
-    return scalar(operands);
-  Value *result = PoisonValue::get(type);
-  for (unsigned index = 0; index < vector->getNumElements(); ++index) {
-    const auto components = map_to_vector(
-        operands, [&](Value *operand) { return builder.CreateExtractElement(operand, index); });
-    result = builder.CreateInsertElement(result, scalar(components), index);
-  }
-  return result;
-}
-
 const Builtin *rowNamed(StringRef name) {
   const auto *row = find_if(builtinTable(), [&](const Builtin &each) { return each.name == name; });
   return row == builtinTable().end() ? nullptr : row;
@@ -62,14 +50,28 @@ const Builtin *preciseRow(const Builtin &row) {
 
 class Lowering {
 public:
-  explicit Lowering(Module &module) : module(module), builder(module.getContext()) {}
+  /// Without `keeps`, the library's functions keep their names as builtins.
+  Lowering(Module &module, function_ref<bool(const CallInst &)> keeps, bool forVulkan)
+      : module(module), builder(module.getContext()), keeps(keeps), forVulkan(forVulkan) {}
 
   Error run() {
+    lowerCalls(/*glslOnly=*/true);
+    lowerCalls(/*glslOnly=*/false);
+    for (Function &function : make_early_inc_range(module))
+      if (function.isDeclaration() && function.use_empty() && builtinOf(function))
+        function.eraseFromParent();
+    return library ? link() : Error::success();
+  }
+
+private:
+  void lowerCalls(bool glslOnly) {
     SmallVector<CallInst *> calls;
     for (Function &function : module)
       for (Instruction &instruction : instructions(function))
-        if (const Builtin *row = builtinOf(instruction); row && row->isPure())
-          if (auto *call = cast<CallInst>(&instruction); call->getCalledFunction()->isDeclaration())
+        if (const Builtin *row = builtinOf(instruction);
+            row && row->isPure() && row->isGlslOnly() == glslOnly)
+          if (auto *call = cast<CallInst>(&instruction);
+              call->getCalledFunction()->isDeclaration() && !(keeps && keeps(*call)))
             calls.push_back(call);
     for (CallInst *call : calls) {
       builder.SetInsertPoint(call);
@@ -79,14 +81,13 @@ public:
           lower(*builtinOf(*call), SmallVector<Value *>(call->args()), call->getType()));
       call->eraseFromParent();
     }
-    for (Function &function : make_early_inc_range(module))
-      if (function.isDeclaration() && function.use_empty() && builtinOf(function))
-        function.eraseFromParent();
-    return library ? link() : Error::success();
   }
 
-private:
   Value *lower(const Builtin &row, BuiltinOperands operands, Type *result) {
+    if (row.isGlslOnly())
+      return expandGlsl(builder, row.id, operands, result);
+    if (forVulkan && row.id == BuiltinId::Fma)
+      return lowerCostly(row, operands, result);
     if (row.resultLetters() == "I" || row.resultLetters() == "W") {
       if (Value *value = expandInteger(builder, row.id, operands))
         return value;
@@ -116,10 +117,15 @@ private:
   }
 
   Value *lowerCostly(const Builtin &row, BuiltinOperands operands, Type *result) {
-    if (!libraryFunction("lw", row, operands))
+    const Function *code = libraryFunction("lw", row, operands);
+    if (!code)
       return lower(*preciseRow(row), operands, result);
     return byComponent(builder, operands, result, [&](BuiltinOperands components) {
-      return createBuiltinCall(builder, row.id, components);
+      if (!keeps)
+        return createBuiltinCall(builder, row.id, components);
+      return builder.CreateCall(module.getOrInsertFunction(code->getName(), code->getFunctionType(),
+                                                           code->getAttributes()),
+                                components);
     });
   }
 
@@ -148,7 +154,18 @@ private:
     if (!library)
       library = cantFail(getLazyBitcodeModule({mathBitcode(), "math"}, module.getContext()));
     const unsigned bits = operands[0]->getType()->getScalarSizeInBits();
-    return library->getFunction((prefix + "." + row.name + ".f" + Twine(bits)).str());
+    const std::string name = (prefix + "." + row.name + ".f" + Twine(bits)).str();
+    if (!keeps)
+      return library->getFunction(name);
+    const std::string plainName = plainPrefix.str() + name;
+    Function *code = library->getFunction(plainName);
+    if (!code && forVulkan)
+      code = library->getFunction(vulkanPrefix.str() + name);
+    if (!code)
+      code = library->getFunction(name);
+    if (code)
+      code->setName(plainName);
+    return code;
   }
 
   /// Brings in the bodies of the functions that the module now declares.
@@ -183,12 +200,42 @@ private:
 
   Module &module;
   IRBuilder<> builder;
+  function_ref<bool(const CallInst &)> keeps;
+  bool forVulkan;
   std::unique_ptr<Module> library;
   SmallVector<CallInst *> toInline;
 };
 
 } // namespace
 
-Error lowerBuiltins(Module &module) { return Lowering(module).run(); }
+Value *byComponent(IRBuilderBase &builder, BuiltinOperands operands, Type *type,
+                   function_ref<Value *(BuiltinOperands)> scalar) {
+  const auto *vector = dyn_cast<FixedVectorType>(operands[0]->getType());
+  if (!vector)
+    return scalar(operands);
+  const bool isPair = type->isStructTy();
+  SmallVector<Value *, 2> results;
+  for (Type *part : isPair ? type->subtypes() : ArrayRef(type))
+    results.push_back(PoisonValue::get(part));
+  for (unsigned index = 0; index < vector->getNumElements(); ++index) {
+    Value *value = scalar(map_to_vector(
+        operands, [&](Value *operand) { return builder.CreateExtractElement(operand, index); }));
+    for (auto [part, result] : enumerate(results))
+      result = builder.CreateInsertElement(
+          result, isPair ? builder.CreateExtractValue(value, part) : value, index);
+  }
+  return isPair ? makePair(builder, results[0], results[1]) : results[0];
+}
+
+Error lowerBuiltins(Module &module) { return Lowering(module, nullptr, false).run(); }
+
+Error lowerBuiltinsToFunctions(Module &module, function_ref<bool(const CallInst &)> keeps,
+                               bool forVulkan) {
+  return Lowering(module, keeps, forVulkan).run();
+}
+
+bool isLibraryFunction(const Function &function) {
+  return function.getName().starts_with(plainPrefix);
+}
 
 } // namespace lanewise

@@ -1,6 +1,7 @@
 // The code behind the pure builtins, for targets that have no instruction for them.
 #pragma once
 
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 
@@ -13,5 +14,15 @@ namespace lanewise {
 /// definition has scalar operands and a scalar result, calls only LLVM intrinsics that a CPU has
 /// instructions for, reads only constant tables, and ends without a fault for any operands.
 llvm::Error lowerBuiltins(llvm::Module &module);
+
+/// The same, but spares the calls that `keeps` accepts, and a costly builtin becomes calls to a
+/// function that is no builtin. With `forVulkan`, `fma` counts as costly, and no function on f32
+/// needs doubles.
+llvm::Error lowerBuiltinsToFunctions(llvm::Module &module,
+                                     llvm::function_ref<bool(const llvm::CallInst &)> keeps,
+                                     bool forVulkan);
+
+/// Whether `lowerBuiltinsToFunctions` added the function.
+bool isLibraryFunction(const llvm::Function &function);
 
 } // namespace lanewise

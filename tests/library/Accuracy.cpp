@@ -1,6 +1,7 @@
 #include "library/Accuracy.h"
 
 #include "interp/Operations.h"
+#include "library/GlslScales.h"
 #include "library/Samples.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -24,11 +25,11 @@ public:
   explicit Kernel(const Operation &operation) {
     module.setTargetTriple(Triple("spir64-unknown-unknown"));
     const Builtin &row = *operation.row;
-    Type *generic = row.operandLetters().front() == 'I' ? builder.getIntNTy(operation.bits)
-                                                        : floatType(operation.bits);
+    Type *generic =
+        row.signature.contains('I') ? builder.getIntNTy(operation.bits) : floatType(operation.bits);
     if (operation.components > 1)
       generic = FixedVectorType::get(generic, operation.components);
-    for (const char letter : row.operandLetters().rtrim('u'))
+    for (const char letter : row.operandLetters().drop_back(operation.resultBits != 0))
       operands.push_back(typeOfLetter(letter, generic, context));
     for (const char letter : row.resultLetters())
       results.push_back(letter == 'G' ? generic->getWithNewType(floatType(operation.resultBits))
@@ -152,13 +153,15 @@ Real scaleOf(BuiltinId id, Operands in) {
   case NativeCos:
     return 1;
   default:
-    return 0;
+    return scaleOfGlslGeometry(id, in).value_or(0);
   }
 }
 
 /// Whether OpenCL says what the result is or, for a `native_` row, whether we do.
 bool isInDomain(const Builtin &row, Operands in, Datum expected) {
   if (any_of(expected, [](const Scalar &result) { return result.poison; }))
+    return false;
+  if (!scaleOfGlslGeometry(row.id, in))
     return false;
   if (row.id == SMul24 || row.id == SMad24)
     return in[0][0].bits.isSignedIntN(24) && in[1][0].bits.isSignedIntN(24);
@@ -185,14 +188,16 @@ bool isInDomain(const Builtin &row, Operands in, Datum expected) {
     return allWithin(0x1p-32, 0x1p60);
   if (is_contained({Dot, Cross, Mad, Mix, Smoothstep}, row.id))
     return allWithin(0, std::sqrt(largest()) / 4);
-  if (is_contained({Length, Distance, FmaxCommon, FminCommon}, row.id))
+  if (is_contained({Length, Distance, FmaxCommon, FminCommon, GlslClamp, GlslPow, GlslAtan2,
+                    PackSnorm4x8, PackUnorm4x8, PackSnorm2x16, PackUnorm2x16, PackHalf2x16},
+                   row.id))
     return allWithin(0, largest());
   return true;
 }
 
 /// C lets these give either zero for two zeros.
 bool signOfZeroIsOpen(const Builtin &row) {
-  return row.ulp == anyUlp || is_contained({Fmax, Fmin, Maxmag, Minmag, Fclamp}, row.id);
+  return row.ulp == anyUlp || is_contained({Fmax, Fmin, Maxmag, Minmag, Fclamp, GlslClamp}, row.id);
 }
 
 double errorOf(const Builtin &row, const Scalar &actual, Real exact, Real scale) {
@@ -247,7 +252,7 @@ struct Sample {
   }
 
   Real exact(const Builtin &row, size_t index) const {
-    if (row.ulp == 0 || row.kind == BuiltinKind::Geometric || row.id == Mad)
+    if (row.ulp == 0 || row.kind == BuiltinKind::Geometric || row.id == Mad || row.isGlslOnly())
       return toReal(expected[index]);
     const size_t components = operands[0].size();
     return realBuiltin(index < components ? row.id : Cos,
@@ -294,8 +299,8 @@ Expected<Accuracy> measureAccuracy(const Operation &operation, const Loader &loa
                                    const Sampling &sampling) {
   const Builtin &row = *operation.row;
   const Kernel kernel(operation);
-  const std::vector<Column> operands = makeSamples(operation, kernel.operands, sampling.count);
-  const size_t samples = operands[0].size() / operation.components;
+  const std::vector<Column> operands = makeSamples(operation, kernel.operands, sampling);
+  const size_t samples = operands[0].size() / scalarCount(*kernel.operands[0]);
   Expected<std::vector<Column>> results = run(kernel, load, operands, samples);
   if (!results)
     return results.takeError();

@@ -24,7 +24,7 @@ struct Operation {
   std::string name() const;
 };
 
-/// Every pure row that OpenCL C has for operands of this width: an Elementwise one on scalars, a
+/// Every pure row that takes operands of this width: an Elementwise one on scalars, a
 /// Geometric one at each length, and a conversion to each type with each rounding.
 std::vector<Operation> operationsOfWidth(unsigned bits);
 
@@ -38,6 +38,8 @@ using Loader = std::function<llvm::Expected<std::unique_ptr<Executable>>(llvm::F
 struct Sampling {
   /// Random samples. They follow the edge values, and every pair of those for two operands.
   size_t count = 2048;
+  /// If false, each edge value of the first operand meets only random ones of the second.
+  bool allPairs = true;
   /// If set, a sample counts only if this holds for each float among its operands and results.
   std::function<bool(const llvm::APFloat &)> admits = nullptr;
 };

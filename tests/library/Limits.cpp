@@ -1,6 +1,8 @@
 // Which operations there are, and how accurate each must be.
 #include "library/Accuracy.h"
 
+#include "ir/OperandRules.h"
+
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
@@ -8,17 +10,11 @@ using namespace llvm;
 namespace lanewise::test {
 namespace {
 
-bool takesIntegers(const Builtin &row) { return row.operandLetters().front() == 'I'; }
+bool takesIntegers(const Builtin &row) { return row.signature.contains('I'); }
 
 bool isReduced(const Builtin &row) {
   return row.name.starts_with("half_") || row.name.starts_with("native_") ||
          row.name.starts_with("fast_");
-}
-
-bool existsAt(const Builtin &row, unsigned bits) {
-  if (isReduced(row) || row.name.ends_with("24"))
-    return bits == 32;
-  return takesIntegers(row) ? bits < 64 || row.resultLetters() != "W" : bits > 8;
 }
 
 void addConversions(std::vector<Operation> &operations, const Builtin &row, unsigned bits) {
@@ -43,10 +39,10 @@ std::string Operation::name() const {
 std::vector<Operation> operationsOfWidth(unsigned bits) {
   std::vector<Operation> operations;
   for (const Builtin &row : builtinTable()) {
-    if (!row.isPure() || !existsAt(row, bits))
+    if (!row.isPure() || !is_contained(widthsOf(row), bits))
       continue;
     if (row.kind == BuiltinKind::Geometric)
-      for (unsigned components = row.id == BuiltinId::Cross ? 3 : 1; components <= 4; ++components)
+      for (const unsigned components : componentCountsOf(row))
         operations.push_back({&row, bits, components});
     else if (row.resultLetters() == "G")
       addConversions(operations, row, bits);
@@ -67,8 +63,16 @@ double ulpLimit(const Operation &operation) {
     return operation.bits == 32 ? row.ulp : 0.501;
   case Dot:
     return 2 * n - 1;
+  case Reflect:
+  case Refract:
+  case Determinant:
+  case MatrixInverse:
   case Cross:
     return 3;
+  case FaceForward:
+    return 0;
+  case GlslPow:
+    return builtin(Pow).ulp;
   case Length:
     return 2.75 + 0.5 * n;
   case Distance:

@@ -96,22 +96,26 @@ private:
 } // namespace
 
 std::vector<Column> makeSamples(const Operation &operation, ArrayRef<Type *> types,
-                                size_t randomCount) {
+                                const Sampling &sampling) {
   std::vector<Column> edges, columns(types.size());
+  const size_t paired = sampling.allPairs ? 2 : 1;
   size_t edgeCount = 1;
   for (const Type *type : types) {
     const unsigned bits = type->getScalarSizeInBits();
     edges.push_back(type->isFPOrFPVectorTy() ? floatEdges(bits) : integerEdges(bits));
-    edgeCount *= edges.size() <= 2 ? edges.back().size() : 1;
+    edgeCount *= edges.size() <= paired ? edges.back().size() : 1;
   }
 
   Sampler sampler;
   const bool isPower = operation.row->name.contains("pow");
-  for (size_t sample = 0; sample < alignTo(edgeCount + randomCount, 64); ++sample) {
+  // These are mostly given numbers within [-1, 1].
+  const bool isGlslGeometry =
+      operation.row->isGlslOnly() && operation.row->kind == BuiltinKind::Geometric;
+  for (size_t sample = 0; sample < alignTo(edgeCount + sampling.count, 64); ++sample) {
     const unsigned style = sampler.below(10);
     const auto choose = [&](size_t operand, unsigned component) -> Scalar {
       const Column &own = edges[operand];
-      if (sample < edgeCount && operand < 2 && component == 0)
+      if (sample < edgeCount && operand < paired && component == 0)
         return own[(operand == 0 ? sample : sample / edges[0].size()) % own.size()];
       if (sample < edgeCount || sampler.below(32) == 0)
         return sampler.edge(own);
@@ -119,12 +123,14 @@ std::vector<Column> makeSamples(const Operation &operation, ArrayRef<Type *> typ
       if (types[operand]->isIntOrIntVectorTy())
         return types[0]->isFPOrFPVectorTy() && sampler.below(8) ? sampler.smallInteger()
                                                                 : sampler.integer(bits);
+      if (isGlslGeometry && style < 6)
+        return sampler.real(bits, 5);
       if (isPower && operand == 1 && sampler.below(2))
         return fromReal(sampler.exponentFor(columns[0].back()), bits);
       return sampler.real(bits, sampler.below(4) ? style : sampler.below(10));
     };
     for (auto [operand, column] : enumerate(columns))
-      for (unsigned component = 0; component < operation.components; ++component)
+      for (unsigned component = 0; component < scalarCount(*types[operand]); ++component)
         column.push_back(choose(operand, component));
   }
   return columns;

@@ -11,6 +11,6 @@ using Column = std::vector<interp::Scalar>;
 
 /// A column for each of the operands' types. The number of samples is a multiple of 64.
 std::vector<Column> makeSamples(const Operation &operation, llvm::ArrayRef<llvm::Type *> types,
-                                size_t randomCount);
+                                const Sampling &sampling);
 
 } // namespace lanewise::test

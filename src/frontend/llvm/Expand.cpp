@@ -1,6 +1,6 @@
 #include "frontend/llvm/Expand.h"
 
-#include "ir/Verifier.h"
+#include "ir/OperandRules.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 

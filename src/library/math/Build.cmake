@@ -9,7 +9,8 @@ file(GLOB sources ${CMAKE_CURRENT_LIST_DIR}/*.cl)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   list(APPEND parts ${OUTPUT}.${name})
-  run(clang -c -emit-llvm --target=nvptx64-unknown-unknown -nogpulib -cl-std=CL1.2 -Wall -Werror
+  run(clang -c -emit-llvm --target=nvptx64-unknown-unknown -nogpulib -cl-std=CL1.2 -Xclang -cl-ext=+cl_khr_fp16
+    -Wall -Werror
     -ffp-contract=off -O2 -Xclang -disable-llvm-passes ${source} -o ${OUTPUT}.${name})
 endforeach()
 run(llvm-link ${parts} -o ${OUTPUT}.own)
