@@ -1,1 +1,1 @@
-lanewise_layer(frontend_llvm lanewise_ir)
+lanewise_layer(frontend_llvm lanewise_transform)

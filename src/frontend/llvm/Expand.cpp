@@ -123,6 +123,32 @@ Value *expandSpelling(IRBuilderBase &builder, CallInst &call, Spelling spelling)
   return callRow(builder, row, operands, call.getType());
 }
 
+Value *emitLoop(IRBuilderBase &builder, Value *first, Value *end, Value *step, Value *carried,
+                function_ref<Value *(Value *, Value *)> body) {
+  Instruction *rest = &*builder.GetInsertPoint();
+  BasicBlock *before = rest->getParent();
+  BasicBlock *header = before->splitBasicBlock(rest, "loop");
+  BasicBlock *inside = header->splitBasicBlock(rest, "loop.body");
+  BasicBlock *after = inside->splitBasicBlock(rest, "loop.end");
+  header->getTerminator()->eraseFromParent();
+  inside->getTerminator()->setSuccessor(0, header);
+
+  builder.SetInsertPoint(header);
+  PHINode *index = builder.CreatePHI(first->getType(), 2);
+  PHINode *state = carried ? builder.CreatePHI(carried->getType(), 2) : nullptr;
+  builder.CreateCondBr(builder.CreateICmpULT(index, end), inside, after);
+  builder.SetInsertPoint(inside->getTerminator());
+  Value *next = body(index, state);
+  index->addIncoming(first, before);
+  index->addIncoming(builder.CreateAdd(index, step), builder.GetInsertBlock());
+  if (state) {
+    state->addIncoming(carried, before);
+    state->addIncoming(next, builder.GetInsertBlock());
+  }
+  builder.SetInsertPoint(rest);
+  return state;
+}
+
 bool OpenCLCall::takes(StringRef letters) const {
   const bool open = letters.consume_back("*");
   if (operands.size() < letters.size() || (!open && operands.size() != letters.size()))
@@ -142,8 +168,8 @@ Value *expandOpenCL(IRBuilderBase &builder, CallInst &call) {
     return nullptr;
   const SmallVector<Value *> operands(call.args());
   const OpenCLCall parsed{builder, mangled->name, mangled->parameters, operands, call.getType()};
-  for (const auto family :
-       {expandConversion, expandRelational, expandMemoryAccess, expandAtomic, expandGroupFunction})
+  for (const auto family : {expandConversion, expandRelational, expandMemoryAccess, expandAtomic,
+                            expandGroupFunction, expandCollective})
     if (Value *result = family(parsed))
       return result;
   return nullptr;

@@ -48,6 +48,7 @@ llvm::Value *expandRelational(const OpenCLCall &call);
 llvm::Value *expandMemoryAccess(const OpenCLCall &call);
 llvm::Value *expandAtomic(const OpenCLCall &call);
 llvm::Value *expandGroupFunction(const OpenCLCall &call);
+llvm::Value *expandCollective(const OpenCLCall &call);
 
 /// Takes `_rte`, `_rtz`, `_rtp` or `_rtn` off the end of a name.
 std::optional<Rounding> consumeRounding(llvm::StringRef &name);
@@ -61,7 +62,14 @@ std::optional<GroupOperation> groupOperationOf(const MangledName &mangled);
 llvm::Value *localLinearId(llvm::IRBuilderBase &builder);
 llvm::Value *localLinearSize(llvm::IRBuilderBase &builder);
 
-/// The operand of a barrier that orders local and global memory.
-constexpr unsigned allMemoryFence = 3;
+/// Builds `for (index = first; index < end; index += step) carried = body(index, carried)`, with an
+/// unsigned comparison, and returns the last `carried`. If that starts as null, it stays so.
+llvm::Value *emitLoop(llvm::IRBuilderBase &builder, llvm::Value *first, llvm::Value *end,
+                      llvm::Value *step, llvm::Value *carried,
+                      llvm::function_ref<llvm::Value *(llvm::Value *, llvm::Value *)> body);
+
+/// The operands of a barrier.
+constexpr unsigned localMemoryFence = 1, globalMemoryFence = 2;
+constexpr unsigned allMemoryFence = localMemoryFence | globalMemoryFence;
 
 } // namespace lanewise

@@ -2,6 +2,7 @@
 
 #include "frontend/llvm/AddressSpaces.h"
 #include "frontend/llvm/Expand.h"
+#include "frontend/llvm/GenericPointers.h"
 #include "ir/KernelIR.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -134,9 +135,11 @@ Error importKernelIR(Module &module) {
   requireSubgroupSize(module, *dialect);
   if (Error error = adoptAddressSpaces(module, *dialect))
     return error;
-  dropUnusedDeclarations(module);
   for (Function &function : module)
     normalizeConventions(function);
+  if (Error error = resolveGenericPointers(module))
+    return error;
+  dropUnusedDeclarations(module);
   return Error::success();
 }
 

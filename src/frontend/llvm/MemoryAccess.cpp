@@ -77,29 +77,14 @@ Value *copyTogether(const OpenCLCall &call, Value *stride) {
   Value *count = builder.CreateZExt(call[2], builder.getInt64Ty());
   Value *first = localLinearId(builder);
   Value *step = localLinearSize(builder);
-
-  Instruction &rest = *builder.GetInsertPoint();
-  BasicBlock *before = rest.getParent();
-  BasicBlock *header = before->splitBasicBlock(&rest, "copy");
-  BasicBlock *body = header->splitBasicBlock(&rest, "copy.body");
-  BasicBlock *after = body->splitBasicBlock(&rest, "copy.end");
-  header->getTerminator()->eraseFromParent();
-  body->getTerminator()->eraseFromParent();
-
-  builder.SetInsertPoint(header);
-  PHINode *index = builder.CreatePHI(builder.getInt64Ty(), 2);
-  index->addIncoming(first, before);
-  builder.CreateCondBr(builder.CreateICmpULT(index, count), body, after);
-
   // The stride applies to the side that is in global memory.
-  builder.SetInsertPoint(body);
   const bool gathers = call[0]->getType()->getPointerAddressSpace() == LocalSpace;
-  Value *value = builder.CreateLoad(
-      element, elementAddress(builder, element, call[1], index, gathers ? stride : nullptr));
-  builder.CreateStore(value,
-                      elementAddress(builder, element, call[0], index, gathers ? nullptr : stride));
-  index->addIncoming(builder.CreateAdd(index, step), body);
-  builder.CreateBr(header);
+  emitLoop(builder, first, count, step, nullptr, [&](Value *index, Value *) {
+    Value *value = builder.CreateLoad(
+        element, elementAddress(builder, element, call[1], index, gathers ? stride : nullptr));
+    return builder.CreateStore(
+        value, elementAddress(builder, element, call[0], index, gathers ? nullptr : stride));
+  });
   return call.operands.back();
 }
 

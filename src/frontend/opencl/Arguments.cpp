@@ -22,6 +22,7 @@ constexpr StringLiteral extensions[] = {
     "cl_khr_int64_extended_atomics",
     "cl_khr_subgroups",
     "cl_khr_subgroup_ballot",
+    "cl_khr_subgroup_clustered_reduce",
     "cl_khr_subgroup_extended_types",
     "cl_khr_subgroup_non_uniform_arithmetic",
     "cl_khr_subgroup_non_uniform_vote",
@@ -35,7 +36,9 @@ constexpr StringLiteral extensions[] = {
     "__opencl_c_atomic_scope_device",
     "__opencl_c_fp64",
     "__opencl_c_generic_address_space",
+    "__opencl_c_int64",
     "__opencl_c_subgroups",
+    "__opencl_c_work_group_collective_functions",
 };
 
 constexpr StringLiteral fixedArguments[] = {
