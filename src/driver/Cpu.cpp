@@ -1,72 +1,39 @@
 #include "driver/Cpu.h"
 
+#include "driver/Bitcode.h"
+#include "driver/CpuKernel.h"
 #include "driver/CpuPipeline.h"
 #include "runtime/Launcher.h"
 #include "target/cpu/Machine.h"
 
-#include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/Linker/Linker.h>
-
-#include <map>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
 
-cpu::Specialization specializationFor(const NDRange &range) {
-  cpu::Specialization assumed{range.local, true, range.offset == Size3{0, 0, 0}};
-  for (auto [size, offset] : zip(range.global, range.offset))
-    assumed.smallIds &= SaturatingAdd(size, offset) <= INT32_MAX;
-  return assumed;
-}
-
 class CpuExecutable : public Executable {
 public:
-  CpuExecutable(const Module &prepared, Signature signature, const CpuOptions &options,
-                std::unique_ptr<TargetMachine> machine)
-      : file(prepared.getModuleIdentifier()), signature(std::move(signature)), options(options),
-        machine(std::move(machine)), launcher(options.threads) {
-    raw_string_ostream out(bitcode);
-    WriteBitcodeToFile(prepared, out);
-  }
+  CpuExecutable(const Module &prepared, Signature signature, const CpuOptions &options)
+      : kernel(signature.name, bitcodeOf(prepared), options), signature(std::move(signature)),
+        launcher(options.threads) {}
 
   Expected<std::chrono::nanoseconds> launch(const NDRange &requested,
                                             ArrayRef<LaunchArgument> arguments) override {
     NDRange range = requested;
     if (Error error = chooseLocalSize(requested, signature).moveInto(range.local))
       return error;
-    const cpu::Specialization assumed = specializationFor(range);
-    LoadedCode &code = variants[assumed];
-    if (!code.function)
-      if (Error error = compile(assumed).moveInto(code))
-        return error;
-    return launcher.launch(code, range, signature, arguments);
+    Expected<const LoadedCode *> code = kernel.codeFor(range);
+    if (!code)
+      return code.takeError();
+    return launcher.launch(**code, range, signature, arguments);
   }
 
 private:
-  Expected<LoadedCode> compile(const cpu::Specialization &assumed) const {
-    LLVMContext context;
-    const std::unique_ptr<Module> module = cantFail(parseBitcodeFile({bitcode, file}, context));
-    context.setDiscardValueNames(true);
-    auto layout = lowerForCpu(*module, assumed, options, *machine);
-    if (!layout)
-      return layout.takeError();
-    std::string object;
-    raw_string_ostream out(object);
-    if (Error error = cpu::emitCode(*module, *machine, CodeGenFileType::ObjectFile, out))
-      return error;
-    return loadObject(object, groupFunctionName(signature.name), *layout);
-  }
-
-  std::string file;
-  std::string bitcode;
+  CpuKernel kernel;
   Signature signature;
-  CpuOptions options;
-  std::unique_ptr<TargetMachine> machine;
-  std::map<cpu::Specialization, LoadedCode> variants;
   Launcher launcher;
 };
 
@@ -93,8 +60,7 @@ Expected<std::unique_ptr<Executable>> loadOnCpu(const Function &kernel, const Cp
   auto prepared = prepareForCpu(kernel, **machine);
   if (!prepared)
     return prepared.takeError();
-  return std::make_unique<CpuExecutable>(**prepared, std::move(*signature), options,
-                                         std::move(*machine));
+  return std::make_unique<CpuExecutable>(**prepared, std::move(*signature), options);
 }
 
 Error compileForCpu(const Module &module, const CpuOptions &options,

@@ -115,11 +115,12 @@ private:
 };
 
 /// Makes clang read the source and its own header from memory, and other files from the disk.
-void provideFiles(clang::CompilerInstance &compiler, MemoryBufferRef source) {
+void provideFiles(clang::CompilerInstance &compiler, MemoryBufferRef source,
+                  IntrusiveRefCntPtr<vfs::FileSystem> disk) {
   constexpr StringLiteral folder = "/<lanewise>";
   const auto embedded = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   embedded->addFile(folder + "/opencl-c-base.h", 0, MemoryBuffer::getMemBuffer(openCLBaseHeader()));
-  const auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(vfs::getRealFileSystem());
+  const auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(std::move(disk));
   files->pushOverlay(embedded);
   compiler.setVirtualFileSystem(files);
   compiler.getHeaderSearchOpts().AddPath(folder, clang::frontend::System, false, true);
@@ -143,7 +144,8 @@ void configure(clang::CompilerInvocation &invocation, ArrayRef<std::string> argu
 } // namespace
 
 Expected<std::unique_ptr<Module>> compileOpenCL(MemoryBufferRef source, ArrayRef<std::string> flags,
-                                                LLVMContext &context, raw_ostream &warnings) {
+                                                LLVMContext &context, raw_ostream &warnings,
+                                                IntrusiveRefCntPtr<vfs::FileSystem> disk) {
   Expected<std::vector<std::string>> arguments = clangArguments(flags);
   if (!arguments)
     return arguments.takeError();
@@ -153,7 +155,7 @@ Expected<std::unique_ptr<Module>> compileOpenCL(MemoryBufferRef source, ArrayRef
   GenerateIR action(context);
   configure(compiler.getInvocation(), *arguments, messages);
   if (messages.getNumErrors() == 0) {
-    provideFiles(compiler, source);
+    provideFiles(compiler, source, std::move(disk));
     compiler.createDiagnostics(&messages, false);
     compiler.ExecuteAction(action);
   }

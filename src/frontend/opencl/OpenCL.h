@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBufferRef.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include <memory>
 #include <string>
@@ -15,10 +16,10 @@ llvm::ArrayRef<llvm::StringLiteral> openCLExtensions();
 
 /// Gives unoptimized IR for spir64 with line tables, in which builtins have their mangled names.
 /// The buffer's name is the file's path. `flags` are `-D`, `-U`, `-I`, `-cl-*`, `-w`, `-Werror`,
-/// and `-g`, which adds variables to the debug information.
-llvm::Expected<std::unique_ptr<llvm::Module>> compileOpenCL(llvm::MemoryBufferRef source,
-                                                            llvm::ArrayRef<std::string> flags,
-                                                            llvm::LLVMContext &context,
-                                                            llvm::raw_ostream &warnings);
+/// and `-g`, which adds variables to the debug information. Headers come from `disk`.
+llvm::Expected<std::unique_ptr<llvm::Module>> compileOpenCL(
+    llvm::MemoryBufferRef source, llvm::ArrayRef<std::string> flags, llvm::LLVMContext &context,
+    llvm::raw_ostream &warnings,
+    llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk = llvm::vfs::getRealFileSystem());
 
 } // namespace lanewise

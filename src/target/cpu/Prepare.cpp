@@ -38,7 +38,7 @@ void guardDivisors(Function &function) {
   }
 }
 
-Error checkMemoryLimits(const Function &function) {
+MemoryUse memoryUseOf(const Function &function) {
   const DataLayout &layout = function.getDataLayout();
   uint64_t privateBytes = 0;
   uint64_t localBytes = 0;
@@ -54,7 +54,11 @@ Error checkMemoryLimits(const Function &function) {
           SaturatingAdd<uint64_t>(localBytes, layout.getTypeAllocSize(variable.getValueType()));
       alignment = std::max(alignment, variable.getAlign().valueOrOne());
     }
+  return {privateBytes, localBytes, alignment};
+}
 
+Error checkMemoryLimits(const Function &function) {
+  const auto [privateBytes, localBytes, alignment] = memoryUseOf(function);
   for (const auto &[what, bytes, limit] :
        {std::tuple("private memory", privateBytes, limits::privateBytes),
         std::tuple("local memory", localBytes, limits::localBytes),

@@ -12,6 +12,16 @@ void dropNoAliasAcrossBarriers(llvm::Module &module);
 /// Dividing by zero gives some value in a kernel, and undefined behaviour in LLVM.
 void guardDivisors(llvm::Function &function);
 
+struct MemoryUse {
+  /// For each work-item.
+  uint64_t privateBytes = 0;
+  uint64_t localBytes = 0;
+  llvm::Align alignment;
+};
+
+/// Of an inlined kernel that has its module to itself.
+MemoryUse memoryUseOf(const llvm::Function &function);
+
 /// Fails if the function's private or local memory is past its limit.
 llvm::Error checkMemoryLimits(const llvm::Function &function);
 

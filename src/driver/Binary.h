@@ -1,0 +1,24 @@
+// The stored form of an OpenCL program. docs/opencl.md describes the format.
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include <string>
+
+namespace lanewise {
+
+struct Binary {
+  /// These numbers are stored.
+  enum Kind : uint32_t { Object = 1, Library = 2, Executable = 4 };
+  Kind kind = Object;
+  /// IR for spir64 as clang gives it. Its builtins have their standard mangled names, so it does
+  /// not depend on our table.
+  std::string bitcode;
+};
+
+std::string encodeBinary(const Binary &binary);
+
+/// Refuses bytes that are damaged, or of a later version.
+llvm::Expected<Binary> decodeBinary(llvm::StringRef bytes);
+
+} // namespace lanewise

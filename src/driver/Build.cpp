@@ -1,0 +1,194 @@
+#include "driver/Build.h"
+
+#include "driver/Bitcode.h"
+#include "driver/CpuPipeline.h"
+#include "driver/FileLog.h"
+#include "frontend/llvm/Import.h"
+#include "frontend/llvm/Reader.h"
+#include "frontend/opencl/OpenCL.h"
+#include "ir/Verifier.h"
+#include "target/cpu/Machine.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+constexpr StringLiteral sourceName = "<source>";
+
+Binary makeBinary(Module &module, Binary::Kind kind) {
+  if (kind == Binary::Executable)
+    dropUnreachedFunctions(module);
+  return {kind, bitcodeOf(module)};
+}
+
+Expected<std::unique_ptr<Module>> moduleOf(const Binary &binary, LLVMContext &context) {
+  TextPositions none;
+  return readIR({binary.bitcode, sourceName}, "", context, none);
+}
+
+Expected<Binary> runClang(const SourceUnit &unit, Binary::Kind kind,
+                          IntrusiveRefCntPtr<vfs::FileSystem> disk, raw_ostream &warnings) {
+  const auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(std::move(disk));
+  const auto headers = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  files->pushOverlay(headers);
+  // They lie in the current folder, where the search for a quoted name starts.
+  for (const auto &[name, text] : unit.headers)
+    headers->addFile(name, 0, MemoryBuffer::getMemBuffer(text));
+  std::vector<std::string> flags = unit.flags;
+  if (!unit.headers.empty())
+    flags.insert(flags.begin(), "-I.");
+
+  LLVMContext context;
+  auto module = compileOpenCL({unit.text, sourceName}, flags, context, warnings, files);
+  if (!module)
+    return module.takeError();
+  return makeBinary(**module, kind);
+}
+
+/// Each kernel gets its own copy of a variable, which is wrong for one that may change.
+Error refuseGlobalVariables(const Module &module) {
+  for (const GlobalVariable &variable : module.globals())
+    if (variable.getAddressSpace() == GlobalSpace && !variable.isConstant())
+      return errorAt({sourceName.str()}, "the device has no program-scope variables in global "
+                                         "memory, such as '" +
+                                             variable.getName() + "'");
+  return Error::success();
+}
+
+/// Two fields for each kernel: its prepared module, and its use of memory.
+Expected<std::vector<std::string>> prepareKernels(Module &module) {
+  if (Error error = verifyKernelIR(module))
+    return error;
+  if (Error error = refuseGlobalVariables(module))
+    return error;
+  auto machine = cpu::createMachine("");
+  if (!machine)
+    return machine.takeError();
+  std::vector<std::string> fields;
+  for (const Function *kernel : kernelsOf(module)) {
+    auto prepared = prepareForCpu(*kernel, **machine);
+    if (!prepared)
+      return prepared.takeError();
+    fields.push_back(bitcodeOf(**prepared));
+    fields.push_back(toField(cpu::memoryUseOf(*kernelsOf(**prepared).front())));
+  }
+  return fields;
+}
+
+uint64_t numberIn(const MDOperand &operand) {
+  const auto *number = mdconst::dyn_extract_or_null<ConstantInt>(operand);
+  return number ? number->getLimitedValue() : 0;
+}
+
+std::string spellType(const Type &type, bool isSigned) {
+  constexpr StringLiteral integers[] = {"char", "short", "int", "long"};
+  constexpr StringLiteral floats[] = {"", "half", "float", "double"};
+  const unsigned size = std::min(Log2_32(type.getScalarSizeInBits() / 8), 3U);
+  const auto *vector = dyn_cast<FixedVectorType>(&type);
+  return formatv("{0}{1}{2}", type.isFPOrFPVectorTy() || isSigned ? "" : "u",
+                 (type.isFPOrFPVectorTy() ? floats : integers)[size],
+                 vector ? utostr(vector->getNumElements()) : "");
+}
+
+std::string attributesOf(const Function &kernel) {
+  SmallVector<std::string> attributes;
+  for (const StringRef name :
+       {"reqd_work_group_size", "work_group_size_hint", "intel_reqd_sub_group_size"})
+    if (const MDNode *sizes = kernel.getMetadata(name))
+      attributes.push_back(formatv("{0}({1:$[,]})", name, map_range(sizes->operands(), numberIn)));
+  if (const MDNode *hint = kernel.getMetadata("vec_type_hint"); hint && hint->getNumOperands() == 2)
+    if (const auto *value = mdconst::dyn_extract_or_null<Constant>(hint->getOperand(0)))
+      attributes.push_back(formatv("vec_type_hint({0})",
+                                   spellType(*value->getType(), numberIn(hint->getOperand(1)))));
+  return join(attributes, " ");
+}
+
+std::vector<std::string> typeQualifiersOf(const Function &kernel) {
+  std::vector<std::string> qualifiers(kernel.arg_size());
+  if (const MDNode *node = kernel.getMetadata("kernel_arg_type_qual"))
+    for (auto [words, operand] : zip(qualifiers, node->operands()))
+      if (const auto *text = dyn_cast_or_null<MDString>(operand))
+        words = text->getString();
+  return qualifiers;
+}
+
+} // namespace
+
+Expected<Binary> compileUnit(const SourceUnit &unit, Binary::Kind kind, const Cache &cache,
+                             raw_ostream &warnings) {
+  const std::string counts = formatv("{0} {1}", uint32_t(kind), unit.flags.size());
+  SmallVector<StringRef> key = {"source", counts, unit.text};
+  append_range(key, unit.flags);
+  for (const auto &[name, text] : unit.headers)
+    key.append({name, text});
+
+  // The fields are the bitcode, the warnings, and the entries of a FileLog.
+  if (auto fields = cache.find(key); fields && FileLog::stillHold(ArrayRef(*fields).slice(2))) {
+    warnings << (*fields)[1];
+    return Binary{kind, std::move((*fields)[0])};
+  }
+  const auto disk = makeIntrusiveRefCnt<FileLog>();
+  std::string messages;
+  raw_string_ostream out(messages);
+  Expected<Binary> binary = runClang(unit, kind, disk, out);
+  warnings << messages;
+  if (auto fields = disk->entries(); binary && fields && none_of(key, mentionsClock)) {
+    fields->insert(fields->begin(), {binary->bitcode, messages});
+    cache.store(key, *fields);
+  }
+  return binary;
+}
+
+Expected<Binary> linkBinaries(ArrayRef<Binary> inputs, Binary::Kind kind) {
+  LLVMContext context;
+  ErrorTrap trap(context);
+  Module result(sourceName, context);
+  Linker linker(result);
+  for (const Binary &input : inputs) {
+    auto module = moduleOf(input, context);
+    if (!module)
+      return module.takeError();
+    if (linker.linkInModule(std::move(*module)))
+      return trap.takeErrors();
+  }
+  return makeBinary(result, kind);
+}
+
+Expected<std::vector<BuiltKernel>> loadKernels(const Binary &executable, const Cache &cache) {
+  LLVMContext context;
+  const ErrorTrap trap(context);
+  std::unique_ptr<Module> module;
+  if (Error error = moduleOf(executable, context).moveInto(module))
+    return error;
+  if (Error error = importKernelIR(*module))
+    return error;
+
+  const StringRef key[] = {"kernels", executable.bitcode};
+  std::optional<std::vector<std::string>> fields = cache.find(key);
+  if (!fields) {
+    if (Error error = prepareKernels(*module).moveInto(fields))
+      return error;
+    cache.store(key, *fields);
+  }
+
+  std::vector<BuiltKernel> kernels;
+  for (const auto [index, kernel] : enumerate(kernelsOf(*module))) {
+    Expected<Signature> signature = signatureOf(*kernel);
+    if (!signature)
+      return signature.takeError();
+    auto code = std::make_unique<CpuKernel>(signature->name, std::move((*fields)[2 * index]),
+                                            CpuOptions(), cache);
+    kernels.push_back({std::move(*signature), typeQualifiersOf(*kernel), attributesOf(*kernel),
+                       requiredSubgroupSize(*kernel),
+                       fromField<cpu::MemoryUse>((*fields)[2 * index + 1]), std::move(code)});
+  }
+  return kernels;
+}
+
+} // namespace lanewise

@@ -1,0 +1,39 @@
+// One kernel's code for this machine, in the variants that its launches have asked for.
+#pragma once
+
+#include "driver/Cpu.h"
+#include "runtime/Cache.h"
+#include "runtime/Jit.h"
+
+#include <map>
+#include <mutex>
+
+namespace lanewise {
+
+/// Any thread may call it.
+class CpuKernel {
+public:
+  /// `bitcode` holds a module from `prepareForCpu`.
+  CpuKernel(std::string name, std::string bitcode, CpuOptions options, Cache cache = {})
+      : name(std::move(name)), bitcode(std::move(bitcode)), options(std::move(options)),
+        cache(std::move(cache)) {}
+
+  /// `range` must have its local size. The code lives as long as this object.
+  llvm::Expected<const LoadedCode *> codeFor(const NDRange &range);
+  /// The same, or null where that would have to compile or load.
+  const LoadedCode *loadedCodeFor(const NDRange &range) const;
+
+private:
+  cpu::Specialization chooseVariant(const NDRange &range) const;
+  llvm::Expected<LoadedCode> load(const cpu::Specialization &assumed) const;
+  llvm::Expected<std::vector<std::string>> compile(const cpu::Specialization &assumed) const;
+
+  const std::string name;
+  const std::string bitcode;
+  const CpuOptions options;
+  const Cache cache;
+  mutable std::mutex mutex;
+  std::map<cpu::Specialization, LoadedCode> variants;
+};
+
+} // namespace lanewise
