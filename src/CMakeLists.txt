@@ -1,5 +1,5 @@
 # One target a folder. docs/architecture.md says which folder may include which.
-set(tops driver cli plugin)
+set(tops driver cli opencl plugin)
 file(GLOB_RECURSE layers RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */CMakeLists.txt)
 list(TRANSFORM layers REPLACE "/CMakeLists.txt" "")
 list(REMOVE_ITEM layers CMakeLists.txt)

@@ -1,0 +1,17 @@
+// The option strings of clBuildProgram, clCompileProgram and clLinkProgram.
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace lanewise::opencl {
+
+/// Gives the flags that `compileOpenCL` takes. Words are split and quoted as in a shell.
+llvm::Expected<std::vector<std::string>> parseCompilerOptions(llvm::StringRef options);
+
+/// Tells whether the options ask for a library.
+llvm::Expected<bool> parseLinkerOptions(llvm::StringRef options);
+
+} // namespace lanewise::opencl
