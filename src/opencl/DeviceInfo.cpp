@@ -57,7 +57,7 @@ std::vector<cl_name_version> extensions() {
 }
 
 std::vector<cl_name_version> languageFeatures() {
-  std::vector<cl_name_version> list = {named("__opencl_c_int64", CL_MAKE_VERSION(3, 0, 0))};
+  std::vector<cl_name_version> list;
   for (const StringRef name : openCLExtensions())
     if (name.starts_with("__opencl_c_"))
       list.push_back(named(name, CL_MAKE_VERSION(3, 0, 0)));
@@ -191,6 +191,7 @@ std::optional<cl_int> languageInfo(cl_device_info name, const Reply &reply) {
   case CL_DEVICE_COMPILER_AVAILABLE:
   case CL_DEVICE_LINKER_AVAILABLE:
   case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
+  case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
     return reply.value<cl_bool>(CL_TRUE);
   case CL_DEVICE_OPENCL_C_VERSION:
     return reply.text("OpenCL C 1.2 lanewise");
@@ -235,7 +236,6 @@ std::optional<cl_int> absentInfo(cl_device_info name, const Reply &reply) {
   case CL_DEVICE_PIPE_SUPPORT:
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
-  case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
   case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     return reply.value<cl_bool>(CL_FALSE);
   case CL_DEVICE_MAX_READ_IMAGE_ARGS:
