@@ -21,30 +21,32 @@ using Structure = llvm::DenseMap<const llvm::BasicBlock *, Construct>;
 
 struct StructurizeOptions {
   /// If set, the verdicts for the function as it is given. Regions in which every branch is
-  /// uniform are then left as they are, so the result need not be valid for SPIR-V.
+  /// uniform are then left as they are, so the result need not be valid for SPIR-V. Their
+  /// branches get the metadata `structurizecfg.uniform`, as from LLVM's pass.
   const Uniformity *skipUniformRegions = nullptr;
 };
 
-/// Rewrites branches and phis only: no other instruction is copied or moved, and the lanes that
-/// execute a convergent operation together stay the same. The blocks, in the function's order and
-/// with the merge instructions of the result, then obey the rules for Vulkan:
+/// Rewrites branches and phis, and adds icmp and select for their conditions. No other instruction
+/// is copied or moved, and the lanes that execute a convergent operation together stay the same.
+/// The blocks, in the function's order and with the merge instructions of the result, then obey the
+/// rules for Vulkan:
 ///
 /// - A block comes after its dominators, and a merge block after the blocks of its construct.
 /// - A loop's header ends in an unconditional branch, or in a conditional one to its merge block or
-///   continue target. The continue target is the only block that branches back, and may be the
+///   continue target. The continue target is the only block that branches back, and is not the
 ///   header. It branches to nothing else but the merge block.
 /// - A block with a conditional branch need not be a header: then one of its targets is the merge
 ///   block or continue target of the innermost loop, or the merge block of the innermost selection,
 ///   or of the innermost switch in that loop. The two targets always differ.
 /// - Every switch is a header. Cases may share a target, which may be the merge block, but none
-///   falls through to another. A switch may have only a default: it is there to be broken out of,
-///   which keeps a long chain of early exits one level deep. Its selector is a constant i32.
+///   falls through to another.
 /// - There may be several `ret` and `unreachable`, also inside constructs.
 /// - Every block is reachable, except for merge blocks that hold nothing but `unreachable`.
 /// - A phi may have poison operands, and one entry for each edge where a switch has several to its
 ///   block. New phis have type i1, i32 or that of a value that they carry, pointers included.
 ///
-/// Fails, with the function unchanged, on a terminator other than br, switch, ret and unreachable.
+/// Fails, with the function unchanged, on a terminator other than br, switch, ret and unreachable,
+/// and on a token that is defined outside the entry block.
 llvm::Expected<Structure> structurize(llvm::Function &function,
                                       const StructurizeOptions &options = {});
 

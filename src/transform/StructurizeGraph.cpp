@@ -1,0 +1,182 @@
+#include "transform/StructurizeGraph.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/CFG.h>
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace lanewise::structurizer {
+
+void Branch::redirect(BasicBlock &to) const {
+  for (const unsigned slot : slots)
+    from->getTerminator()->setSuccessor(slot, &to);
+}
+
+void Branch::interpose() {
+  BasicBlock &block = addBlockAfter(*from, "edge");
+  redirect(block);
+  *this = addBranch(block);
+}
+
+void Branch::supply(PHINode &phi, Value &value) const {
+  for (size_t left = slots.size(); left > 0; --left)
+    phi.addIncoming(&value, from);
+}
+
+Branch addBranch(BasicBlock &block) {
+  BranchInst::Create(&block, &block);
+  return {&block, {0}};
+}
+
+BasicBlock &addBlockAfter(BasicBlock &previous, const Twine &name) {
+  return *BasicBlock::Create(previous.getContext(), name, previous.getParent(),
+                             previous.getNextNode());
+}
+
+Graph::Graph(Function &function, const Regions &regions) {
+  const std::vector<unsigned> searchEnd = search(function, regions);
+  edges.reserve(2 * nodes.size());
+  for (BasicBlock &block : function) {
+    addEdges(block);
+    nodes[nodeOf(block)].isConvergent |= any_of(block, [](const Instruction &instruction) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      return call && call->isConvergent();
+    });
+  }
+  for (const Node &node : nodes)
+    readPhis(node);
+  findCycles(searchEnd);
+  numberCycles();
+}
+
+/// Numbers the nodes. Those found from node n have the numbers below element n of the result.
+std::vector<unsigned> Graph::search(Function &function, const Regions &regions) {
+  struct Visit {
+    BasicBlock *block;
+    unsigned slotsLeft, node;
+  };
+  const size_t size = function.size();
+  numbers.reserve(size);
+  nodes.reserve(size);
+  std::vector<unsigned> searchEnd(size);
+  SmallVector<Visit> path;
+  const auto enter = [&](BasicBlock *block) {
+    if (numbers.contains(block))
+      return;
+    const BasicBlock *entry = regions.lookup(block);
+    const bool isNode = !entry || entry == block;
+    const unsigned node = isNode ? nodes.size() : nodeOf(*entry);
+    numbers[block] = node;
+    if (isNode) {
+      nodes.emplace_back().block = block;
+      nodes.back().isRegion = entry != nullptr;
+    }
+    path.push_back({block, succ_size(block), isNode ? node : none});
+  };
+  for (enter(&function.getEntryBlock()); !path.empty();) {
+    if (Visit &visit = path.back(); visit.slotsLeft > 0) {
+      enter(visit.block->getTerminator()->getSuccessor(--visit.slotsLeft));
+    } else if (const unsigned node = path.pop_back_val().node; node != none) {
+      searchEnd[node] = nodes.size();
+      reversePostOrder.push_back(node);
+    }
+  }
+  std::ranges::reverse(reversePostOrder);
+  return searchEnd;
+}
+
+void Graph::addEdges(BasicBlock &block) {
+  const unsigned source = nodeOf(block);
+  for (auto [slot, successor] : enumerate(successors(&block))) {
+    const unsigned target = nodeOf(*successor);
+    if (target == source && nodes[source].isRegion)
+      continue;
+    SmallVectorImpl<unsigned> &in = nodes[target].in;
+    if (in.empty() || edges[in.back()].branch.from != &block) {
+      in.push_back(edges.size());
+      nodes[source].out.push_back(edges.size());
+      edges.push_back({{&block, {}}, source, target, {}});
+    }
+    edges[in.back()].branch.slots.push_back(slot);
+  }
+}
+
+void Graph::readPhis(const Node &node) {
+  if (node.block->phis().empty())
+    return;
+  SmallDenseMap<const BasicBlock *, Edge *, 8> edgeFrom;
+  for (const unsigned edge : node.in)
+    edgeFrom[edges[edge].branch.from] = &edges[edge];
+  for (auto [index, phi] : enumerate(node.block->phis()))
+    for (auto [from, value] : zip(phi.blocks(), phi.incoming_values()))
+      if (Edge *edge = edgeFrom.lookup(from); edge && edge->values.size() == index)
+        edge->values.push_back(value);
+}
+
+void Graph::detach(ArrayRef<unsigned> incoming) const {
+  if (incoming.empty() || edges[incoming.front()].values.empty())
+    return;
+  SmallPtrSet<const BasicBlock *, 8> sources;
+  for (const unsigned edge : incoming)
+    sources.insert(edges[edge].branch.from);
+  for (PHINode &phi : nodes[edges[incoming.front()].target].block->phis())
+    phi.removeIncomingValueIf([&](unsigned i) { return sources.contains(phi.getIncomingBlock(i)); },
+                              /*DeletePHIIfEmpty=*/false);
+}
+
+/// Havlak, "Nesting of Reducible and Irreducible Loops": inner cycles are found first, and each
+/// then counts as its header alone.
+void Graph::findCycles(ArrayRef<unsigned> searchEnd) {
+  std::vector<unsigned> leaders(nodes.size());
+  std::iota(leaders.begin(), leaders.end(), 0);
+  const auto leaderOf = [&](unsigned node) {
+    while (leaders[node] != node)
+      node = leaders[node] = leaders[leaders[node]];
+    return node;
+  };
+  // The sources of the edges that enter a cycle elsewhere than at its header.
+  std::vector<std::vector<unsigned>> sideEntries(nodes.size());
+  SmallVector<unsigned> work;
+  for (unsigned header = nodes.size(); header-- > 0;) {
+    const auto isBelow = [&](unsigned node) { return node >= header && node < searchEnd[header]; };
+    const auto reach = [&](unsigned source) {
+      if (isBelow(source))
+        work.push_back(source);
+      else
+        sideEntries[header].push_back(source);
+    };
+    for (const unsigned edge : nodes[header].in)
+      if (isBelow(edges[edge].source))
+        work.push_back(edges[edge].source);
+    nodes[header].isHeader = !work.empty();
+    while (!work.empty()) {
+      const unsigned member = leaderOf(work.pop_back_val());
+      if (member == header)
+        continue;
+      nodes[member].outer = leaders[member] = header;
+      for (const unsigned edge : nodes[member].in)
+        reach(edges[edge].source);
+      for_each(std::exchange(sideEntries[member], {}), reach);
+    }
+    nodes[header].isIrreducible = !sideEntries[header].empty();
+  }
+}
+
+void Graph::numberCycles() {
+  nesting.resize(nodes.size());
+  for (unsigned node = nodes.size(); node-- > 0;)
+    if (nodes[node].outer != none)
+      nesting[nodes[node].outer].size += nesting[node].size;
+  std::vector<unsigned> nextInside(nodes.size());
+  unsigned nextOutside = 0;
+  for (auto [index, node] : enumerate(nodes)) {
+    unsigned &next = node.outer == none ? nextOutside : nextInside[node.outer];
+    nesting[index].first = next;
+    nextInside[index] = next + 1;
+    next += nesting[index].size;
+  }
+}
+
+} // namespace lanewise::structurizer

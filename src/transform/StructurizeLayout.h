@@ -1,0 +1,13 @@
+// Lays out a reducible graph as nested constructs.
+#pragma once
+
+#include "transform/Structurize.h"
+#include "transform/StructurizeGraph.h"
+
+namespace lanewise::structurizer {
+
+/// No terminator outside a region may have several successors that are all the same. Uses up the
+/// graph.
+Structure layOut(Graph &graph, const Regions &regions);
+
+} // namespace lanewise::structurizer
