@@ -1,6 +1,7 @@
 // lanewise opt
 #include "cli/Command.h"
 #include "driver/Opt.h"
+#include "driver/PassRegistry.h"
 #include "support/Files.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -20,6 +21,11 @@ public:
     flags.toggle("-S", asText, "Write text, not bitcode");
     flags.text("-o", output, "Write to a file, not to standard output");
     flags.toggle("--disable-output", noOutput, "Write no IR");
+    flags.toggle("--structurizecfg", addsStructurizer, "End the pipeline with structurizecfg");
+    flags.toggle("--structurizecfg-skip-uniform-regions", skipsUniformRegions,
+                 "Run structurizecfg as structurizecfg<skip-uniform-regions>");
+    flags.toggle("--structurizecfg-relaxed-uniform-regions", hasNoEffect,
+                 "Accepted for LLVM's sake; it changes nothing");
     flags.example("lanewise opt kernel.ll -passes='print<uniformity>' -disable-output");
   }
 
@@ -32,7 +38,7 @@ public:
     Module &module = *program->module;
     if (!source.triple.empty() && module.getTargetTriple().getArch() == Triple::UnknownArch)
       return usageError("the triple '" + source.triple + "' has no known architecture");
-    if (Error error = runPipeline(module, passes, cpu))
+    if (Error error = runPipeline(module, pipeline(), cpu))
       return error;
     if (Error error = noOutput ? Error::success() : write(module))
       return error;
@@ -40,6 +46,17 @@ public:
   }
 
 private:
+  /// With what the flags and names of LLVM's older pass manager stand for.
+  std::string pipeline() const {
+    const std::string all =
+        !addsStructurizer ? passes : passes + (passes.empty() ? "" : ",") + "structurizecfg";
+    return respell(all, [&](StringRef pass) -> std::string {
+      if (pass == "structurizecfg" && skipsUniformRegions)
+        return "structurizecfg<skip-uniform-regions>";
+      return pass == "lowerswitch" ? "lower-switch" : pass.str();
+    });
+  }
+
   Error write(const Module &module) const {
     return writeFile(output, [&](raw_ostream &out) {
       if (asText)
@@ -56,6 +73,9 @@ private:
   std::string output = "-";
   bool asText = false;
   bool noOutput = false;
+  bool addsStructurizer = false;
+  bool skipsUniformRegions = false;
+  bool hasNoEffect = false;
 };
 
 } // namespace

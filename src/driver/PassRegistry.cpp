@@ -3,6 +3,7 @@
 
 #include "analysis/Uniformity.h"
 #include "transform/Outline.h"
+#include "transform/Structurize.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
@@ -17,6 +18,12 @@ namespace {
 
 using Parameters = ArrayRef<StringRef>;
 
+ModuleUniformity::TargetLookup targetsOf(FunctionAnalysisManager &analyses) {
+  return [&](const Function &function) {
+    return &analyses.getResult<TargetIRAnalysis>(const_cast<Function &>(function));
+  };
+}
+
 struct PrintUniformityPass : PassInfoMixin<PrintUniformityPass> {
   bool refine = false;
 
@@ -29,13 +36,33 @@ struct PrintUniformityPass : PassInfoMixin<PrintUniformityPass> {
   PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) const {
     UniformityOptions options;
     options.refine = refine;
-    ModuleUniformity verdicts(options, [&](const Function &other) {
-      return &analyses.getResult<TargetIRAnalysis>(const_cast<Function &>(other));
-    });
+    ModuleUniformity verdicts(options, targetsOf(analyses));
     // Standard error is not buffered.
     buffer_ostream out(errs());
     verdicts.of(function).print(out);
     return PreservedAnalyses::all();
+  }
+
+  static bool isRequired() { return true; }
+};
+
+struct StructurizePass : PassInfoMixin<StructurizePass> {
+  bool skipUniformRegions = false;
+
+  static std::optional<StructurizePass> parse(Parameters parameters) {
+    StructurizePass pass;
+    pass.skipUniformRegions = parameters == Parameters(StringRef("skip-uniform-regions"));
+    return pass.skipUniformRegions || parameters.empty() ? std::optional(pass) : std::nullopt;
+  }
+
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) const {
+    ModuleUniformity verdicts(UniformityOptions(), targetsOf(analyses));
+    StructurizeOptions options;
+    if (skipUniformRegions)
+      options.skipUniformRegions = &verdicts.of(function);
+    handleAllErrors(structurize(function, options).takeError(),
+                    [&](const Diagnostic &error) { function.getContext().emitError(error.text); });
+    return PreservedAnalyses::none();
   }
 
   static bool isRequired() { return true; }
@@ -144,6 +171,7 @@ struct Row {
 constexpr std::array passTable = {
     Row{"print<lanewise-uniformity>", "print<uniformity>",
         addParser<PrintUniformityPass, FunctionPassManager>},
+    Row{"lanewise-structurize", "structurizecfg", addParser<StructurizePass, FunctionPassManager>},
     Row{"outline", "", addParser<OutlinePass, ModulePassManager>},
 };
 
@@ -193,15 +221,17 @@ void addOurPasses(PassBuilder &builder) {
     correctLLVMsOutlining(*callbacks);
 }
 
-std::string preferOurPasses(StringRef pipeline) {
+std::string respell(StringRef pipeline, function_ref<std::string(StringRef)> spellingOf) {
   std::string result;
   while (!pipeline.empty()) {
     const StringRef word = pipeline.take_front(pipeline.find_first_of(",()"));
-    result += preferOurPass(word);
+    result += spellingOf(word);
     result += pipeline.substr(word.size(), 1);
     pipeline = pipeline.substr(word.size() + 1);
   }
   return result;
 }
+
+std::string preferOurPasses(StringRef pipeline) { return respell(pipeline, preferOurPass); }
 
 } // namespace lanewise

@@ -1,6 +1,7 @@
 // Our passes by name, for `lanewise opt` and for the plugin alike.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <string>
@@ -14,6 +15,10 @@ namespace lanewise {
 /// Lets the builder parse our passes' names. They report errors through the LLVMContext. If the
 /// builder has instrumentation, it also corrects the functions that LLVM's own passes outline.
 void addOurPasses(llvm::PassBuilder &builder);
+
+/// The pipeline with each pass, parameters included, as `spellingOf` gives it.
+std::string respell(llvm::StringRef pipeline,
+                    llvm::function_ref<std::string(llvm::StringRef)> spellingOf);
 
 /// The pipeline with our passes in place of those of LLVM's that they stand in for. A PassBuilder
 /// looks up its own names first, so these cannot simply be registered.
