@@ -29,7 +29,7 @@ public:
       addTerminator(index);
   }
 
-  void build(bool withBarrier) {
+  void build(bool withBarrier, bool knownHeaders) {
     DominatorTree dominators(function);
     CycleInfo cycles;
     cycles.compute(function);
@@ -41,7 +41,7 @@ public:
         pools[index] = poolOf(dominators[block]->getIDom()->getBlock());
       resources.subgroupOperations = subgroupOperations;
       for (const Cycle *cycle = cycles.getCycle(block); cycle; cycle = cycle->getParentCycle())
-        resources.subgroupOperations &= cycle->isReducible() || !resources.deterministic;
+        resources.subgroupOperations &= cycle->isReducible() || knownHeaders;
       fill(index);
     }
     for (const auto &[phi, calm] : phis)
@@ -214,7 +214,8 @@ private:
         value = builder.CreateAdd(&phi, random.percent(70) ? step : values.operand(calm));
       else
         value = values.operand(calm);
-      if (value == &phi && !is_contained(poolOf(from).all, &phi))
+      if (value == &phi && value->getType() == same->getType() &&
+          !is_contained(poolOf(from).all, &phi))
         value = same;
       phi.addIncoming(value, from);
     }
@@ -292,6 +293,7 @@ std::unique_ptr<Module> randomCfg(uint64_t seed, LLVMContext &context, const Cfg
 
   Resources resources;
   resources.deterministic = options.deterministic;
+  const bool knownHeaders = options.knownHeaders || !options.deterministic;
   const bool subgroupOperations = options.subgroupOperations && random.percent(50);
   if (options.callsAndBarriers && random.percent(30)) {
     Function &callee = declare(
@@ -301,9 +303,9 @@ std::unique_ptr<Module> randomCfg(uint64_t seed, LLVMContext &context, const Cfg
     Resources inner = resources;
     inner.input = callee.getArg(0);
     inner.slots = {callee.getArg(1)};
-    inner.subgroupOperations = subgroupOperations && !options.deterministic;
+    inner.subgroupOperations = subgroupOperations && knownHeaders;
     const unsigned size = random.between(1, 5);
-    BodyBuilder(random, callee, inner, size, random.percent(25)).build(false);
+    BodyBuilder(random, callee, inner, size, random.percent(25)).build(false, knownHeaders);
     resources.callee = &callee;
   }
 
@@ -317,7 +319,7 @@ std::unique_ptr<Module> randomCfg(uint64_t seed, LLVMContext &context, const Cfg
   const bool irreducible = random.percent(65),
              withBarrier = options.callsAndBarriers && random.percent(15);
   const unsigned size = random.between(4, options.mostBlocks);
-  BodyBuilder(random, kernel, resources, size, irreducible).build(withBarrier);
+  BodyBuilder(random, kernel, resources, size, irreducible).build(withBarrier, knownHeaders);
   return module;
 }
 

@@ -13,6 +13,8 @@ struct CfgOptions {
   bool deterministic = true;
   /// Ballots and other subgroup operations, which show where lanes rejoin.
   bool subgroupOperations = true;
+  /// Has them within irreducible cycles in any case, for comparing runs with the same headers.
+  bool knownHeaders = false;
   /// Calls to internal functions, and a barrier with local memory.
   bool callsAndBarriers = true;
   /// At most 64.

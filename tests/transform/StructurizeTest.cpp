@@ -1,0 +1,163 @@
+// Properties of the structurizer on random and on very large graphs.
+#include "random/RandomCfg.h"
+#include "random/Reduce.h"
+#include "random/Trial.h"
+#include "transform/StructureRules.h"
+#include "transform/Tangle.h"
+
+#include <gtest/gtest.h>
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+using namespace lanewise;
+using namespace lanewise::test;
+
+namespace {
+
+/// Changes the function, and says what is wrong with the result.
+using Rewrite = std::string(Function &);
+
+std::string structurizeAll(Function &function) {
+  return checkStructure(function, cantFail(structurize(function)));
+}
+
+std::string structurizeDivergent(Function &function) {
+  const Uniformity before(function, {});
+  SmallPtrSet<const BasicBlock *, 16> divergent;
+  for (const BasicBlock &block : function)
+    if (succ_size(&block) > 1 && before.branchScope(block) == Scope::None)
+      divergent.insert(&block);
+  cantFail(structurize(function, {.skipUniformRegions = &before}));
+  std::string failure;
+  if (raw_string_ostream out(failure); verifyFunction(function, &out))
+    return "broken: " + failure;
+  for (const BasicBlock &block : function)
+    if (block.getTerminator()->hasMetadata("structurizecfg.uniform") && divergent.contains(&block))
+      return "skipped: the divergent branch of " + block.getName().str();
+  return "";
+}
+
+std::string checkRewrite(const Module &original, const Trial &trial, Rewrite *rewrite) {
+  return reducedFailure(original, [&](const Module &module) {
+    Expected<Output> expected = interpretTrial(*module.getFunction("k"), trial, {});
+    if (!expected)
+      return "invalid: " + toString(expected.takeError());
+    const std::unique_ptr<Module> copy = CloneModule(module);
+    for (Function &function : *copy)
+      if (std::string failure = function.empty() ? "" : rewrite(function); !failure.empty())
+        return failure;
+    return checkOutput(*expected, interpretTrial(*copy->getFunction("k"), trial, {}));
+  });
+}
+
+void checkRandomKernels(uint64_t count, Rewrite *rewrite) {
+  forEachSeed(count, [&](uint64_t seed) {
+    LLVMContext context;
+    Random random(~seed);
+    const CfgOptions options{.knownHeaders = true, .mostBlocks = random.pick({8U, 16U, 32U})};
+    return checkRewrite(*randomCfg(seed, context, options), randomTrial(random), rewrite);
+  });
+}
+
+void checkTangles(uint64_t count, Rewrite *rewrite) {
+  forEachSeed(count, [&](uint64_t seed) {
+    LLVMContext context;
+    Random random(seed);
+    Trial trial;
+    trial.range.local = trial.range.global = {16, 1, 1};
+    trial.b = seed;
+    return checkRewrite(*randomTangle(random, context), trial, rewrite);
+  });
+}
+
+TEST(Structurize, KeepsWhatRandomKernelsDo) { checkRandomKernels(400, structurizeAll); }
+TEST(Structurize, KeepsWhatTanglesDo) { checkTangles(400, structurizeAll); }
+TEST(SkipUniformRegions, KeepsWhatRandomKernelsDo) {
+  checkRandomKernels(200, structurizeDivergent);
+}
+TEST(SkipUniformRegions, KeepsWhatTanglesDo) { checkTangles(200, structurizeDivergent); }
+
+std::unique_ptr<Module> parse(const std::string &body, LLVMContext &context) {
+  SMDiagnostic error;
+  std::unique_ptr<Module> module = parseAssemblyString(
+      "declare void @ballot() convergent\ndefine void @f(i1 %c, i32 %n) {\n" + body + "\n}", error,
+      context);
+  if (!module)
+    error.print("test", errs());
+  return module;
+}
+
+/// Link {0} goes on to `b{1}`, or leaves for `exit`.
+class Chain : public testing::TestWithParam<const char *> {
+protected:
+  Function &build(unsigned links) {
+    std::string body = "br label %b0\n";
+    for (unsigned link = 0; link < links; ++link)
+      body += formatv((std::string("b{0}: ") + GetParam() + "\n").c_str(), link, link + 1);
+    module = parse(formatv("{0}b{1}: br label %exit\nexit: ret void", body, links), context);
+    return *module->getFunction("f");
+  }
+
+  LLVMContext context;
+  std::unique_ptr<Module> module;
+};
+
+TEST_P(Chain, IsStructured) { EXPECT_EQ(structurizeAll(build(50)), ""); }
+
+TEST_P(Chain, StaysShallow) {
+  Function &function = build(5000);
+  EXPECT_LT(nestingDepth(function, cantFail(structurize(function))), 20U);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Structurize, Chain,
+    testing::Values("br i1 %c, label %exit, label %b{1}",
+                    "br i1 %c, label %x{0}, label %b{1} x{0}: br label %exit",
+                    "br i1 %c, label %x{0}, label %b{1} x{0}: ret void",
+                    "br i1 %c, label %x{0}, label %b{1} x{0}: br i1 %c, label %exit, label %b{1}",
+                    "switch i32 %n, label %b{1} [i32 0, label %exit i32 1, label %x{0}] "
+                    "x{0}: br label %exit",
+                    "br i1 %c, label %exit, label %l{0} l{0}: br i1 %c, label %b{0}, label %b{1}"));
+
+TEST(Structurize, TakesNestsOfAnyDepth) {
+  constexpr unsigned depth = 20'000;
+  std::string body = "br label %h0\n";
+  for (unsigned level = 0; level < depth; ++level)
+    body += formatv("h{0}: br label %h{1}\nl{1}: br i1 %c, label %h{0}, label %l{0}\n", level,
+                    level + 1);
+  LLVMContext context;
+  const auto module = parse(formatv("{0}h{1}: br label %l{1}\nl0: ret void", body, depth), context);
+  Function &function = *module->getFunction("f");
+  EXPECT_EQ(nestingDepth(function, cantFail(structurize(function))), depth);
+}
+
+TEST(StructureRules, RejectWhatIsNotStructured) {
+  LLVMContext context;
+  const auto module = parse(R"(
+    entry: br label %loop
+    loop: br i1 %c, label %break, label %latch
+    break: call void @ballot()
+           br label %exit
+    latch: br i1 %c, label %loop, label %exit
+    exit: ret void)",
+                            context);
+  Function &function = *module->getFunction("f");
+  const auto blocks = to_vector(make_pointer_range(function));
+  EXPECT_EQ(checkStructure(function, Structure()),
+            "unstructured: loop: a conditional branch neither heads "
+            "a selection nor leaves a construct");
+  const Structure structure{{blocks[1], {blocks[4], blocks[3]}}};
+  EXPECT_EQ(
+      checkStructure(function, structure),
+      "unstructured: break: a convergent call is in the construct of a loop that it has left");
+  blocks[2]->front().eraseFromParent();
+  EXPECT_EQ(checkStructure(function, structure), "");
+}
+
+} // namespace
