@@ -7,6 +7,7 @@
 #include "device/OpenCLDevice.h"
 #include "driver/Claims.h"
 #include "driver/Cpu.h"
+#include "driver/Devices.h"
 #include "interp/Interpreter.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -68,8 +69,9 @@ public:
     flags.require("--global");
     flags.size("--local", local, "The size of a work-group; else the device chooses");
     flags.text("--offset", offset, "The first global id: X[,Y,Z]");
-    flags.choice("--on", device, {"cpu", "interp", "opencl"},
-                 "SIMD code (the default), the reference interpreter, or another OpenCL driver");
+    flags.choice("--on", device, {"cpu", "interp", "opencl", "vulkan"},
+                 "SIMD code (the default), the reference interpreter, another OpenCL driver, or a "
+                 "Vulkan device");
     flags.list("--arg", assignments,
                "NAME=VALUE: 3, 1,2,3,4, @FILE, zeros:N, iota:N, random:N (or WxH), local:BYTES");
     flags.list("--print", prints, "Write a buffer to standard output, one scalar a line");
@@ -81,7 +83,9 @@ public:
     flags.count("--threads", cpu.threads, "The threads to use; else one for each core (cpu)");
     flags.toggle("--check-uniformity", checkUniformity,
                  "Test the analysis's claims against the real lanes (interp)");
-    flags.text("--device", openclDevice, "Part of a platform's or a device's name (opencl)");
+    flags.text("--device", deviceName, "Part of a platform's or a device's name (opencl, vulkan)");
+    flags.choice("--via", via, {"source", "spirv"},
+                 "What the driver gets: OpenCL C as it is (its default), or our SPIR-V (opencl)");
     flags.example("lanewise run saxpy.cl --global 8 --arg a=2 --arg x=iota:8 --arg y=zeros:8 "
                   "--print y");
   }
@@ -113,12 +117,15 @@ public:
 private:
   /// The flags that only tune the CPU cannot change a result, so other devices ignore them.
   Error checkFlagsSuitDevice() const {
-    if (!openclDevice.empty() && device != "opencl")
-      return usageError("--device needs --on opencl");
+    const bool isDriver = device == "opencl" || device == "vulkan";
+    if (!deviceName.empty() && !isDriver)
+      return usageError("--device needs --on opencl or --on vulkan");
+    if (!via.empty() && device != "opencl")
+      return usageError("--via needs --on opencl");
     if (checkUniformity && device != "interp")
       return usageError("--check-uniformity needs --on interp");
-    if (subgroupSize != 0 && device == "opencl")
-      return usageError("--subgroup cannot be set with --on opencl: the driver chooses");
+    if (subgroupSize != 0 && isDriver)
+      return usageError("--subgroup cannot be set with --on " + device + ": the driver chooses");
     return Error::success();
   }
 
@@ -152,10 +159,14 @@ private:
       return interpret(kernel,
                        {.subgroupSize = lanes, .claims = checkUniformity ? &claims : nullptr});
     }
+    if (device == "vulkan")
+      return loadOnVulkan(kernel, deviceName);
+    if (via == "spirv" || (via.empty() && program.language != Language::OpenCL))
+      return loadOnOpenCLAsSpirv(kernel, deviceName);
     if (program.language != Language::OpenCL)
-      return errorAt({source.path}, "--on opencl takes only OpenCL C");
+      return errorAt({source.path}, "--via source takes only OpenCL C");
     return loadOnOpenCL({program.text->getBuffer(), source.path}, signature,
-                        {openclDevice, source.flags});
+                        {deviceName, source.flags});
   }
 
   Error launch(Executable &executable, const Signature &signature, const NDRange &range) const {
@@ -196,7 +207,8 @@ private:
   bool checkUniformity = false;
   unsigned subgroupSize = 0;
   CpuOptions cpu;
-  std::string openclDevice;
+  std::string deviceName;
+  std::string via;
 };
 
 } // namespace

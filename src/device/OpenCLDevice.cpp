@@ -3,7 +3,8 @@
 #include "device/Vendors.h"
 #include "support/Diagnostic.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -76,6 +77,7 @@ template <typename Id> std::vector<Id> queryIds(auto query, auto... subject) {
 }
 
 Expected<cl_device_id> findDevice(StringRef wanted) {
+  isolateOpenCLDrivers();
   std::vector<std::string> names;
   for (cl_platform_id platform : queryIds<cl_platform_id>(clGetPlatformIDs)) {
     for (cl_device_id id : queryIds<cl_device_id>(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
@@ -154,14 +156,16 @@ public:
     program.reset(clCreateProgramWithSource(context.get(), 1, &text, &length, &status));
     if (Error error = check(status, "take the source"))
       return error;
-    status = clBuildProgram(program.get(), 1, &device, input.options.c_str(), nullptr, nullptr);
-    if (status != CL_SUCCESS)
-      return errorAt(
-          {path.str()},
-          "the OpenCL driver could not build the source: " + statusName(status) + "\n" +
-              queryText(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG));
-    kernel.reset(clCreateKernel(program.get(), signature.name.c_str(), &status));
-    return check(status, "create kernel '" + signature.name + "'");
+    return createKernel(device, input.options, {path.str()}, "the source");
+  }
+
+  Error build(cl_device_id device, ArrayRef<uint32_t> words) {
+    cl_int status = CL_SUCCESS;
+    program.reset(clCreateProgramWithIL(context.get(), words.data(),
+                                        words.size() * sizeof(uint32_t), &status));
+    if (Error error = check(status, "take the SPIR-V"))
+      return error;
+    return createKernel(device, "", {}, "the SPIR-V");
   }
 
   Expected<std::chrono::nanoseconds> launch(const NDRange &range,
@@ -188,6 +192,17 @@ private:
     Owned<cl_mem, clReleaseMemObject> memory;
     size_t size = 0;
   };
+
+  Error createKernel(cl_device_id device, const std::string &options, const SourceLocation &file,
+                     StringRef form) {
+    cl_int status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+    if (status != CL_SUCCESS)
+      return errorAt(
+          file, "the OpenCL driver could not build " + form + ": " + statusName(status) + "\n" +
+                    queryText(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG));
+    kernel.reset(clCreateKernel(program.get(), signature.name.c_str(), &status));
+    return check(status, "create kernel '" + signature.name + "'");
+  }
 
   cl_int pass(unsigned index, const LaunchArgument &argument) {
     const MutableArrayRef<std::byte> bytes = argument.bytes;
@@ -255,7 +270,6 @@ private:
 
 Expected<std::unique_ptr<Executable>>
 loadOnOpenCL(MemoryBufferRef source, const Signature &signature, const OpenCLOptions &options) {
-  isolateOpenCLDrivers();
   Expected<cl_device_id> device = findDevice(options.device);
   if (!device)
     return device.takeError();
@@ -264,6 +278,55 @@ loadOnOpenCL(MemoryBufferRef source, const Signature &signature, const OpenCLOpt
     return error;
   if (Error error = executable->build(*device, buildInputFor(source, options.flags),
                                       source.getBufferIdentifier()))
+    return error;
+  return executable;
+}
+
+Expected<spirv::Profile> openCLProfile(StringRef deviceName) {
+  Expected<cl_device_id> device = findDevice(deviceName);
+  if (!device)
+    return device.takeError();
+  spirv::Profile profile;
+  const std::string versions = queryText(clGetDeviceInfo, *device, CL_DEVICE_IL_VERSION);
+  for (const unsigned minor : seq(spirv::newestVersion.minor + 1))
+    if (is_contained(split(versions, ' '), "SPIR-V_1." + utostr(minor)))
+      profile.version = {minor};
+  if (!profile.version)
+    return usageError("the OpenCL device '" + queryText(clGetDeviceInfo, *device, CL_DEVICE_NAME) +
+                      "' takes no SPIR-V, only OpenCL C with --via source");
+
+  // From "The OpenCL SPIR-V Environment Specification".
+  using enum spv::Capability;
+  static constexpr std::pair<spv::Capability, StringLiteral> needs[] = {
+      {Float16, "cl_khr_fp16"},
+      {Float64, "cl_khr_fp64"},
+      {Int64Atomics, "cl_khr_int64_base_atomics"},
+      {GroupNonUniformVote, "cl_khr_subgroup_non_uniform_vote"},
+      {GroupNonUniformBallot, "cl_khr_subgroup_ballot"},
+      {GroupNonUniformArithmetic, "cl_khr_subgroup_non_uniform_arithmetic"},
+      {GroupNonUniformShuffle, "cl_khr_subgroup_shuffle"}};
+  const std::string extensions = queryText(clGetDeviceInfo, *device, CL_DEVICE_EXTENSIONS);
+  for (const auto &[capability, extension] : needs)
+    if (!is_contained(split(extensions, ' '), extension))
+      profile.forbidden.insert(capability);
+  // Only OpenCL 3.0 has the query, and only there may a device that takes SPIR-V lack the feature.
+  cl_bool hasGeneric = CL_TRUE;
+  clGetDeviceInfo(*device, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, sizeof hasGeneric, &hasGeneric,
+                  nullptr);
+  if (!hasGeneric)
+    profile.forbidden.insert(GenericPointer);
+  return profile;
+}
+
+Expected<std::unique_ptr<Executable>>
+loadOnOpenCL(ArrayRef<uint32_t> words, const Signature &signature, StringRef deviceName) {
+  Expected<cl_device_id> device = findDevice(deviceName);
+  if (!device)
+    return device.takeError();
+  auto executable = std::make_unique<OpenCLExecutable>(signature);
+  if (Error error = executable->open(*device))
+    return error;
+  if (Error error = executable->build(*device, words))
     return error;
   return executable;
 }

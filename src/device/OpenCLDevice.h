@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/Launch.h"
+#include "spirv/Profile.h"
 
 #include <llvm/Support/MemoryBufferRef.h>
 
@@ -22,5 +23,13 @@ struct OpenCLOptions {
 llvm::Expected<std::unique_ptr<Executable>> loadOnOpenCL(llvm::MemoryBufferRef source,
                                                          const Signature &signature,
                                                          const OpenCLOptions &options);
+
+/// What SPIR-V the device of that name takes. Fails if it takes none.
+llvm::Expected<spirv::Profile> openCLProfile(llvm::StringRef deviceName);
+
+/// The same as for source, from a module that keeps to that profile.
+llvm::Expected<std::unique_ptr<Executable>> loadOnOpenCL(llvm::ArrayRef<uint32_t> words,
+                                                         const Signature &signature,
+                                                         llvm::StringRef deviceName);
 
 } // namespace lanewise

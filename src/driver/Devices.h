@@ -1,0 +1,21 @@
+// Compiles a kernel to SPIR-V for what a device has, and makes it ready to run there.
+#pragma once
+
+#include "ir/Launch.h"
+
+#include <memory>
+
+namespace lanewise {
+
+class VulkanDevice;
+
+llvm::Expected<std::unique_ptr<Executable>>
+loadOnVulkan(const llvm::Function &kernel, const std::shared_ptr<VulkanDevice> &device);
+
+/// These two pick the first device with `deviceName` in its name, in either case.
+llvm::Expected<std::unique_ptr<Executable>> loadOnVulkan(const llvm::Function &kernel,
+                                                         llvm::StringRef deviceName);
+llvm::Expected<std::unique_ptr<Executable>> loadOnOpenCLAsSpirv(const llvm::Function &kernel,
+                                                                llvm::StringRef deviceName);
+
+} // namespace lanewise
