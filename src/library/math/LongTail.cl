@@ -32,9 +32,11 @@ F64(lgamma, double x) { return isinf(x) ? INFINITY : lgamma(x); }
 F32(lgamma, float x) { return lgamma_f64(x); }
 F32(erfc, float x) { return erfc((double)x); }
 F32(remainder, float x, float y) { return remainder((double)x, (double)y); }
-F32(pown, float x, int n) { return pown((double)x, n); }
 F32(rootn, float x, int n) { return rootn((double)x, n); }
 // clang-format on
+
+float pow_f32(float, float) __asm__("lw.pow.f32");
+F32(pown, float x, int n) { return RARELY(abs(n) > 1 << 24) ? pown((double)x, n) : pow_f32(x, n); }
 
 /// The product of an exponent and a logarithm must not overflow. Past 2^70, all give 0 or infinity.
 static double moderate(double y) { return isfinite(y) ? clamp(y, -0x1p70, 0x1p70) : y; }
@@ -58,9 +60,9 @@ F32(ldexp, float x, int n) { return x * as_double((long)(clamp(n, -400, 400) + 1
 #define FMOD(Define, Real, largestQuotient)                                                        \
   Define(fmod, Real x, Real y) {                                                                   \
     const Real divisor = fabs(y), quotient = trunc(fabs(x) / divisor);                             \
-    const Real rest = fused(-quotient, divisor, fabs(x));                      \
+    const Real rest = fused(-quotient, divisor, fabs(x));                                          \
     if (RARELY(!(quotient < largestQuotient) | (divisor == INFINITY)))                             \
-      return fmod((double)x, (double)y);                                                                         \
+      return fmod((double)x, (double)y);                                                           \
     return copysign(rest < 0 ? rest + divisor : rest, x);                                          \
   }
 FMOD(F32, float, 0x1p23f)
@@ -88,7 +90,7 @@ FMOD(F64, double, 0x1p52)
   }                                                                                                \
   PART(second, remquo, suffix, int, Real x, Real y) {                                              \
     int quotient;                                                                                  \
-    remquo((double)x, (double)y, &quotient);                                                                     \
+    remquo((double)x, (double)y, &quotient);                                                       \
     return quotient;                                                                               \
   }
 INTEGER_RESULTS(f32, float)
