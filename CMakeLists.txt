@@ -21,5 +21,6 @@ include(cmake/Install.cmake)
 
 if(LANEWISE_TESTS)
   enable_testing()
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

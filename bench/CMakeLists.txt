@@ -1,0 +1,10 @@
+# The benchmarks that run a pass of ours beside LLVM's in one process.
+
+# Makes the program bench-NAME from SOURCE.
+function(lanewise_benchmark name source)
+  add_executable(bench-${name} ${source} Inputs.cpp)
+  lanewise_configure(bench-${name})
+  target_link_libraries(bench-${name} PRIVATE lanewise_driver)
+endfunction()
+
+lanewise_benchmark(structurize Structurize.cpp)
