@@ -1,7 +1,12 @@
 // lanewise compile
 #include "cli/Command.h"
 #include "driver/Cpu.h"
+#include "driver/Spirv.h"
+#include "spirv/Tools.h"
 #include "support/Files.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 using namespace llvm;
 
@@ -12,23 +17,33 @@ class CompileCommand : public Command {
 public:
   void declare(Flags &flags) override {
     flags.source(source);
-    flags.choice("--target", target, {"cpu"}, "What to compile for");
+    flags.choice("--target", target, {"vulkan", "opencl", "cpu"}, "What to compile for");
     flags.text("--mcpu", cpu.cpu, "The processor, as LLVM names it; by default this machine's");
     flags.size("--local", local, "Compile for this work-group size only");
     flags.lanes("--width", cpu.width, "The work-items in a vector");
     flags.lanes("--subgroup", cpu.subgroupSize, "The work-items in a subgroup");
+    flags.choice("--spirv", spirvVersion, {"1.0", "1.1", "1.2", "1.3", "1.4", "1.5", "1.6"},
+                 "The version of SPIR-V; by default the oldest that will do");
+    flags.list("--without", forbidden, "SPIR-V capabilities to do without, separated by commas");
+    flags.text(
+        "--bindings", bindings,
+        "Where to describe a Vulkan module's arguments; by default the output's name + .json");
     flags.toggle("-S", assembly, "Write assembly text");
     flags.toggle("--emit-llvm", emitLLVM, "Write the LLVM IR that goes to the back end, as text");
     flags.text("-o,--output", output, "The file to write; - is standard output");
     flags.require("--target");
     flags.require("-o");
-    flags.example("lanewise compile saxpy.cl --target cpu -S -o saxpy.s");
+    flags.example("lanewise compile saxpy.cl --target vulkan -o saxpy.spv");
   }
 
   Expected<ExitStatus> run() override {
+    if (Error error = checkFlagsSuitTarget())
+      return error;
     auto program = loadProgram(source, Form::KernelIR, errs());
     if (!program)
       return program.takeError();
+    if (isSpirv())
+      return writeSpirv(*program->module);
     const CpuOutput form = emitLLVM   ? CpuOutput::LLVM
                            : assembly ? CpuOutput::Assembly
                                       : CpuOutput::Object;
@@ -41,10 +56,81 @@ public:
   }
 
 private:
+  bool isSpirv() const { return target == "vulkan" || target == "opencl"; }
+
+  Error checkFlagsSuitTarget() const {
+    const CpuOptions plain;
+    const std::tuple<StringRef, bool, bool> uses[] = {
+        {"--mcpu", cpu.cpu != plain.cpu, !isSpirv()},
+        {"--local", local.has_value(), !isSpirv()},
+        {"--width", cpu.width != plain.width, !isSpirv()},
+        {"--subgroup", cpu.subgroupSize != plain.subgroupSize, !isSpirv()},
+        {"--emit-llvm", emitLLVM, !isSpirv()},
+        {"--spirv", !spirvVersion.empty(), isSpirv()},
+        {"--without", !forbidden.empty(), isSpirv()},
+        {"--bindings", !bindings.empty(), target == "vulkan"}};
+    for (const auto &[flag, given, suits] : uses)
+      if (given && !suits)
+        return usageError(flag + " does not apply to --target " + target);
+    if (!bindings.empty() && bindings == output && output != "-")
+      return usageError("--bindings and -o name the same file");
+    return Error::success();
+  }
+
+  Expected<spirv::Profile> spirvProfile() const {
+    spirv::Profile profile{target == "vulkan" ? spirv::Environment::Vulkan
+                                              : spirv::Environment::OpenCL};
+    if (!spirvVersion.empty())
+      profile.version = spirv::Version{unsigned(spirvVersion.back() - '0')};
+    const auto table = spirv::capabilityTable();
+    const auto names = map_range(table, [](const spirv::CapabilityRow &row) { return row.name; });
+    for (const std::string &list : forbidden)
+      for (const StringRef name : split(list, ',')) {
+        const auto *found = find_if(table, [&](const auto &row) { return row.name == name; });
+        if (found == table.end())
+          return usageError("--without takes " + join(names, ", ") + "; not '" + name + "'");
+        profile.forbidden.insert(found->id);
+      }
+    return profile;
+  }
+
+  /// A stream has no name to put the description beside.
+  std::string bindingsPath() const {
+    bool isStream = output == "-";
+    if (!isStream && sys::fs::is_other(output, isStream))
+      isStream = false;
+    return !bindings.empty() || isStream ? bindings : output + ".json";
+  }
+
+  Expected<ExitStatus> writeSpirv(const Module &module) const {
+    Expected<spirv::Profile> profile = spirvProfile();
+    if (!profile)
+      return profile.takeError();
+    Expected<SpirvModule> compiled = compileToSpirv(module, *profile);
+    if (!compiled)
+      return compiled.takeError();
+    const std::vector<uint32_t> &words = compiled->words;
+    const std::string contents =
+        assembly ? spirv::disassemble(words)
+                 : std::string(reinterpret_cast<const char *>(words.data()), 4 * words.size());
+    const std::string description =
+        spirv::describeAsJson(compiled->kernels, compiled->version, compiled->capabilities);
+    const std::string path = bindingsPath();
+    SmallVector<OutputFile> files{{output, contents}};
+    if (profile->isVulkan() && !path.empty())
+      files.push_back({path, description});
+    if (Error error = writeFiles(files))
+      return error;
+    return ExitStatus::Fine;
+  }
+
   SourceOptions source;
   std::string target;
   CpuOptions cpu;
   std::optional<SizeFlag> local;
+  std::string spirvVersion;
+  std::vector<std::string> forbidden;
+  std::string bindings;
   bool assembly = false;
   bool emitLLVM = false;
   std::string output;

@@ -38,6 +38,10 @@ constexpr CapabilityRow rows[] = {
 
 } // namespace
 
+bool Profile::allows(spv::Capability capability) const {
+  return !forbidden.contains(capability) && (!version || rowOf(capability).since <= *version);
+}
+
 ArrayRef<CapabilityRow> capabilityTable() { return rows; }
 
 const CapabilityRow &rowOf(spv::Capability capability) {

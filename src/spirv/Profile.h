@@ -30,6 +30,10 @@ struct Profile {
   std::optional<Version> version = std::nullopt;
   /// What the module must do without. It declares only the capabilities that it uses.
   Capabilities forbidden = {};
+
+  bool isVulkan() const { return environment == Environment::Vulkan; }
+  /// It is not forbidden, and the version has it.
+  bool allows(spv::Capability capability) const;
 };
 
 struct CapabilityRow {

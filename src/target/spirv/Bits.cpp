@@ -1,0 +1,133 @@
+#include "target/spirv/Bits.h"
+
+#include "target/spirv/NativeTypes.h"
+
+#include <llvm/Analysis/ConstantFolding.h>
+
+using namespace llvm;
+
+namespace lanewise::spirv {
+namespace {
+
+Type *pairType(LLVMContext &context) { return FixedVectorType::get(Type::getInt64Ty(context), 2); }
+
+} // namespace
+
+SmallVector<std::pair<Type *, uint64_t>> Bits::partsOf(Type *type) const {
+  const DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
+  SmallVector<std::pair<Type *, uint64_t>> parts;
+  if (auto *structure = dyn_cast<StructType>(type)) {
+    for (const auto [index, member] : enumerate(structure->elements()))
+      parts.emplace_back(member, layout.getStructLayout(structure)->getElementOffsetInBits(index));
+    return parts;
+  }
+  Type *element = type->getContainedType(0);
+  const auto *vector = dyn_cast<FixedVectorType>(type);
+  const uint64_t count = vector ? vector->getNumElements() : type->getArrayNumElements();
+  const uint64_t stride =
+      vector ? layout.getTypeSizeInBits(element) : layout.getTypeAllocSizeInBits(element);
+  for (uint64_t index = 0; index < count; ++index)
+    parts.emplace_back(element, index * stride);
+  return parts;
+}
+
+void Bits::put(Value *value, uint64_t offset) {
+  Type *type = value->getType();
+  if (type->isAggregateType() || type->isVectorTy()) {
+    for (const auto [index, part] : enumerate(partsOf(type)))
+      put(type->isVectorTy() ? builder.CreateExtractElement(value, index)
+                             : builder.CreateExtractValue(value, index),
+          offset + part.second);
+  } else if (isWide(type)) {
+    const auto [low, high] = splitHalves(builder, value, false);
+    put(low, offset);
+    put(builder.CreateTrunc(high, builder.getIntNTy(type->getIntegerBitWidth() - 64)), offset + 64);
+  } else {
+    const unsigned width = type->isPointerTy() ? 64 : type->getScalarSizeInBits();
+    pieces.push_back({offset, builder.CreateBitOrPointerCast(value, builder.getIntNTy(width))});
+  }
+}
+
+Value *Bits::get(Type *type, uint64_t offset) {
+  if (type->isAggregateType() || type->isVectorTy()) {
+    Value *whole = PoisonValue::get(type);
+    for (const auto [index, part] : enumerate(partsOf(type))) {
+      Value *value = get(part.first, offset + part.second);
+      whole = type->isVectorTy() ? builder.CreateInsertElement(whole, value, index)
+                                 : builder.CreateInsertValue(whole, value, index);
+    }
+    return whole;
+  }
+  if (isWide(type))
+    return joinHalves(builder, {getInteger(64, offset), getInteger(64, offset + 64)}, type);
+  const unsigned width = type->isPointerTy() ? 64 : type->getScalarSizeInBits();
+  return builder.CreateBitOrPointerCast(getInteger(width, offset), type);
+}
+
+Value *Bits::getInteger(unsigned width, uint64_t offset) {
+  IntegerType *type = builder.getIntNTy(width);
+  Value *result = nullptr;
+  for (const Piece *piece =
+           partition_point(pieces, [&](const Piece &other) { return other.end() <= offset; });
+       piece != pieces.end() && piece->offset < offset + width; ++piece) {
+    Value *part = piece->integer;
+    // One poison byte must not spoil those that share a word with it.
+    if (piece->offset > offset || piece->end() < offset + width)
+      part = builder.CreateFreeze(part);
+    if (piece->offset < offset)
+      part = builder.CreateLShr(part, offset - piece->offset);
+    part = builder.CreateZExtOrTrunc(part, type);
+    if (piece->offset > offset)
+      part = builder.CreateShl(part, piece->offset - offset);
+    result = result ? builder.CreateOr(result, part) : part;
+  }
+  return result ? result : ConstantInt::get(type, 0);
+}
+
+Halves splitHalves(IRBuilderBase &builder, Value *integer, bool isSigned) {
+  if (!isWide(integer->getType())) {
+    Value *low = builder.CreateIntCast(integer, builder.getInt64Ty(), isSigned);
+    return {low, isSigned ? builder.CreateAShr(low, 63) : builder.getInt64(0)};
+  }
+  if (const auto *constant = dyn_cast<ConstantInt>(integer)) {
+    const APInt all = isSigned ? constant->getValue().sext(128) : constant->getValue().zext(128);
+    return {builder.getInt(all.trunc(64)), builder.getInt(all.extractBits(64, 64))};
+  }
+  Value *pair = builder.CreateBitCast(builder.CreateZExt(integer, builder.getInt128Ty()),
+                                      pairType(builder.getContext()));
+  Value *high = builder.CreateExtractElement(pair, 1);
+  if (const unsigned spare = 128 - integer->getType()->getIntegerBitWidth())
+    high = builder.CreateBinOp(isSigned ? Instruction::AShr : Instruction::LShr,
+                               builder.CreateShl(high, spare), builder.getInt64(spare));
+  return {builder.CreateExtractElement(pair, uint64_t(0)), high};
+}
+
+Value *joinHalves(IRBuilderBase &builder, Halves halves, Type *wide) {
+  Value *pair =
+      builder.CreateInsertElement(pairType(builder.getContext()), halves.low, uint64_t(0));
+  pair = builder.CreateInsertElement(pair, halves.high, 1);
+  // Inserted without folding, which would leave a constant expression.
+  return builder.CreateTrunc(builder.Insert(new BitCastInst(pair, builder.getInt128Ty())), wide);
+}
+
+bool isHalvesCast(const Instruction &instruction) {
+  if (!isa<BitCastInst, ZExtInst, TruncInst>(instruction))
+    return false;
+  const auto isHeldAsPair = [&](Type *type) {
+    return isWide(type) || type == pairType(instruction.getContext());
+  };
+  return isHeldAsPair(instruction.getType()) && isHeldAsPair(instruction.getOperand(0)->getType());
+}
+
+bool appendWords(SmallVectorImpl<Constant *> &words, Constant *constant, IntegerType *word,
+                 const DataLayout &layout) {
+  const uint64_t bytes = layout.getTypeAllocSize(constant->getType());
+  for (uint64_t offset = 0; offset < bytes; offset += word->getBitWidth() / 8) {
+    words.push_back(ConstantFoldLoadFromConst(constant, word, APInt(64, offset), layout));
+    if (!words.back())
+      return false;
+  }
+  return true;
+}
+
+} // namespace lanewise::spirv

@@ -1,0 +1,60 @@
+// The types, constants and variables of a module, each declared when it is first needed.
+#pragma once
+
+#include "spirv/Builder.h"
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/IR/Module.h>
+
+namespace lanewise::spirv {
+
+/// The storage class of an address space of kernel IR, in a Kernel module.
+spv::StorageClass kernelStorageOf(unsigned addressSpace);
+
+/// A pointer is one to bytes for OpenCL, and a 64-bit integer for Vulkan. A variable is an array of
+/// integers, whatever the source kept in it.
+class Declarations {
+public:
+  Declarations(Builder &builder, const Profile &profile, const llvm::Module &module)
+      : builder(builder), profile(profile), module(module) {}
+
+  Id type(llvm::Type *type);
+  Id integerType(unsigned bits);
+  Id vectorType(Id component, unsigned count);
+  Id pointerType(spv::StorageClass storage, Id pointee);
+  /// What stands for the bytes of `type` in a variable or a parameter that is passed by value.
+  llvm::Type *storageType(llvm::Type *type, llvm::Align align) const;
+
+  /// Not for the address of a variable, nor for an expression. What is undefined becomes zero.
+  Id constant(const llvm::Constant &value);
+  Id word(Operand value);
+  Id specialization(uint32_t id);
+
+  spv::StorageClass storageOf(const llvm::GlobalVariable &variable) const;
+  Id variable(const llvm::GlobalVariable &variable);
+  Id input(spv::BuiltIn builtIn, Id type);
+  /// A struct of that many words.
+  Id pushConstants(uint32_t words);
+  /// A pointer to a struct whose only member is a `pointee` in a Vulkan buffer.
+  Id bufferPointerType(Id pointee, bool coherent);
+
+private:
+  Id declareType(llvm::Type *type);
+  Id arrayType(Id element, uint64_t count);
+  Id number(llvm::Type *type, uint64_t bits);
+  Id fold(spv::Op op, Id type, llvm::ArrayRef<Operand> operands);
+  Id sizedArrayType(const llvm::GlobalVariable &array, const llvm::MDNode &sizes);
+  Id initializer(const llvm::GlobalVariable &variable, llvm::ArrayType &type);
+  Id address(llvm::Constant &expression);
+
+  Builder &builder;
+  const Profile &profile;
+  const llvm::Module &module;
+  llvm::DenseMap<const llvm::GlobalVariable *, Id> variables;
+  std::map<spv::BuiltIn, Id> inputs;
+  std::map<uint32_t, Id> specializations, blocks;
+  std::map<std::pair<Id, bool>, Id> bufferPointers;
+  llvm::DenseMap<llvm::Type *, Id> aggregates;
+};
+
+} // namespace lanewise::spirv

@@ -1,0 +1,37 @@
+// Which variables each pointer of a function may point into.
+//
+// Pointers that flow into one another form a class (Steensgaard, POPL 1996). All that pass through
+// memory, an integer or an aggregate form one class, which may also point into any buffer.
+#pragma once
+
+#include <llvm/ADT/EquivalenceClasses.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Function.h>
+
+namespace lanewise::spirv {
+
+class PointerClasses {
+public:
+  /// The function has no constant expressions, and passes no pointer to another.
+  explicit PointerClasses(llvm::Function &function);
+
+  /// Allocas, globals, and parameters that point to local memory.
+  llvm::ArrayRef<llvm::Value *> variables() const { return found.getArrayRef(); }
+  /// The same for every pointer of a class.
+  const llvm::Value *classOf(const llvm::Value &pointer) const;
+  bool mayPointIntoBuffer(const llvm::Value &pointer) const;
+
+private:
+  void visit(llvm::Instruction &instruction);
+  void noteVariable(llvm::Value &value);
+  void escape(const llvm::Value &pointer) { classes.unionSets(&function, &pointer); }
+  void escapeAddressesIn(llvm::Constant &constant);
+
+  /// It stands for the class of the pointers that have escaped.
+  llvm::Function &function;
+  llvm::EquivalenceClasses<const llvm::Value *> classes;
+  llvm::SetVector<llvm::Value *> found;
+  llvm::DenseSet<const llvm::Value *> bufferClasses;
+};
+
+} // namespace lanewise::spirv

@@ -1,0 +1,108 @@
+#include "target/spirv/Prepare.h"
+
+#include "ir/Builtins.h"
+#include "ir/Launch.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace lanewise::spirv {
+namespace {
+
+/// A call costs about as much as a function of this many instructions.
+constexpr unsigned shortFunction = 16;
+
+bool hasPointer(const Type &type, function_ref<bool(unsigned)> inSpace) {
+  return type.isPointerTy() ? inSpace(type.getPointerAddressSpace())
+                            : any_of(type.subtypes(),
+                                     [&](const Type *part) { return hasPointer(*part, inSpace); });
+}
+
+Error checkRoot(const Function &function, const Profile &profile) {
+  if (!function.hasName() || function.getName().contains('\0'))
+    return errorAt(locationOf(function), "a function needs a name for SPIR-V to export it by");
+  if (isKernel(function))
+    return signatureOf(function).takeError();
+  const auto isVariable = [](unsigned space) {
+    return space == PrivateSpace || space == LocalSpace;
+  };
+  if (profile.isVulkan() && hasPointer(*function.getFunctionType(), isVariable))
+    return errorAt(locationOf(function),
+                   "'" + function.getName() +
+                       "' cannot be exported for Vulkan, where only a pointer into a buffer can "
+                       "pass between modules");
+  return Error::success();
+}
+
+} // namespace
+
+Error chooseRoots(Module &module, const Profile &profile) {
+  // Passes keep to the widths that the layout calls native.
+  const std::string layout = module.getDataLayoutStr();
+  module.setDataLayout(layout + (layout.empty() ? "" : "-") + "n32:64");
+  const bool hasKernels = !kernelsOf(module).empty();
+  bool hasRoot = false;
+  for (GlobalObject &object : module.global_objects()) {
+    if (object.isDeclaration())
+      continue;
+    const auto *function = dyn_cast<Function>(&object);
+    const bool isRoot = function && (hasKernels ? isKernel(*function) : !object.hasLocalLinkage());
+    object.setComdat(nullptr);
+    object.setLinkage(isRoot ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+    hasRoot |= isRoot;
+    if (isRoot)
+      if (Error error = checkRoot(*function, profile))
+        return error;
+  }
+  if (!hasRoot)
+    return errorAt({module.getModuleIdentifier()},
+                   "the file has no kernel, and no function to export");
+  return Error::success();
+}
+
+void returnAtTraps(Function &function) {
+  for (BasicBlock &block : function) {
+    const auto trap = find_if(block, [](const Instruction &instruction) {
+      const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+      return call && call->getIntrinsicID() == Intrinsic::trap;
+    });
+    if (trap == block.end())
+      continue;
+    changeToUnreachable(&*trap);
+    Type *type = function.getReturnType();
+    block.getTerminator()->eraseFromParent();
+    ReturnInst::Create(function.getContext(),
+                       type->isVoidTy() ? nullptr : Constant::getNullValue(type), &block);
+    function.removeFnAttr(Attribute::NoReturn);
+  }
+}
+
+bool usesSubgroups(const Module &module) {
+  return any_of(module, [](const Function &function) {
+    const Builtin *row = builtinOf(function);
+    return row && !function.use_empty() && row->name.contains("sub_group");
+  });
+}
+
+void resolveGenericPointers(Function &function) {
+  // The pass has no name by which to tell it the generic address space.
+  FunctionAnalysisManager analyses;
+  PassBuilder().registerFunctionAnalyses(analyses);
+  InferAddressSpacesPass(GenericSpace).run(function, analyses);
+}
+
+void chooseMathToInline(Module &module) {
+  for (Function &function : module)
+    if (function.hasLocalLinkage() &&
+        (function.hasOneUse() || function.getInstructionCount() <= shortFunction ||
+         hasPointer(*function.getFunctionType(), [](unsigned) { return true; }))) {
+      function.removeFnAttr(Attribute::NoInline);
+      function.addFnAttr(Attribute::AlwaysInline);
+    }
+}
+
+} // namespace lanewise::spirv

@@ -1,0 +1,56 @@
+#include "target/spirv/Primitives.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace lanewise::spirv {
+namespace {
+
+constexpr StringLiteral prefix = "lanewise.spirv.";
+constexpr StringLiteral names[] = {"input", "argument_word", "specialization", "word"};
+
+/// `variant` tells the declarations of one primitive apart.
+CallInst *createCall(IRBuilderBase &builder, Primitive primitive, unsigned variant, Type *result,
+                     ArrayRef<Value *> operands) {
+  const auto types = map_to_vector(operands, [](Value *operand) { return operand->getType(); });
+  Module &module = *builder.GetInsertBlock()->getModule();
+  const std::string name = (prefix + names[size_t(primitive)] + "." + Twine(variant)).str();
+  CallInst *call = builder.CreateCall(
+      module.getOrInsertFunction(name, FunctionType::get(result, types, false)), operands);
+  call->getCalledFunction()->setDoesNotThrow();
+  call->getCalledFunction()->setWillReturn();
+  return call;
+}
+
+} // namespace
+
+Value *createRead(IRBuilderBase &builder, Primitive primitive, ArrayRef<uint32_t> operands,
+                  unsigned resultBits) {
+  const auto constants =
+      map_to_vector(operands, [&](uint32_t word) -> Value * { return builder.getInt32(word); });
+  CallInst *call =
+      createCall(builder, primitive, resultBits, builder.getIntNTy(resultBits), constants);
+  call->getCalledFunction()->setDoesNotAccessMemory();
+  call->getCalledFunction()->setSpeculatable();
+  return call;
+}
+
+Value *createWordPointer(IRBuilderBase &builder, Value *array, Value *index) {
+  // It claims to touch memory, so that no pass merges two or moves one.
+  return createCall(builder, Primitive::Word, array->getType()->getPointerAddressSpace(),
+                    array->getType(), {array, index});
+}
+
+std::optional<Primitive> primitiveOf(const Value &value) {
+  const auto *call = dyn_cast<CallInst>(&value);
+  if (!call || !call->getCalledFunction()->isDeclaration())
+    return std::nullopt;
+  StringRef name = call->getCalledFunction()->getName();
+  if (!name.consume_front(prefix))
+    return std::nullopt;
+  return Primitive(find(names, name.split('.').first) - names);
+}
+
+} // namespace lanewise::spirv

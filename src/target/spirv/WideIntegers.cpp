@@ -1,0 +1,85 @@
+#include "target/spirv/WideIntegers.h"
+
+#include "target/spirv/Bits.h"
+#include "target/spirv/NativeTypes.h"
+
+using namespace llvm;
+
+namespace lanewise::spirv {
+namespace {
+
+/// The upper half of a 64-bit product, from 32-bit digits. No sum below can overflow.
+Value *multiplyHigh(IRBuilderBase &builder, Value *left, Value *right) {
+  const auto low = [&](Value *value) { return builder.CreateAnd(value, UINT32_MAX); };
+  const auto high = [&](Value *value) { return builder.CreateLShr(value, 32); };
+  const auto multiplyAdd = [&](Value *a, Value *b, Value *c) {
+    return builder.CreateAdd(builder.CreateMul(a, b), c);
+  };
+  Value *first =
+      multiplyAdd(high(left), low(right), high(builder.CreateMul(low(left), low(right))));
+  Value *second = multiplyAdd(low(left), high(right), low(first));
+  return multiplyAdd(high(left), high(right), builder.CreateAdd(high(first), high(second)));
+}
+
+Halves shift(IRBuilderBase &builder, Instruction::BinaryOps opcode, Halves value, Value *amount) {
+  // Bits move from `source` towards `target`.
+  const bool left = opcode == Instruction::Shl;
+  Value *source = left ? value.low : value.high;
+  Value *target = left ? value.high : value.low;
+  const Instruction::BinaryOps forth = left ? Instruction::Shl : Instruction::LShr;
+  const Instruction::BinaryOps back = left ? Instruction::LShr : Instruction::Shl;
+
+  Value *within = builder.CreateAnd(amount, 63);
+  // Two steps, as one by 64 would be poison.
+  Value *carried = builder.CreateBinOp(back, builder.CreateBinOp(back, source, builder.getInt64(1)),
+                                       builder.CreateXor(within, 63));
+  Value *shifted = builder.CreateBinOp(opcode, source, within);
+  Value *fill = opcode == Instruction::AShr ? builder.CreateAShr(source, 63) : builder.getInt64(0);
+  Value *isShort = builder.CreateICmpULT(amount, builder.getInt64(64));
+  target = builder.CreateSelect(
+      isShort, builder.CreateOr(builder.CreateBinOp(forth, target, within), carried), shifted);
+  source = builder.CreateSelect(isShort, shifted, fill);
+  return left ? Halves{source, target} : Halves{target, source};
+}
+
+Halves operate(IRBuilderBase &builder, Instruction::BinaryOps opcode, Halves left, Halves right) {
+  if (Instruction::isShift(opcode))
+    return shift(builder, opcode, left, right.low);
+  Value *low = builder.CreateBinOp(opcode, left.low, right.low);
+  if (opcode == Instruction::Mul)
+    return {low, builder.CreateAdd(multiplyHigh(builder, left.low, right.low),
+                                   builder.CreateAdd(builder.CreateMul(left.low, right.high),
+                                                     builder.CreateMul(left.high, right.low)))};
+  Value *high = builder.CreateBinOp(opcode, left.high, right.high);
+  if (Instruction::isBitwiseLogicOp(opcode))
+    return {low, high};
+  Value *carry = opcode == Instruction::Add ? builder.CreateICmpULT(low, left.low)
+                                            : builder.CreateICmpULT(left.low, right.low);
+  return {low, builder.CreateBinOp(opcode, high, builder.CreateZExt(carry, high->getType()))};
+}
+
+} // namespace
+
+Value *expandWideInteger(IRBuilderBase &builder, Instruction &instruction) {
+  if (instruction.isIntDivRem() ||
+      !isa<BinaryOperator, ICmpInst, TruncInst, ZExtInst, SExtInst>(instruction))
+    return nullptr;
+  Type *type = instruction.getType();
+  const auto *comparison = dyn_cast<ICmpInst>(&instruction);
+  const bool isSigned = isa<SExtInst>(instruction) || instruction.isArithmeticShift() ||
+                        (comparison && comparison->isSigned());
+  const Halves left = splitHalves(builder, instruction.getOperand(0), isSigned);
+  if (instruction.isCast())
+    return isWide(type) ? joinHalves(builder, left, type) : builder.CreateTrunc(left.low, type);
+  const Halves right = splitHalves(builder, instruction.getOperand(1), isSigned);
+  if (!comparison)
+    return joinHalves(builder,
+                      operate(builder, cast<BinaryOperator>(instruction).getOpcode(), left, right),
+                      type);
+  return builder.CreateSelect(
+      builder.CreateICmpEQ(left.high, right.high),
+      builder.CreateICmp(comparison->getUnsignedPredicate(), left.low, right.low),
+      builder.CreateICmp(comparison->getPredicate(), left.high, right.high));
+}
+
+} // namespace lanewise::spirv

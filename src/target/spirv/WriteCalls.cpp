@@ -1,0 +1,177 @@
+// Calls: to functions, builtins and primitives.
+#include "target/spirv/FunctionWriter.h"
+
+#include "library/SpirvMath.h"
+#include "spirv/BuiltIns.h"
+#include "target/spirv/NativeTypes.h"
+#include "target/spirv/Primitives.h"
+
+using namespace llvm;
+using spv::Capability;
+using spv::Op;
+
+namespace lanewise::spirv {
+namespace {
+
+uint32_t numberAt(const CallInst &call, unsigned index) {
+  return cast<ConstantInt>(call.getArgOperand(index))->getZExtValue();
+}
+
+/// The instructions of one GroupOperation: for any lanes, and for all of them.
+struct ScanRow {
+  Op integers = Op::OpNop;
+  Op floats = Op::OpNop;
+  Op groupIntegers = Op::OpNop;
+  Op groupFloats = Op::OpNop;
+};
+
+constexpr ScanRow scanRows[] = {
+    {Op::OpGroupNonUniformIAdd, Op::OpGroupNonUniformFAdd, Op::OpGroupIAdd, Op::OpGroupFAdd},
+    {Op::OpGroupNonUniformIMul, Op::OpGroupNonUniformFMul},
+    {.integers = Op::OpGroupNonUniformSMin, .groupIntegers = Op::OpGroupSMin},
+    {.integers = Op::OpGroupNonUniformUMin, .groupIntegers = Op::OpGroupUMin},
+    {.floats = Op::OpGroupNonUniformFMin, .groupFloats = Op::OpGroupFMin},
+    {.integers = Op::OpGroupNonUniformSMax, .groupIntegers = Op::OpGroupSMax},
+    {.integers = Op::OpGroupNonUniformUMax, .groupIntegers = Op::OpGroupUMax},
+    {.floats = Op::OpGroupNonUniformFMax, .groupFloats = Op::OpGroupFMax},
+    {Op::OpGroupNonUniformBitwiseAnd},
+    {Op::OpGroupNonUniformBitwiseOr},
+    {Op::OpGroupNonUniformBitwiseXor},
+};
+static_assert(std::size(scanRows) == size_t(GroupOperation::Xor) + 1);
+
+} // namespace
+
+Id FunctionWriter::writeCall(CallInst &call) {
+  if (const std::optional<Primitive> primitive = primitiveOf(call)) {
+    switch (*primitive) {
+    case Primitive::Input:
+      return writeInput(call);
+    case Primitive::ArgumentWord:
+      return writeArgumentWord(numberAt(call, 0));
+    case Primitive::Specialization:
+      return declarations.specialization(numberAt(call, 0));
+    case Primitive::Word:
+      return 0;
+    }
+  }
+  const Builtin *row = builtinOf(call);
+  if (!row || !call.getCalledFunction()->isDeclaration())
+    return writeFunctionCall(call);
+  if (row->kind == BuiltinKind::Synchronization) {
+    writeSynchronization(call, *row);
+    return 0;
+  }
+  return row->kind == BuiltinKind::Subgroup ? writeCollective(call, *row)
+                                            : writeExtended(call, *row);
+}
+
+Id FunctionWriter::writeFunctionCall(CallInst &call) {
+  Operands operands = idsOf(call.args());
+  if (const Id callee = module.functions.lookup(call.getCalledFunction())) {
+    operands.insert(operands.begin(), callee);
+    return emit(Op::OpFunctionCall, call.getType(), operands);
+  }
+  const Intrinsic::ID id = call.getIntrinsicID();
+  if (id != Intrinsic::ctpop && id != Intrinsic::bitreverse)
+    builder.addUnmetNeed("an instruction that SPIR-V does not have");
+  return emit(id == Intrinsic::ctpop ? Op::OpBitCount : Op::OpBitReverse, call.getType(), operands);
+}
+
+Id FunctionWriter::writeInput(CallInst &call) {
+  const BuiltInRow &row = rowOf(spv::BuiltIn(numberAt(call, 0)));
+  if (profile.isVulkan() && row.name.contains("Subgroup"))
+    builder.require(Capability::GroupNonUniform);
+  const Id scalar = declarations.type(call.getType());
+  const Id type = row.isVector ? declarations.vectorType(scalar, 3) : scalar;
+  const Id value =
+      emit(Op::OpLoad, type, {use(declarations.input(row.id, type), spv::StorageClass::Input)});
+  return row.isVector ? emit(Op::OpCompositeExtract, scalar, {value, numberAt(call, 1)}) : value;
+}
+
+Id FunctionWriter::writeExtended(CallInst &call, const Builtin &row) {
+  const InstructionSet set = profile.isVulkan() ? InstructionSet::Glsl : InstructionSet::OpenCL;
+  const StringRef setName = profile.isVulkan() ? "GLSL.std.450" : "OpenCL.std";
+  const ExtendedInstruction &instruction = instructionOf(row, set);
+  if (!instruction)
+    builder.addUnmetNeed(row.opencl ? "the capability Kernel, which Vulkan does not have"
+                                    : "an instruction that " + setName + " does not have");
+  // The instruction would see the container, not the number in it.
+  for (Type *type : call.getFunctionType()->subtypes())
+    if (type->isIntegerTy(8) || type->isIntegerTy(16))
+      declarations.integerType(type->getIntegerBitWidth());
+
+  Operands operands{builder.import(setName), instruction.number};
+  operands.append(idsOf(call.args()));
+  Type *type = call.getType();
+  if (profile.isVulkan() || !type->isStructTy())
+    return emit(Op::OpExtInst, type, operands);
+  Type *secondType = type->getStructElementType(1);
+  operands.push_back(temporaries.at(secondType));
+  const Id first = emit(Op::OpExtInst, type->getStructElementType(0), operands);
+  const Id second = emit(Op::OpLoad, secondType, {operands.back()});
+  return emit(Op::OpCompositeConstruct, type, {first, second});
+}
+
+/// Every OpenCL driver with subgroups has the `Groups` instructions, but all lanes must reach one.
+Id FunctionWriter::writeCollective(CallInst &call, const Builtin &row) {
+  const bool asGroup = !profile.isVulkan() && call.hasMetadata(allLanesMetadata) &&
+                       profile.allows(Capability::Groups);
+  const auto write = [&](Op op, Capability capability) {
+    builder.require(capability);
+    if (capability != Capability::Groups)
+      builder.require(Capability::GroupNonUniform);
+    Operands operands{declarations.word(spv::Scope::Subgroup)};
+    operands.append(idsOf(call.args()));
+    return emit(op, call.getType(), operands);
+  };
+  switch (row.id) {
+  case BuiltinId::SubGroupAll:
+    return asGroup ? write(Op::OpGroupAll, Capability::Groups)
+                   : write(Op::OpGroupNonUniformAll, Capability::GroupNonUniformVote);
+  case BuiltinId::SubGroupAny:
+    return asGroup ? write(Op::OpGroupAny, Capability::Groups)
+                   : write(Op::OpGroupNonUniformAny, Capability::GroupNonUniformVote);
+  case BuiltinId::SubGroupElect:
+    return write(Op::OpGroupNonUniformElect, Capability::GroupNonUniform);
+  case BuiltinId::SubGroupBallot:
+    return write(Op::OpGroupNonUniformBallot, Capability::GroupNonUniformBallot);
+  case BuiltinId::SubGroupBroadcastFirst:
+    return write(Op::OpGroupNonUniformBroadcastFirst, Capability::GroupNonUniformBallot);
+  case BuiltinId::SubGroupBroadcast:
+    if (asGroup)
+      return write(Op::OpGroupBroadcast, Capability::Groups);
+    // Before version 1.5 the lane must be a constant.
+    if (isa<ConstantInt>(call.getArgOperand(1)) || profile.version >= Version{5})
+      return write(Op::OpGroupNonUniformBroadcast, Capability::GroupNonUniformBallot);
+    [[fallthrough]];
+  case BuiltinId::SubGroupShuffle:
+    return write(Op::OpGroupNonUniformShuffle, Capability::GroupNonUniformShuffle);
+  default:
+    return writeScan(call, row, asGroup);
+  }
+}
+
+Id FunctionWriter::writeScan(CallInst &call, const Builtin &row, bool asGroup) {
+  const ScanRow &instructions = scanRows[numberAt(call, 0)];
+  const bool ofFloats = call.getType()->isFPOrFPVectorTy();
+  Op op = ofFloats ? instructions.groupFloats : instructions.groupIntegers;
+  if (asGroup && op != Op::OpNop) {
+    builder.require(Capability::Groups);
+  } else {
+    op = ofFloats ? instructions.floats : instructions.integers;
+    builder.require(Capability::GroupNonUniformArithmetic);
+    builder.require(Capability::GroupNonUniform);
+  }
+  if (op == Op::OpNop)
+    builder.addUnmetNeed("an operation that suits the type of its value");
+  using enum spv::GroupOperation;
+  return emit(op, call.getType(),
+              {declarations.word(spv::Scope::Subgroup),
+               row.id == BuiltinId::SubGroupReduce          ? Reduce
+               : row.id == BuiltinId::SubGroupScanInclusive ? InclusiveScan
+                                                            : ExclusiveScan,
+               idOf(call.getArgOperand(1))});
+}
+
+} // namespace lanewise::spirv

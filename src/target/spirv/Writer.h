@@ -1,0 +1,25 @@
+// Writes a module that has been lowered and legalized as SPIR-V.
+#pragma once
+
+#include "spirv/Builder.h"
+#include "target/spirv/Interface.h"
+#include "transform/Structurize.h"
+
+#include <llvm/IR/Module.h>
+
+namespace lanewise::spirv {
+
+/// What the lowering for Vulkan has found. It is empty for OpenCL.
+struct ShaderFacts {
+  llvm::DenseMap<const llvm::Function *, Structure> structures;
+  /// In the order of the module's kernels.
+  std::vector<KernelInterface> kernels;
+  /// The device gets each work-group as one row.
+  bool rowWorkGroups = false;
+};
+
+/// Kernels become entry points, and other functions that are visible from outside are exported.
+llvm::Error writeModule(llvm::Module &module, const Profile &profile, const ShaderFacts &facts,
+                        Builder &builder);
+
+} // namespace lanewise::spirv
