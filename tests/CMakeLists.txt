@@ -11,6 +11,10 @@ add_executable(lanewise-tests ${sources})
 lanewise_configure(lanewise-tests)
 target_include_directories(lanewise-tests PRIVATE .)
 target_link_libraries(lanewise-tests PRIVATE lanewise_driver GTest::gmock GTest::gtest_main)
+find_path(LANEWISE_SPIRV_GRAMMARS extinst.glsl.std.450.grammar.json PATH_SUFFIXES spirv/unified1
+  REQUIRED)
+set_source_files_properties(ir/BuiltinsTest.cpp PROPERTIES
+  COMPILE_DEFINITIONS LANEWISE_SPIRV_GRAMMARS="${LANEWISE_SPIRV_GRAMMARS}")
 gtest_discover_tests(lanewise-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 
 add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv --show-unsupported

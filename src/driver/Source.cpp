@@ -2,6 +2,7 @@
 
 #include "frontend/llvm/Import.h"
 #include "frontend/opencl/OpenCL.h"
+#include "ir/BuiltinAttributes.h"
 #include "ir/KernelIR.h"
 #include "ir/Verifier.h"
 #include "support/Files.h"
@@ -85,6 +86,7 @@ Expected<Program> loadProgram(std::unique_ptr<MemoryBuffer> text, const SourceOp
   Program program{*language, std::move(text), std::make_unique<LLVMContext>(), nullptr};
   if (Error error = translate(program, options, warnings).moveInto(program.module))
     return error;
+  applyBuiltinAttributes(*program.module);
   if (program.language != Language::LLVM || form == Form::KernelIR)
     if (Error error = toKernelIR(program, form))
       return error;

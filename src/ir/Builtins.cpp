@@ -1,5 +1,7 @@
 #include "ir/Builtins.h"
 
+#include "ir/BuiltinAttributes.h"
+
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/Module.h>
 
@@ -64,6 +66,12 @@ const Builtin *builtinOf(const Value &value) {
   const auto *call = dyn_cast<CallInst>(&value);
   const Function *callee = call ? call->getCalledFunction() : nullptr;
   return callee ? builtinOf(*callee) : nullptr;
+}
+
+void applyBuiltinAttributes(Module &module) {
+  for (Function &function : module)
+    if (const Builtin *row = builtinOf(function); row && function.isDeclaration())
+      function.setAttributes(attributesOf(*row, module.getContext()));
 }
 
 bool isBuiltinCall(const Value &value, BuiltinId id) { return builtinOf(value) == &builtin(id); }

@@ -92,6 +92,10 @@ public:
     const auto keeps = [&](const CallInst &call) {
       return isInstruction(*builtinOf(call), *operandType(call), flagsOf(call));
     };
+    // As in the interpreter, the row counts and not a body that the input gave it.
+    for (Function &function : module)
+      if (builtinOf(function))
+        function.deleteBody();
     for (;;) {
       needsLibrary = false;
       if (Error error = rewriteAll())

@@ -205,13 +205,6 @@ Value *expandIntegerIntrinsic(IRBuilderBase &builder, IntrinsicInst &call, Instr
         is_contained(widthsOf(builtin(BuiltinId::Rotate)), x->getType()->getScalarSizeInBits()))
       return createBuiltinCall(builder, BuiltinId::Rotate, {x, call.getArgOperand(2)});
     return bits.funnelShift(x, y, call.getArgOperand(2), id == Intrinsic::fshl);
-  case Intrinsic::sshl_sat:
-  case Intrinsic::ushl_sat: {
-    const bool isSigned = id == Intrinsic::sshl_sat;
-    Value *result = builder.CreateShl(x, y), *limit = bits.limit(x, isSigned, false);
-    Value *back = isSigned ? builder.CreateAShr(result, y) : builder.CreateLShr(result, y);
-    return builder.CreateSelect(builder.CreateICmpEQ(back, x), result, limit);
-  }
   default:
     return nullptr;
   }

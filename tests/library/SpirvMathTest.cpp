@@ -1,14 +1,10 @@
-// What lowerMathForSpirv leaves is what its header promises, and still means the same.
-#include "library/SpirvMath.h"
-
+// Every pure row still means the same after lowerMathForSpirv.
 #include "interp/Interpreter.h"
-#include "ir/OperandRules.h"
 #include "library/Accuracy.h"
+#include "library/SpirvContract.h"
 
 #include <gtest/gtest.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/Verifier.h>
 
 using namespace llvm;
 using namespace lanewise;
@@ -16,43 +12,18 @@ using namespace lanewise::test;
 
 namespace {
 
-std::string textOf(const Module &module) {
-  std::string text;
-  raw_string_ostream(text) << module;
-  return text;
-}
-
-bool mayRemain(const CallInst &call, InstructionSet set) {
-  const auto *intrinsic = dyn_cast<IntrinsicInst>(&call);
-  const Builtin *row = builtinOf(call);
-  if (!intrinsic && (!row || !row->isPure()))
-    return row || !call.getCalledFunction()->isDeclaration();
-  const Type &type = *call.getArgOperand(0)->getType();
-  const bool fits = set == InstructionSet::OpenCL || componentCount(type) <= 4;
-  if (row)
-    return fits && instructionOf(*row, set) && checkBuiltinCall(call, *row).empty();
-  return intrinsic->isAssumeLikeIntrinsic() ||
-         (set == InstructionSet::Glsl && fits && type.isIntOrIntVectorTy(32) &&
-          is_contained({Intrinsic::ctpop, Intrinsic::bitreverse}, call.getIntrinsicID()));
-}
-
 bool usesDoubles(const Module &module) { return StringRef(textOf(module)).contains("double"); }
 
-Error lowerAndCheck(Module &module, InstructionSet set) {
-  if (Error error = lowerMathForSpirv(module, set))
-    return error;
-  EXPECT_FALSE(verifyModule(module, &errs()));
-  for (const Function &function : module)
-    for (const Instruction &instruction : instructions(function)) {
-      EXPECT_NE(instruction.getOpcode(), Instruction::FRem);
-      if (const auto *call = dyn_cast<CallInst>(&instruction))
-        EXPECT_TRUE(mayRemain(*call, set)) << call->getCalledFunction()->getName().str();
-    }
-  const std::string once = textOf(module);
-  if (Error error = lowerMathForSpirv(module, set))
-    return error;
-  EXPECT_EQ(textOf(module), once);
-  return Error::success();
+/// Makes `Fma` round twice, as a Vulkan device may.
+void unfuse(Module &module) {
+  for (Function &function : module)
+    for (Instruction &call : make_early_inc_range(instructions(function)))
+      if (isBuiltinCall(call, BuiltinId::Mad)) {
+        IRBuilder<> builder(&call);
+        Value *product = builder.CreateFMul(call.getOperand(0), call.getOperand(1));
+        call.replaceAllUsesWith(builder.CreateFAdd(product, call.getOperand(2)));
+        call.eraseFromParent();
+      }
 }
 
 void expectAccurate(const Operation &operation, InstructionSet set) {
@@ -62,15 +33,17 @@ void expectAccurate(const Operation &operation, InstructionSet set) {
     if (Error error = lowerAndCheck(*kernel.getParent(), set))
       return error;
     EXPECT_TRUE(set == InstructionSet::OpenCL || hadDoubles || !usesDoubles(*kernel.getParent()));
+    if (set == InstructionSet::Glsl)
+      unfuse(*kernel.getParent());
     return interpret(kernel, {});
   };
-  Sampling sampling{.count = 128, .allPairs = false};
+  Sampling sampling{.count = operation.components == 1 ? 128U : 16U, .allPairs = false};
   // A Vulkan device may flush them, so its library need not be right for them.
   if (set == InstructionSet::Glsl && operation.bits == 32)
     sampling.admits = [](const APFloat &value) { return !value.isDenormal(); };
   Expected<Accuracy> accuracy = measureAccuracy(operation, load, sampling);
   ASSERT_TRUE(bool(accuracy)) << toString(accuracy.takeError());
-  EXPECT_GT(accuracy->samples, 10U);
+  EXPECT_TRUE(accuracy->samples > 10 || operation.components > 1);
   EXPECT_LE(accuracy->ulp, ulpLimit(operation)) << accuracy->worst;
 }
 
@@ -80,6 +53,18 @@ TEST_P(SpirvMath, KeepsTheMeaningOfScalars) {
   const auto [set, bits] = GetParam();
   for (const Operation &operation : operationsOfWidth(bits))
     expectAccurate(operation, set);
+}
+
+TEST_P(SpirvMath, KeepsTheMeaningOfVectors) {
+  const auto [set, bits] = GetParam();
+  // The sizes take turns, so that each kind of row meets all of them.
+  constexpr std::array sizes{2U, 3U, 4U, 8U, 16U};
+  for (auto [index, operation] : enumerate(operationsOfWidth(bits)))
+    if (operation.row->kind == BuiltinKind::Elementwise) {
+      Operation onVectors = operation;
+      onVectors.components = sizes[(index + Log2_32(bits)) % sizes.size()];
+      expectAccurate(onVectors, set);
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, SpirvMath,

@@ -1,6 +1,7 @@
 #include "frontend/llvm/Expand.h"
 
 #include "ir/OperandRules.h"
+#include "library/Expansions.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -100,6 +101,26 @@ Value *callRow(IRBuilderBase &builder, const Builtin &row, ArrayRef<Value *> ope
   if (result && result->isIntegerTy() && call->getType()->isIntegerTy())
     return builder.CreateZExtOrTrunc(call, result);
   return call;
+}
+
+Value *callRowOnAnyVector(IRBuilderBase &builder, const Builtin &row, ArrayRef<Value *> operands,
+                          Type *result) {
+  if (Value *value = callRow(builder, row, operands, result))
+    return value;
+  const auto *vector = dyn_cast<FixedVectorType>(operands[0]->getType());
+  const auto scalarType = [](const Value *value) { return value->getType()->getScalarType(); };
+  if (!vector || row.kind != BuiltinKind::Elementwise ||
+      !operandsFit(row, map_to_vector(operands, scalarType), vector->getScalarType()) ||
+      (row.resultLetters() == "Fi" && !result->getStructElementType(1)->isIntOrIntVectorTy(32)))
+    return nullptr;
+  const auto vectors = map_to_vector(operands, [&](Value *operand) {
+    return operand->getType()->isVectorTy()
+               ? operand
+               : builder.CreateVectorSplat(vector->getNumElements(), operand);
+  });
+  return byComponent(builder, vectors, result, [&](BuiltinOperands components) {
+    return createBuiltinCall(builder, row.id, components);
+  });
 }
 
 Value *expandSpelling(IRBuilderBase &builder, CallInst &call, Spelling spelling) {

@@ -14,6 +14,9 @@ namespace lanewise {
 /// beside vectors, integers of another width, and integers for truth values.
 llvm::Value *callRow(llvm::IRBuilderBase &builder, const Builtin &row,
                      llvm::ArrayRef<llvm::Value *> operands, llvm::Type *result);
+/// The same for LLVM's own operations, whose vectors may have a size that no row takes.
+llvm::Value *callRowOnAnyVector(llvm::IRBuilderBase &builder, const Builtin &row,
+                                llvm::ArrayRef<llvm::Value *> operands, llvm::Type *result);
 
 llvm::Value *expandSpelling(llvm::IRBuilderBase &builder, llvm::CallInst &call, Spelling spelling);
 

@@ -35,8 +35,8 @@ Expected<Dialect> dialectOf(const Module &module) {
 /// What stands for `instruction` in kernel IR, or null if it stays.
 Value *expand(Instruction &instruction, IRBuilderBase &builder) {
   if (instruction.getOpcode() == Instruction::FRem)
-    return callRow(builder, builtin(BuiltinId::Fmod), SmallVector<Value *>(instruction.operands()),
-                   instruction.getType());
+    return callRowOnAnyVector(builder, builtin(BuiltinId::Fmod),
+                              SmallVector<Value *>(instruction.operands()), instruction.getType());
   auto *call = dyn_cast<CallInst>(&instruction);
   const Function *callee = call ? call->getCalledFunction() : nullptr;
   if (!callee || !callee->isDeclaration() || builtinOf(*callee))

@@ -127,7 +127,10 @@ Value *expandIntrinsic(IRBuilderBase &builder, CallInst &call) {
     return builder.CreateFDiv(ConstantFP::get(call.getType(), 1), call.getArgOperand(0));
   default:
     const Builtin *row = rowLike(id);
-    return row ? callRow(builder, *row, SmallVector<Value *>(call.args()), call.getType())
+    if (isa<FPMathOperator>(call))
+      builder.setFastMathFlags(call.getFastMathFlags());
+    return row ? callRowOnAnyVector(builder, *row, SmallVector<Value *>(call.args()),
+                                    call.getType())
                : nullptr;
   }
 }

@@ -3,10 +3,12 @@
 #include "frontend/opencl/Arguments.h"
 #include "frontend/opencl/Cleanup.h"
 #include "ir/Launch.h"
+#include "ir/OperandRules.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -36,6 +38,9 @@ public:
     DiagnosticConsumer::HandleDiagnostic(level, message);
     SmallString<128> text;
     message.FormatDiagnostic(text);
+    if (message.getID() == clang::diag::err_ovl_ambiguous_call ||
+        message.getID() == clang::diag::err_ovl_no_viable_function_in_call)
+      text += ruleOf(text.str().split('\'').second.split('\'').first);
     if (level == clang::DiagnosticsEngine::Warning)
       warnings << locate(message) << ": warning: " << text << '\n';
     else
@@ -45,6 +50,14 @@ public:
   Error takeErrors() { return std::move(errors); }
 
 private:
+  /// Clang says only that no overload fits. Empty unless the name is that of a single math row.
+  static std::string ruleOf(StringRef function) {
+    for (const Builtin &row : builtinTable())
+      if (row.isPure() && row.opencl && row.name == function)
+        return "; OpenCL.std's " + function.str() + " " + describeOperands(row);
+    return {};
+  }
+
   /// Clang objects to a pragma that enables subgroups before version 2.0.
   static bool deniesOurExtension(const clang::Diagnostic &message) {
     return (message.getID() == clang::diag::warn_pragma_unsupported_extension ||
