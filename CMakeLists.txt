@@ -11,6 +11,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 option(LANEWISE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+set(LANEWISE_SANITIZERS "" CACHE STRING
+  "For each of these, such as address;thread, also build the OpenCL driver and its tests with it")
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(Threads REQUIRED)

@@ -4,6 +4,7 @@
 #   make test     install what is missing, build, and run all tests
 #   make build    only build
 #   make lint     formatting, clang-tidy, the layer check, flake8 and mypy
+#   make sanitize the OpenCL driver's tests under AddressSanitizer and ThreadSanitizer
 #   make bench    [KERNELS=a,b] [PEERS=a,b] [BENCH_FLAGS=...]
 #   make corpus   CORPUS=DIR [TARGET=cpu]
 
@@ -11,7 +12,7 @@ LANEWISE := build/bin/lanewise
 JOBS ?= $(shell nproc)
 TARGET ?= cpu
 
-.PHONY: build command packages demo test lint bench corpus clean
+.PHONY: build command packages demo test lint sanitize bench corpus clean
 # Packages must be there before CMake looks for them. Ninja runs in parallel by itself.
 .NOTPARALLEL:
 
@@ -42,6 +43,13 @@ test: packages build
 lint: packages build
 	@tools/install_packages.sh tools/lint-packages.txt
 	JOBS=$(JOBS) tools/lint.sh
+
+sanitize: packages build/build.ninja
+	@tools/install_packages.sh tools/sanitize-packages.txt
+	cmake -B build '-DLANEWISE_SANITIZERS=address;thread'
+	ninja -C build -j$(JOBS) lanewise-opencl-tests-address lanewise-opencl-tests-thread
+	build/bin/lanewise-opencl-tests-address
+	STRESS_SECONDS=60 build/bin/lanewise-opencl-tests-thread
 
 bench: command
 	python3 bench/run.py --kernels '$(KERNELS)' --peers '$(PEERS)' $(BENCH_FLAGS)

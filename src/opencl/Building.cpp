@@ -24,6 +24,12 @@ bool failed(Build &build, Error error) {
   return true;
 }
 
+Error readOptions(Build &build, std::vector<std::string> &flags) {
+  Error error = parseCompilerOptions(build.options).moveInto(flags);
+  build.hasArgumentInfo = is_contained(flags, "-cl-kernel-arg-info");
+  return error;
+}
+
 Error loadExecutable(Build &build, const Cache &cache) {
   if (build.binary->kind != Binary::Executable)
     return Error::success();
@@ -66,7 +72,7 @@ cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id
     return CL_INVALID_OPERATION;
   const cl_int code = program->rebuild(options, [&](Build &build) {
     std::vector<std::string> flags;
-    if (failed(build, parseCompilerOptions(build.options).moveInto(flags)))
+    if (failed(build, readOptions(build, flags)))
       return CL_INVALID_BUILD_OPTIONS;
     Error error = program->source()
                       ? compile(build, {*program->source(), flags, {}}, Binary::Executable)
@@ -100,7 +106,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
     unit.headers.emplace_back(headerNames[index], *header->source());
   }
   const cl_int code = program->rebuild(options, [&](Build &build) {
-    if (failed(build, parseCompilerOptions(build.options).moveInto(unit.flags)))
+    if (failed(build, readOptions(build, unit.flags)))
       return CL_INVALID_COMPILER_OPTIONS;
     return failed(build, compile(build, unit, Binary::Object)) ? CL_COMPILE_PROGRAM_FAILURE
                                                                : CL_SUCCESS;
@@ -122,6 +128,7 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
   if (!library)
     return fail(status, context->report(CL_INVALID_LINKER_OPTIONS, library.takeError()));
   std::vector<Binary> binaries;
+  bool hasArgumentInfo = false;
   for (const cl_program inputHandle : ArrayRef(inputs, inputCount)) {
     const Program *input = Program::from(inputHandle);
     if (!input)
@@ -130,12 +137,14 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
     if (!build->binary || build->binary->kind == Binary::Executable)
       return fail(status, CL_INVALID_OPERATION);
     binaries.push_back(*build->binary);
+    hasArgumentInfo |= build->hasArgumentInfo;
   }
 
   // A link that fails still gives a program, which holds the log.
   auto *program = new Program(*context, std::monostate());
   program->publish();
   const cl_int code = program->rebuild(options, [&](Build &build) {
+    build.hasArgumentInfo = hasArgumentInfo;
     return failed(build, link(build, binaries, *library ? Binary::Library : Binary::Executable))
                ? CL_LINK_PROGRAM_FAILURE
                : CL_SUCCESS;

@@ -1,17 +1,33 @@
 # The installable client driver, and build/icd/lanewise.icd, which names it to the loader.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(lanewise_opencl MODULE ${sources})
-lanewise_configure(lanewise_opencl)
-target_link_libraries(lanewise_opencl PRIVATE lanewise_driver)
 set_source_files_properties(Platform.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}")
 
-# -Bsymbolic: the loader has functions of the same names. nodelete: our threads outlive a dlclose.
-# The build id keys the kernel cache.
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
-target_link_options(lanewise_opencl PRIVATE
-  LINKER:--as-needed,--version-script=${exports},-Bsymbolic,-z,nodelete,--build-id)
-set_target_properties(lanewise_opencl PROPERTIES OUTPUT_NAME lanewise-opencl LINK_DEPENDS ${exports})
+function(lanewise_client_driver target file)
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE lanewise_driver)
+  # -Bsymbolic: the loader has functions of the same names. nodelete: our threads outlive a dlclose.
+  # The build id keys the kernel cache.
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+  target_link_options(${target} PRIVATE
+    LINKER:--as-needed,--version-script=${exports},-Bsymbolic,-z,nodelete,--build-id)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file} LINK_DEPENDS ${exports})
+endfunction()
 
+lanewise_client_driver(lanewise_opencl lanewise-opencl ${sources})
+lanewise_configure(lanewise_opencl)
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/icd/lanewise.icd
   CONTENT "$<TARGET_FILE:lanewise_opencl>\n")
+
+# A sanitizer sees all code that keeps state between calls. The compiler's passes, which work on
+# one thread's own module, come from the ordinary libraries.
+file(GLOB stateful CONFIGURE_DEPENDS ../runtime/*.cpp)
+foreach(name Binary Build CpuKernel FileLog)
+  list(APPEND stateful ../driver/${name}.cpp)
+endforeach()
+foreach(sanitizer IN LISTS LANEWISE_SANITIZERS)
+  set(target lanewise_opencl_${sanitizer})
+  lanewise_client_driver(${target} lanewise-opencl-${sanitizer} EXCLUDE_FROM_ALL
+    ${sources} ${stateful})
+  target_compile_options(${target} PRIVATE -fsanitize=${sanitizer} -gline-tables-only)
+endforeach()

@@ -81,6 +81,8 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
     return CL_INVALID_KERNEL;
   if (index >= kernel->arguments.size())
     return CL_INVALID_ARG_INDEX;
+  if (!kernel->program->latestBuild()->hasArgumentInfo)
+    return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
   const Parameter &parameter = kernel->built->signature.parameters[index];
   const Reply reply{capacity, place, size};
   switch (name) {

@@ -16,6 +16,8 @@ struct Build {
   std::string log;
   std::optional<Binary> binary;
   std::vector<BuiltKernel> kernels;
+  /// Whether the host asked for it, here or in any input of a link.
+  bool hasArgumentInfo = false;
 
   bool isExecutable() const {
     return status == CL_BUILD_SUCCESS && binary->kind == Binary::Executable;
