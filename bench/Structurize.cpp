@@ -16,7 +16,7 @@ using namespace lanewise;
 
 namespace {
 
-constexpr unsigned rounds = 5;
+constexpr unsigned rounds = 7;
 constexpr StringLiteral llvmPipeline =
     "lower-switch,mergereturn,fix-irreducible,unify-loop-exits,structurizecfg";
 
@@ -50,6 +50,8 @@ Error measure(const Module &module, Error (*rewrite)(Module &), Result &total) {
   double best = std::numeric_limits<double>::infinity();
   std::unique_ptr<Module> copy;
   for (unsigned round = 0; round < rounds; ++round) {
+    // Freed first, or malloc would tidy up after the last copy within the time of the next.
+    copy.reset();
     copy = CloneModule(module);
     std::optional<Error> error;
     best = std::min(best, bench::millisecondsOf([&] { error.emplace(rewrite(*copy)); }));

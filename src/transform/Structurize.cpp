@@ -5,9 +5,8 @@
 #include "transform/StructurizeLayout.h"
 #include "transform/StructurizeRegions.h"
 
-#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 
@@ -32,23 +31,6 @@ Error checkSupported(const Function &function) {
   return Error::success();
 }
 
-/// Makes the branch unconditional if its successors are all the same.
-void foldTrivialChoice(BasicBlock &block) {
-  Instruction *old = block.getTerminator();
-  if (succ_empty(&block) || !all_equal(successors(&block)) ||
-      (isa<BranchInst>(old) && old->getNumSuccessors() == 1))
-    return;
-  BasicBlock *target = old->getSuccessor(0);
-  for (PHINode &phi : target->phis()) {
-    Value *value = phi.getIncomingValueForBlock(&block);
-    phi.removeIncomingValueIf([&](unsigned i) { return phi.getIncomingBlock(i) == &block; },
-                              /*DeletePHIIfEmpty=*/false);
-    phi.addIncoming(value, &block);
-  }
-  IRBuilder<>(old).CreateBr(target)->copyMetadata(*old, LLVMContext::MD_loop);
-  old->eraseFromParent();
-}
-
 } // namespace
 
 Expected<Structure> structurize(Function &function, const StructurizeOptions &options) {
@@ -58,13 +40,10 @@ Expected<Structure> structurize(Function &function, const StructurizeOptions &op
   const Regions regions = options.skipUniformRegions
                               ? findUniformRegions(function, *options.skipUniformRegions)
                               : Regions();
-  EliminateUnreachableBlocks(function, nullptr, /*KeepOneInputPHIs=*/true);
-  for (BasicBlock &block : function)
-    if (!regions.contains(&block))
-      foldTrivialChoice(block);
-    else if (succ_size(&block) > 1)
-      block.getTerminator()->setMetadata("structurizecfg.uniform",
-                                         MDNode::get(block.getContext(), {}));
+  for (BasicBlock *block : make_first_range(regions))
+    if (succ_size(block) > 1)
+      block->getTerminator()->setMetadata("structurizecfg.uniform",
+                                          MDNode::get(function.getContext(), {}));
   Graph graph(function, regions);
   if (addDispatchHeaders(graph))
     graph = Graph(function, regions);

@@ -1,13 +1,33 @@
 #include "transform/StructurizeGraph.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
-#include <llvm/IR/CFG.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <numeric>
 
 using namespace llvm;
 
 namespace lanewise::structurizer {
+namespace {
+
+void foldTrivialChoice(BasicBlock &block) {
+  Instruction *old = block.getTerminator();
+  if (succ_empty(&block) || !all_equal(successors(&block)) ||
+      (isa<BranchInst>(old) && old->getNumSuccessors() == 1))
+    return;
+  BasicBlock *target = old->getSuccessor(0);
+  for (PHINode &phi : target->phis()) {
+    Value *value = phi.getIncomingValueForBlock(&block);
+    phi.removeIncomingValueIf([&](unsigned i) { return phi.getIncomingBlock(i) == &block; },
+                              /*DeletePHIIfEmpty=*/false);
+    phi.addIncoming(value, &block);
+  }
+  IRBuilder<>(old).CreateBr(target)->copyMetadata(*old, LLVMContext::MD_loop);
+  old->eraseFromParent();
+}
+
+} // namespace
 
 void Branch::redirect(BasicBlock &to) const {
   for (const unsigned slot : slots)
@@ -38,13 +58,19 @@ BasicBlock &addBlockAfter(BasicBlock &previous, const Twine &name) {
 Graph::Graph(Function &function, const Regions &regions) {
   const std::vector<unsigned> searchEnd = search(function, regions);
   edges.reserve(2 * nodes.size());
+  SmallVector<BasicBlock *> dead;
   for (BasicBlock &block : function) {
+    if (nodeOf(block) == none) {
+      dead.push_back(&block);
+      continue;
+    }
     addEdges(block);
     nodes[nodeOf(block)].isConvergent |= any_of(block, [](const Instruction &instruction) {
       const auto *call = dyn_cast<CallBase>(&instruction);
       return call && call->isConvergent();
     });
   }
+  DeleteDeadBlocks(dead, nullptr, /*KeepOneInputPHIs=*/true);
   for (const Node &node : nodes)
     readPhis(node);
   findCycles(searchEnd);
@@ -57,18 +83,20 @@ std::vector<unsigned> Graph::search(Function &function, const Regions &regions) 
     BasicBlock *block;
     unsigned slotsLeft, node;
   };
-  const size_t size = function.size();
-  numbers.reserve(size);
+  const size_t size = function.getMaxBlockNumber();
+  numbers.assign(size, none);
   nodes.reserve(size);
   std::vector<unsigned> searchEnd(size);
   SmallVector<Visit> path;
   const auto enter = [&](BasicBlock *block) {
-    if (numbers.contains(block))
+    if (nodeOf(*block) != none)
       return;
     const BasicBlock *entry = regions.lookup(block);
     const bool isNode = !entry || entry == block;
     const unsigned node = isNode ? nodes.size() : nodeOf(*entry);
-    numbers[block] = node;
+    numbers[block->getNumber()] = node;
+    if (!entry)
+      foldTrivialChoice(*block);
     if (isNode) {
       nodes.emplace_back().block = block;
       nodes.back().isRegion = entry != nullptr;
@@ -104,7 +132,7 @@ void Graph::addEdges(BasicBlock &block) {
 }
 
 void Graph::readPhis(const Node &node) {
-  if (node.block->phis().empty())
+  if (!isa<PHINode>(node.block->front()))
     return;
   SmallDenseMap<const BasicBlock *, Edge *, 8> edgeFrom;
   for (const unsigned edge : node.in)

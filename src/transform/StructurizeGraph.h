@@ -12,7 +12,7 @@ constexpr unsigned none = ~0U;
 
 /// The regions that are left alone: the entry of its region for each of their blocks. A region is
 /// entered only there, and all its exits lead to one block.
-using Regions = llvm::DenseMap<const llvm::BasicBlock *, llvm::BasicBlock *>;
+using Regions = llvm::DenseMap<llvm::BasicBlock *, llvm::BasicBlock *>;
 
 /// The successors of one terminator that lead to the same place.
 struct Branch {
@@ -53,12 +53,14 @@ struct Node {
 
 /// Nodes are numbered in the order of the depth-first search of LLVM's CycleInfo, so cycles have
 /// the same headers. Unlike CycleInfo it keeps no set for each cycle, which a deep nest makes
-/// quadratic. Every block must be reachable.
+/// quadratic.
 class Graph {
 public:
+  /// Deletes the blocks that cannot be reached. Outside regions, it makes a branch unconditional if
+  /// its successors are all the same.
   Graph(llvm::Function &function, const Regions &regions);
 
-  unsigned nodeOf(const llvm::BasicBlock &block) const { return numbers.at(&block); }
+  unsigned nodeOf(const llvm::BasicBlock &block) const { return numbers[block.getNumber()]; }
   /// The header of the innermost cycle that has the node, or `none`.
   unsigned cycleOf(unsigned node) const { return nodes[node].isHeader ? node : nodes[node].outer; }
   bool contains(unsigned header, unsigned node) const {
@@ -84,7 +86,8 @@ private:
   void findCycles(llvm::ArrayRef<unsigned> searchEnd);
   void numberCycles();
 
-  llvm::DenseMap<const llvm::BasicBlock *, unsigned> numbers;
+  /// By the blocks' own numbers.
+  std::vector<unsigned> numbers;
   /// A numbering in which each cycle is a range that starts at its header.
   std::vector<Span> nesting;
 };

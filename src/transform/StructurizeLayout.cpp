@@ -43,6 +43,8 @@ public:
   Layout(Graph &graph, const Regions &regions)
       : graph(graph), function(*graph.nodes[0].block->getParent()), dominators(function),
         tree(graph, dominators), places(tree.places) {
+    if (regions.empty())
+      return;
     for (BasicBlock &block : function)
       if (const BasicBlock *entry = regions.lookup(&block); entry && entry != &block)
         regionBlocks[entry].push_back(&block);

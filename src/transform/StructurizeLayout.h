@@ -6,8 +6,7 @@
 
 namespace lanewise::structurizer {
 
-/// No terminator outside a region may have several successors that are all the same. Uses up the
-/// graph.
+/// Uses up the graph.
 Structure layOut(Graph &graph, const Regions &regions);
 
 } // namespace lanewise::structurizer

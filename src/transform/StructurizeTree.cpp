@@ -50,6 +50,7 @@ Tree::Tree(const Graph &graph, const DominatorTree &dominators)
       addToParent(places[outermost[index]]);
   }
 
+  targets.reserve(graph.edges.size());
   for (const Edge &edge : graph.edges) {
     unsigned target = outermost[edge.target];
     if (!graph.isBackEdge(edge))
