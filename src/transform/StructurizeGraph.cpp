@@ -11,6 +11,11 @@ using namespace llvm;
 namespace lanewise::structurizer {
 namespace {
 
+bool isConvergent(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  return call && call->isConvergent();
+}
+
 void foldTrivialChoice(BasicBlock &block) {
   Instruction *old = block.getTerminator();
   if (succ_empty(&block) || !all_equal(successors(&block)) ||
@@ -57,68 +62,65 @@ BasicBlock &addBlockAfter(BasicBlock &previous, const Twine &name) {
 
 Graph::Graph(Function &function, const Regions &regions) {
   const std::vector<unsigned> searchEnd = search(function, regions);
-  edges.reserve(2 * nodes.size());
   SmallVector<BasicBlock *> dead;
-  for (BasicBlock &block : function) {
-    if (nodeOf(block) == none) {
+  for (BasicBlock &block : function)
+    if (nodeOf(block) == none)
       dead.push_back(&block);
-      continue;
-    }
-    addEdges(block);
-    nodes[nodeOf(block)].isConvergent |= any_of(block, [](const Instruction &instruction) {
-      const auto *call = dyn_cast<CallBase>(&instruction);
-      return call && call->isConvergent();
-    });
-  }
+    else if (const Node &node = nodes[nodeOf(block)]; node.block == &block)
+      readPhis(node);
   DeleteDeadBlocks(dead, nullptr, /*KeepOneInputPHIs=*/true);
-  for (const Node &node : nodes)
-    readPhis(node);
   findCycles(searchEnd);
   numberCycles();
 }
 
-/// Numbers the nodes. Those found from node n have the numbers below element n of the result.
+/// Makes the nodes and edges. The nodes found from node n are below element n of the result.
 std::vector<unsigned> Graph::search(Function &function, const Regions &regions) {
   struct Visit {
     BasicBlock *block;
-    unsigned slotsLeft, node;
+    unsigned node, slots, slotsLeft;
   };
   const size_t size = function.getMaxBlockNumber();
   numbers.assign(size, none);
   nodes.reserve(size);
+  edges.reserve(2 * size);
   std::vector<unsigned> searchEnd(size);
   SmallVector<Visit> path;
-  const auto enter = [&](BasicBlock *block) {
-    if (nodeOf(*block) != none)
-      return;
-    const BasicBlock *entry = regions.lookup(block);
-    const bool isNode = !entry || entry == block;
-    const unsigned node = isNode ? nodes.size() : nodeOf(*entry);
-    numbers[block->getNumber()] = node;
+  // The nodes that the blocks of the path lead to, from each one's last slot on.
+  SmallVector<unsigned> targets;
+  const auto enter = [&](BasicBlock &block) {
+    const BasicBlock *entry = regions.lookup(&block);
+    const bool isNode = !entry || entry == &block;
+    const unsigned node = numbers[block.getNumber()] = isNode ? nodes.size() : nodeOf(*entry);
+    if (isNode)
+      nodes.push_back({.block = &block, .isRegion = entry != nullptr});
     if (!entry)
-      foldTrivialChoice(*block);
-    if (isNode) {
-      nodes.emplace_back().block = block;
-      nodes.back().isRegion = entry != nullptr;
-    }
-    path.push_back({block, succ_size(block), isNode ? node : none});
+      foldTrivialChoice(block);
+    nodes[node].isConvergent |= any_of(block, isConvergent);
+    path.push_back({&block, node, succ_size(&block), succ_size(&block)});
   };
-  for (enter(&function.getEntryBlock()); !path.empty();) {
+  for (enter(function.getEntryBlock()); !path.empty();) {
     if (Visit &visit = path.back(); visit.slotsLeft > 0) {
-      enter(visit.block->getTerminator()->getSuccessor(--visit.slotsLeft));
-    } else if (const unsigned node = path.pop_back_val().node; node != none) {
-      searchEnd[node] = nodes.size();
-      reversePostOrder.push_back(node);
+      BasicBlock &next = *visit.block->getTerminator()->getSuccessor(--visit.slotsLeft);
+      if (nodeOf(next) == none)
+        enter(next);
+      // This is on the list before the targets of `next`, which only a later round adds.
+      targets.push_back(nodeOf(next));
+      continue;
+    }
+    const Visit visit = path.pop_back_val();
+    addEdges(*visit.block, visit.node, ArrayRef(targets).take_back(visit.slots));
+    targets.pop_back_n(visit.slots);
+    if (nodes[visit.node].block == visit.block) {
+      searchEnd[visit.node] = nodes.size();
+      reversePostOrder.push_back(visit.node);
     }
   }
   std::ranges::reverse(reversePostOrder);
   return searchEnd;
 }
 
-void Graph::addEdges(BasicBlock &block) {
-  const unsigned source = nodeOf(block);
-  for (auto [slot, successor] : enumerate(successors(&block))) {
-    const unsigned target = nodeOf(*successor);
+void Graph::addEdges(BasicBlock &block, unsigned source, ArrayRef<unsigned> targets) {
+  for (auto [slot, target] : enumerate(reverse(targets))) {
     if (target == source && nodes[source].isRegion)
       continue;
     SmallVectorImpl<unsigned> &in = nodes[target].in;

@@ -48,7 +48,7 @@ struct Node {
   bool isIrreducible = false;
   /// The header of the innermost cycle around the node, not counting its own.
   unsigned outer = none;
-  llvm::SmallVector<unsigned, 2> in, out;
+  llvm::SmallVector<unsigned, 2> in = {}, out = {};
 };
 
 /// Nodes are numbered in the order of the depth-first search of LLVM's CycleInfo, so cycles have
@@ -60,7 +60,10 @@ public:
   /// its successors are all the same.
   Graph(llvm::Function &function, const Regions &regions);
 
-  unsigned nodeOf(const llvm::BasicBlock &block) const { return numbers[block.getNumber()]; }
+  /// `none` for a block that was added later.
+  unsigned nodeOf(const llvm::BasicBlock &block) const {
+    return block.getNumber() < numbers.size() ? numbers[block.getNumber()] : none;
+  }
   /// The header of the innermost cycle that has the node, or `none`.
   unsigned cycleOf(unsigned node) const { return nodes[node].isHeader ? node : nodes[node].outer; }
   bool contains(unsigned header, unsigned node) const {
@@ -81,7 +84,7 @@ private:
   };
 
   std::vector<unsigned> search(llvm::Function &function, const Regions &regions);
-  void addEdges(llvm::BasicBlock &block);
+  void addEdges(llvm::BasicBlock &block, unsigned source, llvm::ArrayRef<unsigned> targets);
   void readPhis(const Node &node);
   void findCycles(llvm::ArrayRef<unsigned> searchEnd);
   void numberCycles();

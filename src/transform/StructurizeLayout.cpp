@@ -41,7 +41,7 @@ struct Open {
 class Layout {
 public:
   Layout(Graph &graph, const Regions &regions)
-      : graph(graph), function(*graph.nodes[0].block->getParent()), dominators(function),
+      : graph(graph), function(*graph.nodes[0].block->getParent()), dominators(graph),
         tree(graph, dominators), places(tree.places) {
     if (regions.empty())
       return;
@@ -56,8 +56,8 @@ public:
     if (hasSelectors)
       repairDominance(function, [&](const BasicBlock &definition, const BasicBlock &block) {
         // A hub's values pass only through new blocks, and other values where they did before.
-        const DomTreeNode *above = originOf(definition), *below = originOf(block);
-        return !below || (above && dominators.dominates(above, below));
+        const unsigned above = originOf(definition), below = originOf(block);
+        return below == none || (above != none && dominators.dominates(above, below));
       });
     return std::move(structure);
   }
@@ -277,19 +277,16 @@ private:
 
   BasicBlock &addBlock(const Twine &name) { return addBlockAfter(function.back(), name); }
 
-  /// The block in the old dominator tree, or null if it is new. A new loop header counts as the
-  /// old.
-  const DomTreeNode *originOf(const BasicBlock &block) const {
-    if (const DomTreeNode *node = dominators.getNode(&block))
-      return node;
-    const bool isLoopHeader = structure.lookup(&block).continueTarget != nullptr;
-    return isLoopHeader ? dominators.getNode(block.getSingleSuccessor()) : nullptr;
+  /// The block's node, or `none` if it is new. A new loop header counts as the old one.
+  unsigned originOf(const BasicBlock &block) const {
+    const unsigned node = graph.nodeOf(block);
+    const bool isNewHeader = node == none && structure.lookup(&block).continueTarget;
+    return isNewHeader ? graph.nodeOf(*block.getSingleSuccessor()) : node;
   }
 
   Graph &graph;
   Function &function;
-  /// Of the function as it was.
-  const DominatorTree dominators;
+  const Dominators dominators;
   Tree tree;
   /// Here `children` counts those that are still to be entered.
   std::vector<Place> &places;

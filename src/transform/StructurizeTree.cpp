@@ -10,10 +10,10 @@ constexpr unsigned mostKeptInstructions = 32;
 
 } // namespace
 
-Tree::Tree(const Graph &graph, const DominatorTree &dominators)
-    : places(graph.nodes.size()), graph(graph), outermost(graph.nodes.size()),
-      isKept(graph.nodes.size()) {
-  findExitsToKeep(dominators);
+Tree::Tree(const Graph &graph, const Dominators &dominators)
+    : places(graph.nodes.size()), graph(graph), dominators(dominators),
+      outermost(graph.nodes.size()), isKept(graph.nodes.size()) {
+  findExitsToKeep();
   for (auto [rank, index] : enumerate(graph.reversePostOrder)) {
     const Node &node = graph.nodes[index];
     places[index].node = &node;
@@ -29,7 +29,7 @@ Tree::Tree(const Graph &graph, const DominatorTree &dominators)
     const unsigned place = outermost[index], cycle = graph.nodes[index].outer;
     if (cycle != none && places[outermost[cycle]].latch == index)
       continue;
-    const unsigned parent = parentOf(index, dominators);
+    const unsigned parent = parentOf(index);
     attach(place, parent);
     ++places[parent].children;
     if (place != index) {
@@ -63,7 +63,7 @@ Tree::Tree(const Graph &graph, const DominatorTree &dominators)
 
 /// `if (c) { x = 1; break; }` needs no flag after the loop if the assignment stays where it is.
 /// Only a convergent operation could tell that lanes of different iterations run it apart.
-void Tree::findExitsToKeep(const DominatorTree &dominators) {
+void Tree::findExitsToKeep() {
   const auto loopLeftBy = [&](const Edge &edge) {
     const unsigned cycle = graph.cycleOf(edge.source);
     return cycle != none && !graph.contains(cycle, edge.target) ? cycle : none;
@@ -76,7 +76,7 @@ void Tree::findExitsToKeep(const DominatorTree &dominators) {
     if (node.in.size() != 1 || node.isRegion || node.isConvergent)
       continue;
     const unsigned cycle = loopLeftBy(graph.edges[node.in[0]]);
-    isKept[index] = cycle != none && exits[cycle] > 1 && dominators[node.block]->isLeaf() &&
+    isKept[index] = cycle != none && exits[cycle] > 1 && dominators.isLeaf(index) &&
                     hasNItemsOrLess(*node.block, mostKeptInstructions);
   }
 }
@@ -141,8 +141,8 @@ void Tree::attach(unsigned place, unsigned parent) {
   places[place].depth = places[parent].depth + 1;
 }
 
-unsigned Tree::parentOf(unsigned node, const DominatorTree &dominators) const {
-  unsigned parent = graph.nodeOf(*dominators[graph.nodes[node].block]->getIDom()->getBlock());
+unsigned Tree::parentOf(unsigned node) const {
+  unsigned parent = dominators.immediateOf(node);
   if (!isKept[node])
     for (unsigned cycle = graph.cycleOf(parent); cycle != none && !graph.contains(cycle, node);
          cycle = graph.nodes[cycle].outer)

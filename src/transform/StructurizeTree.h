@@ -6,9 +6,7 @@
 // can, and the lanes of all iterations rejoin after a loop.
 #pragma once
 
-#include "transform/StructurizeGraph.h"
-
-#include <llvm/IR/Dominators.h>
+#include "transform/StructurizeDominators.h"
 
 namespace lanewise::structurizer {
 
@@ -34,7 +32,7 @@ struct Place {
 class Tree {
 public:
   /// A loop whose header needs a construct of its own gets a new block, which takes the phis.
-  Tree(const Graph &graph, const llvm::DominatorTree &dominators);
+  Tree(const Graph &graph, const Dominators &dominators);
 
   /// The nodes come first, with their numbers in the graph. Place 0 is the root.
   std::vector<Place> places;
@@ -42,15 +40,16 @@ public:
   std::vector<unsigned> targets;
 
 private:
-  void findExitsToKeep(const llvm::DominatorTree &dominators);
+  void findExitsToKeep();
   bool leaves(unsigned header, const Edge &edge) const;
   unsigned usableLatch(unsigned header) const;
   bool canHeadLoop(unsigned header) const;
   void addLoop(unsigned header);
   void attach(unsigned place, unsigned parent);
-  unsigned parentOf(unsigned node, const llvm::DominatorTree &dominators) const;
+  unsigned parentOf(unsigned node) const;
 
   const Graph &graph;
+  const Dominators &dominators;
   /// The place of a header's loop; any other node itself.
   std::vector<unsigned> outermost;
   /// The nodes that stay in the construct of a loop although they cannot reach its latch.
