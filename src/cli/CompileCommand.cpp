@@ -18,6 +18,7 @@ public:
   void declare(Flags &flags) override {
     flags.source(source);
     flags.choice("--target", target, {"vulkan", "opencl", "cpu"}, "What to compile for");
+    flags.text("--kernel", source.kernel, "Compile only this kernel");
     flags.text("--mcpu", cpu.cpu, "The processor, as LLVM names it; by default this machine's");
     flags.size("--local", local, "Compile for this work-group size only");
     flags.lanes("--width", cpu.width, "The work-items in a vector");

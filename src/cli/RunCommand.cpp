@@ -96,6 +96,7 @@ public:
     Expected<NDRange> range = parseRange();
     if (!range)
       return range.takeError();
+    source.kernel = kernelName;
     Expected<Program> program = loadProgram(source, Form::KernelIR, errs());
     if (!program)
       return program.takeError();

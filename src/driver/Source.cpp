@@ -40,10 +40,23 @@ Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOption
   return readIR(input, options.triple, *program.context, program.positions);
 }
 
-Error toKernelIR(Program &program, Form form) {
+Error keepOnlyKernel(Module &module, StringRef name) {
+  Expected<Function *> chosen = findKernel(module, name);
+  if (!chosen)
+    return chosen.takeError();
+  for (Function *kernel : kernelsOf(module))
+    if (kernel != *chosen)
+      kernel->setCallingConv(CallingConv::SPIR_FUNC);
+  return Error::success();
+}
+
+Error toKernelIR(Program &program, Form form, StringRef kernel) {
   Module &module = *program.module;
   attachLineTables(module, program.positions);
   program.positions.clear();
+  if (form == Form::KernelIR && !kernel.empty())
+    if (Error error = keepOnlyKernel(module, kernel))
+      return error;
   if (form == Form::KernelIR)
     dropUnreachedFunctions(module);
   if (Error error = importKernelIR(module))
@@ -88,7 +101,7 @@ Expected<Program> loadProgram(std::unique_ptr<MemoryBuffer> text, const SourceOp
     return error;
   applyBuiltinAttributes(*program.module);
   if (program.language != Language::LLVM || form == Form::KernelIR)
-    if (Error error = toKernelIR(program, form))
+    if (Error error = toKernelIR(program, form, options.kernel))
       return error;
   return program;
 }

@@ -31,6 +31,8 @@ struct SourceOptions {
   std::vector<std::string> flags;
   /// If not empty, replaces the target triple of LLVM IR.
   std::string triple = {};
+  /// If not empty, kernel IR has only this kernel: the others may use what is not supported.
+  std::string kernel = {};
 };
 
 struct Program {

@@ -137,16 +137,21 @@ std::string checkClaims(const Function &kernel, const Trial &trial,
                  interpreter.headerChoice);
 }
 
-std::string checkOnCpu(const Function &kernel, const Trial &trial, unsigned width) {
-  Expected<Output> expected = interpretTrial(kernel, trial, {.subgroupSize = width});
+std::string checkOnDevice(const Function &kernel, const Trial &trial, unsigned subgroupSize,
+                          Loader load) {
+  Expected<Output> expected = interpretTrial(kernel, trial, {.subgroupSize = subgroupSize});
   if (!expected)
     return "invalid: " + toString(expected.takeError());
+  return inChildProcess([&] { return checkOutput(*expected, runTrial(load(), trial)); });
+}
+
+std::string checkOnCpu(const Function &kernel, const Trial &trial, unsigned width) {
   CpuOptions options;
   options.width = options.subgroupSize = width;
   options.threads = 1;
   options.verify = true;
-  const std::string failure = inChildProcess(
-      [&] { return checkOutput(*expected, runTrial(loadOnCpu(kernel, options), trial)); });
+  const std::string failure =
+      checkOnDevice(kernel, trial, width, [&] { return loadOnCpu(kernel, options); });
   return failure.empty() ? "" : formatv("{0}\nwidth and subgroup size {1}", failure, width).str();
 }
 

@@ -48,7 +48,13 @@ std::string checkOutput(const Output &expected, llvm::Expected<Output> actual);
 std::string checkClaims(const llvm::Function &kernel, const Trial &trial,
                         const UniformityOptions &analysis, InterpreterOptions interpreter);
 
-/// Compares the CPU with the interpreter, in a child process so that a crash or a hang is a result.
+using Loader = llvm::function_ref<llvm::Expected<std::unique_ptr<Executable>>()>;
+
+/// Compares a device with the interpreter, in a child process so that a crash or a hang is a
+/// result.
+std::string checkOnDevice(const llvm::Function &kernel, const Trial &trial, unsigned subgroupSize,
+                          Loader load);
+
 std::string checkOnCpu(const llvm::Function &kernel, const Trial &trial, unsigned width);
 
 constexpr unsigned cpuWidths[] = {1, 4, 8, 16};
