@@ -154,6 +154,24 @@ void configure(clang::CompilerInvocation &invocation, ArrayRef<std::string> argu
   invocation.getPreprocessorOpts().DisablePragmaDebugCrash = true;
 }
 
+/// Version 2.0 lets kernels share these, but each of ours is compiled alone and would get a copy.
+Error refuseGlobalVariables(const Module &module) {
+  for (const GlobalVariable &variable : module.globals()) {
+    if (variable.getAddressSpace() != GlobalSpace || variable.isConstant() || variable.use_empty())
+      continue;
+    const User *user = variable.user_back();
+    while (isa<ConstantExpr>(user) && !user->use_empty())
+      user = user->user_back();
+    const auto *instruction = dyn_cast<Instruction>(user);
+    return errorAt(instruction ? locationOf(*instruction)
+                               : SourceLocation{module.getModuleIdentifier()},
+                   "'" + variable.getName() +
+                       "' is a variable in global memory, which is not "
+                       "supported; pass a buffer instead");
+  }
+  return Error::success();
+}
+
 } // namespace
 
 Expected<std::unique_ptr<Module>> compileOpenCL(MemoryBufferRef source, ArrayRef<std::string> flags,
@@ -177,6 +195,8 @@ Expected<std::unique_ptr<Module>> compileOpenCL(MemoryBufferRef source, ArrayRef
 
   applyAnnotations(*action.module);
   foldKernelStubs(*action.module);
+  if (Error error = refuseGlobalVariables(*action.module))
+    return error;
   return std::move(action.module);
 }
 
