@@ -119,7 +119,8 @@ public:
 
   /// Cuts the magnitude to the bits that fit, and takes one step out if the rounding asks for it.
   Value *fromInteger(Value *x, bool isSigned, Rounding rounding) const {
-    if (rounding == Rounding::NearestEven)
+    const bool exact = int(x->getType()->getScalarSizeInBits()) <= type->getFPMantissaWidth();
+    if (exact || rounding == Rounding::NearestEven)
       return isSigned ? builder.CreateSIToFP(x, type) : builder.CreateUIToFP(x, type);
     // A half can overflow, and two roundings in one direction are as good as one.
     if (type->getScalarType()->isHalfTy())

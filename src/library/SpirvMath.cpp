@@ -27,6 +27,15 @@ bool glslSuffices(const Builtin &row, const Type &type, FastMathFlags flags) {
     return false;
   case Cross:
     return componentCount(type) == 3;
+  case Degrees:
+  case Radians: // These have no form for f64.
+  case GlslRound:
+  case GlslFract:
+  case Floor:
+  case Ceil:
+  case Trunc:
+  case Rint: // These are promised only the precision of f32, and lavapipe gives no more.
+    return bits <= 32;
   case Sqrt:
     return bits > 16 || flags.approxFunc();
   case Rsqrt:
@@ -41,8 +50,6 @@ bool glslSuffices(const Builtin &row, const Type &type, FastMathFlags flags) {
   case Distance:
     return flags.approxFunc();
   case Mad:
-  case Degrees:
-  case Radians:
   case Smoothstep:
   case FastLength:
   case FastDistance:

@@ -30,10 +30,35 @@ public:
     return builder.CreateBitCast(builder.CreateOr(low, high), type);
   }
 
+  /// Clears the bits of the fraction, and for a number below 1 those of the exponent too.
+  Value *truncate(Value *x) const {
+    const unsigned fraction = APFloat::semanticsPrecision(format) - 1;
+    Value *bits = bitsOf(x);
+    const auto integer = [&](uint64_t value) { return ConstantInt::get(bits->getType(), value); };
+    Value *field = builder.CreateLShr(builder.CreateShl(bits, 1), fraction + 1);
+    Value *exponent = builder.CreateSub(field, integer(APFloat::semanticsMaxExponent(format)));
+    Value *kept = builder.CreateBinaryIntrinsic(Intrinsic::umin, exponent, integer(fraction));
+    Value *dropped = builder.CreateLShr(integer(maxUIntN(fraction)), kept);
+    dropped = builder.CreateSelect(builder.CreateIsNeg(exponent), integer(maxIntN(width)), dropped);
+    return builder.CreateBitCast(builder.CreateAnd(bits, builder.CreateNot(dropped)), type);
+  }
+
+  Value *roundOutward(Value *x, bool up) const {
+    Value *whole = call(Trunc, x);
+    Value *next = builder.CreateFAdd(whole, number(up ? 1 : -1));
+    return builder.CreateSelect(
+        builder.CreateFCmp(up ? CmpInst::FCMP_OGT : CmpInst::FCMP_OLT, x, whole), next, whole);
+  }
+
   /// GLSL's Round may take a half either way.
-  Value *roundHalfAway(Value *x) const {
-    Value *size = call(Fabs, x), *whole = call(Floor, size);
-    Value *up = builder.CreateFCmpOGE(builder.CreateFSub(size, whole), number(0.5));
+  Value *roundToNearest(Value *x, bool tiesToEven) const {
+    Value *size = call(Fabs, x), *whole = call(Trunc, size);
+    Value *fraction = builder.CreateFSub(size, whole);
+    Value *up = builder.CreateFCmpOGE(fraction, number(0.5));
+    if (tiesToEven) {
+      Value *above = builder.CreateFCmpOGT(fraction, number(0.5));
+      up = builder.CreateSelect(isWhole(builder.CreateFMul(whole, number(0.5))), above, up);
+    }
     return copySign(builder.CreateSelect(up, builder.CreateFAdd(whole, number(1)), whole), x);
   }
 
@@ -140,7 +165,15 @@ Value *expandFloatIntrinsic(IRBuilderBase &builder, IntrinsicInst &call) {
   case Intrinsic::copysign:
     return reals.copySign(x, y);
   case Intrinsic::round:
-    return reals.roundHalfAway(x);
+  case Intrinsic::rint:
+  case Intrinsic::nearbyint:
+  case Intrinsic::roundeven:
+    return reals.roundToNearest(x, id != Intrinsic::round);
+  case Intrinsic::trunc:
+    return reals.truncate(x);
+  case Intrinsic::floor:
+  case Intrinsic::ceil:
+    return reals.roundOutward(x, id == Intrinsic::ceil);
   case Intrinsic::maximum:
   case Intrinsic::minimum:
     return reals.extreme(x, y, id == Intrinsic::maximum);

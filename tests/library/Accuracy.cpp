@@ -197,7 +197,9 @@ bool isInDomain(const Builtin &row, Operands in, Datum expected) {
 
 /// C lets these give either zero for two zeros.
 bool signOfZeroIsOpen(const Builtin &row) {
-  return row.ulp == anyUlp || is_contained({Fmax, Fmin, Maxmag, Minmag, Fclamp, GlslClamp}, row.id);
+  return row.ulp == anyUlp ||
+         is_contained({Fmax, Fmin, Maxmag, Minmag, Fclamp, GlslClamp, FmaxCommon, FminCommon},
+                      row.id);
 }
 
 double errorOf(const Builtin &row, const Scalar &actual, Real exact, Real scale) {

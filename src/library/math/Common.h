@@ -13,10 +13,10 @@
 /// `c0 + x * (c1 + x * (c2 + ...))`.
 #define POLYNOMIAL(x, ...)                                                                         \
   ({                                                                                               \
-    const __typeof__(+(x)) terms[] = {__VA_ARGS__};                                                   \
+    const __typeof__(+(x)) terms[] = {__VA_ARGS__};                                                \
     int power = sizeof terms / sizeof *terms - 1;                                                  \
-    __typeof__(+(x)) sum = terms[power];                                                                \
-    _Pragma("unroll") while (power-- > 0) sum = fused(sum, x, terms[power]);                       \
+    __typeof__(+(x)) sum = terms[power];                                                           \
+    _Pragma("unroll") while (power-- > 0) sum = multiplyAdd(sum, x, terms[power]);                 \
     sum;                                                                                           \
   })
 
@@ -28,6 +28,8 @@
 // These take floats or doubles, as the first operand has it.
 #define LIKE(x, y) ((__typeof__(+(x)))(y))
 #define fused(a, b, c) __builtin_elementwise_fma(a, LIKE(a, b), LIKE(a, c))
+/// Fused where that is as fast. On Vulkan, `fused` takes two dozen instructions.
+#define multiplyAdd(a, b, c) ({ _Pragma("clang fp contract(on)")(a) * (b) + (c); })
 /// One x86 instruction each, and a NaN stays.
 #define atLeast(x, bound) ((x) < (bound) ? LIKE(x, bound) : (x))
 #define atMost(x, bound) ((x) > (bound) ? LIKE(x, bound) : (x))

@@ -5,15 +5,17 @@
 // clang-format off
 #define UNARY_F64(name) F64(name, double x) { return name(x); }
 #define BINARY_F64(name, Second) F64(name, double x, Second y) { return name(x, y); }
-#define UNARY(name) UNARY_F64(name) F32(name, float x) { return name(x); }
+#define UNARY_F32(name) F32(name, float x) { return name(x); }
+#define UNARY(name) UNARY_F64(name) UNARY_F32(name)
 #define BINARY(name) BINARY_F64(name, double) F32(name, float x, float y) { return name(x, y); }
 
-UNARY_F64(acos) UNARY_F64(erfc) UNARY_F64(log) UNARY_F64(log2) UNARY_F64(log10) UNARY_F64(tanh)
-BINARY_F64(atan2, double) BINARY_F64(remainder, double) BINARY_F64(pown, int) BINARY_F64(rootn, int)
+UNARY_F64(acos) UNARY_F64(erfc)
+BINARY_F64(remainder, double)
 
-UNARY(acosh) UNARY(acospi) UNARY(asinh) UNARY(atanh) UNARY(cbrt) UNARY(cosh)
-UNARY(log1p) UNARY(logb) UNARY(sinh)
-BINARY(atan2pi) BINARY(hypot)
+UNARY_F32(cosh) UNARY_F32(sinh)
+UNARY(acospi) UNARY(logb)
+BINARY(hypot)
+F32(atan2pi, float y, float x) { return atan2pi(y, x); }
 
 // These get the sign of a zero or of an infinity wrong.
 #define CORRECTED(name, ...) F32(name, float x) { return __VA_ARGS__; } F64(name, double x) { return __VA_ARGS__; }
@@ -22,26 +24,29 @@ F64(atan, double x) { return copysign(atan(x), x); }
 CORRECTED(asinpi, copysign(asinpi(x), x))
 CORRECTED(atanpi, copysign(atanpi(x), x))
 CORRECTED(erf, copysign(erf(x), x))
-CORRECTED(expm1, copysign(expm1(x), x))
-CORRECTED(cospi, cospi(x) + 0)
-CORRECTED(sinpi, x - trunc(x) == 0 ? x * 0 : sinpi(x))
-CORRECTED(tanpi, x - trunc(x) == 0 ? x * 0 / cospi(x) : tanpi(x))
+F32(expm1, float x) { return copysign(expm1(x), x); }
+CORRECTED(cospi, cospi(x) == 0 ? 0 : cospi(x))
+CORRECTED(sinpi, x - trunc(x) == 0 ? copysign(LIKE(x, 0), x) : sinpi(x))
+CORRECTED(tanpi, x - trunc(x) == 0 ? copysign(LIKE(x, 0), x * cospi(x)) : tanpi(x))
 F64(lgamma, double x) { return isinf(x) ? INFINITY : lgamma(x); }
 
 // These go wrong where a float is denormal, or underflows on the way.
 F32(lgamma, float x) { return lgamma_f64(x); }
 F32(erfc, float x) { return erfc((double)x); }
 F32(remainder, float x, float y) { return remainder((double)x, (double)y); }
-F32(rootn, float x, int n) { return rootn((double)x, n); }
 // clang-format on
 
-float pow_f32(float, float) __asm__("lw.pow.f32");
-F32(pown, float x, int n) { return RARELY(abs(n) > 1 << 24) ? pown((double)x, n) : pow_f32(x, n); }
+/// libclc's reads a large table, which its `atan` does without.
+F64(atan2, double y, double x) {
+  const double rise = fabs(y), run = fabs(x);
+  const bool steep = rise > run;
+  const double ratio = (steep ? run : rise) / (steep ? rise : run);
+  const double small = atan(rise != run ? ratio : run == 0 ? 0 : 1);
+  const double angle = steep ? M_PI_2 - small : small;
+  return copysign(__builtin_signbit(x) ? M_PI - angle : angle, y);
+}
 
-/// The product of an exponent and a logarithm must not overflow. Past 2^70, all give 0 or infinity.
-static double moderate(double y) { return isfinite(y) ? clamp(y, -0x1p70, 0x1p70) : y; }
-F64(pow, double x, double y) { return pow(x, moderate(y)); }
-F64(powr, double x, double y) { return powr(x, moderate(y)); }
+F64(atan2pi, double y, double x) { return atan2_f64(y, x) / M_PI; }
 
 /// Only the last product can round: a step down stops 53 bits short of the denormals.
 F64(ldexp, double x, int n) {
@@ -96,6 +101,10 @@ FMOD(F64, double, 0x1p52)
 INTEGER_RESULTS(f32, float)
 INTEGER_RESULTS(f64, double)
 
+double exp_f64(double) __asm__("lw.exp.f64");
+double log_f64(double) __asm__("lw.log.f64");
+double pow_f64(double, double) __asm__("lw.pow.f64");
+
 /// Gamma(x) = root * root * rest, which does not overflow for 0 < x < 200.
 typedef struct {
   double root, rest;
@@ -110,9 +119,9 @@ static Gamma stirling(double x) {
   double series = 1.0 / 156 - w * (3617.0 / 122400);
   series = 1.0 / 1188 + w * (-691.0 / 360360 + w * series);
   series = 1.0 / 12 + w * (-1.0 / 360 + w * (1.0 / 1260 + w * (-1.0 / 1680 + w * series)));
-  const double correction = exp(series / z + lostFromZ * log(z - 0.5));
+  const double correction = exp_f64(series / z + lostFromZ * log_f64(z - 0.5));
   const double rootOfTwoPi = 0x1.40d931ff62706p+1;
-  return (Gamma){pow(z, z / 2 - 0.25), rootOfTwoPi * exp(-z) * correction / divisor};
+  return (Gamma){pow_f64(z, z / 2 - 0.25), rootOfTwoPi * exp_f64(-z) * correction / divisor};
 }
 
 /// libclc's is the exponential of lgamma, which loses most of its accuracy.

@@ -13,10 +13,12 @@ VULKAN(float, f32, sin, float x) { return sin(x); }
 VULKAN(float, f32, cos, float x) { return cos(x); }
 VULKAN(float, f32, tan, float x) { return tan(x); }
 VULKAN(float, f32, erfc, float x) { return erfc(x); }
-VULKAN(float, f32, lgamma, float x) { return isinf(x) ? INFINITY : lgamma(x); }
-VULKAN(float, f32, pown, float x, int n) { return pown(x, n); }
-VULKAN(float, f32, rootn, float x, int n) { return rootn(x, n); }
 // clang-format on
+
+/// libclc's squares a small negative x, which underflows.
+VULKAN(float, f32, lgamma, float x) {
+  return isinf(x) ? INFINITY : lgamma(fabs(x) < 0x1p-30f ? fabs(x) : x);
+}
 
 /// A binary format: the bits of its fraction, and of its exponent.
 typedef struct {
@@ -104,14 +106,11 @@ static bool isZero(ulong bits, Format format) { return (bits & (signBitOf(format
     const Real step = 1.0 / (1UL << (fraction / 2 + 1));                                           \
     const Real probe = __builtin_elementwise_copysign(1 + step, x);                                \
     const Bits a = as_##Bits(x), b = as_##Bits(y), c = as_##Bits(z);                               \
-    if (multiplyAdd_##suffix(probe, probe, -1 - 2 * step) != 0 || !isFinite(a, format) ||          \
+    if (multiplyAdd(probe, probe, -1 - 2 * step) != 0 || !isFinite(a, format) ||                   \
         !isFinite(b, format) || isZero(a, format) || isZero(b, format))                            \
-      return multiplyAdd_##suffix(x, y, z);                                                        \
+      return multiplyAdd(x, y, z);                                                                 \
     return isFinite(c, format) ? as_##Real((Bits)exactFma(a, b, c, format)) : z;                   \
   }
-half multiplyAdd_f16(half, half, half) __asm__("llvm.fmuladd.f16");
-float multiplyAdd_f32(float, float, float) __asm__("llvm.fmuladd.f32");
-double multiplyAdd_f64(double, double, double) __asm__("llvm.fmuladd.f64");
 FMA(half, f16, ushort, 10, 5)
 FMA(float, f32, uint, 23, 8)
 FMA(double, f64, ulong, 52, 11)
