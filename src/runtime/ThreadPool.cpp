@@ -2,7 +2,23 @@
 
 #include <llvm/Support/Threading.h>
 
+#include <chrono>
+
 namespace lanewise {
+namespace {
+
+constexpr uint32_t openBit = 1U << 31;
+
+/// Waking a thread takes longer than a small launch, so a thread looks for about as long before it
+/// sleeps.
+void awaitChange(const std::atomic<uint32_t> &word, uint32_t old) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
+  while (word == old)
+    if (std::chrono::steady_clock::now() > end)
+      word.wait(old);
+}
+
+} // namespace
 
 ThreadPool::ThreadPool(unsigned threads) {
   const unsigned count = llvm::hardware_concurrency(threads).compute_thread_count();
@@ -11,7 +27,7 @@ ThreadPool::ThreadPool(unsigned threads) {
 }
 
 ThreadPool::~ThreadPool() {
-  current = nullptr;
+  ending = true;
   ++jobsStarted;
   jobsStarted.notify_all();
   for (std::thread &worker : workers)
@@ -20,22 +36,25 @@ ThreadPool::~ThreadPool() {
 
 void ThreadPool::run(llvm::function_ref<void(unsigned)> job) {
   current = job;
-  working = workers.size();
+  working = openBit;
   ++jobsStarted;
   jobsStarted.notify_all();
   job(0);
-  for (uint32_t left = working; left != 0; left = working)
-    working.wait(left);
+  for (uint32_t left = working -= openBit; left != 0; left = working)
+    awaitChange(working, left);
 }
 
 void ThreadPool::work(unsigned number) {
-  for (uint32_t done = 0;; ++done) {
-    jobsStarted.wait(done);
-    if (!current)
-      return;
-    current(number);
-    if (--working == 0)
-      working.notify_one();
+  for (uint32_t seen = jobsStarted; !ending; seen = jobsStarted) {
+    uint32_t state = working;
+    while ((state & openBit) && !working.compare_exchange_weak(state, state + 1)) {
+    }
+    if (state & openBit) {
+      current(number);
+      if (--working == 0)
+        working.notify_one();
+    }
+    awaitChange(jobsStarted, seen);
   }
 }
 

@@ -17,17 +17,19 @@ public:
 
   unsigned size() const { return workers.size() + 1; }
 
-  /// Calls `job` with each thread's number, and waits for all. One caller at a time.
+  /// Calls `job(0)`, and on each other thread that wakes before that returns, `job` with the
+  /// thread's number. A thread may come twice. Waits for those calls. One caller at a time.
   void run(llvm::function_ref<void(unsigned)> job);
 
 private:
   void work(unsigned number);
 
   std::vector<std::thread> workers;
-  /// Null tells the workers to end.
   llvm::function_ref<void(unsigned)> current;
   std::atomic<uint32_t> jobsStarted = 0;
+  /// The workers in the job, and a bit that is set while more may join.
   std::atomic<uint32_t> working = 0;
+  std::atomic<bool> ending = false;
 };
 
 } // namespace lanewise
