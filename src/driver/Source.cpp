@@ -1,6 +1,7 @@
 #include "driver/Source.h"
 
 #include "frontend/llvm/Import.h"
+#include "frontend/mlir/Mlir.h"
 #include "frontend/opencl/OpenCL.h"
 #include "ir/BuiltinAttributes.h"
 #include "ir/KernelIR.h"
@@ -20,10 +21,12 @@ Expected<Language> languageOf(const SourceOptions &options) {
   const std::string extension = sys::path::extension(options.path).lower();
   if (extension == ".cl")
     return Language::OpenCL;
+  if (extension == ".mlir")
+    return Language::MLIR;
   if (extension == ".ll" || extension == ".bc" || options.path == "-")
     return Language::LLVM;
   return errorAt({options.path},
-                 "the extension is not .cl, .ll or .bc; name the language with -x: " +
+                 "the extension is not .cl, .mlir, .ll or .bc; name the language with -x: " +
                      languageNames());
 }
 
@@ -37,6 +40,8 @@ Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOption
   const MemoryBufferRef input(bytes, name);
   if (program.language == Language::OpenCL)
     return compileOpenCL(input, options.flags, *program.context, warnings);
+  if (program.language == Language::MLIR)
+    return compileMlir(input, *program.context);
   return readIR(input, options.triple, *program.context, program.positions);
 }
 
@@ -59,7 +64,7 @@ Error toKernelIR(Program &program, Form form, StringRef kernel) {
       return error;
   if (form == Form::KernelIR)
     dropUnreachedFunctions(module);
-  if (Error error = importKernelIR(module))
+  if (Error error = importKernelIR(module, /*countsOnWaves=*/program.language != Language::MLIR))
     return error;
   return verifyKernelIR(module,
                         form == Form::KernelIR ? Undefined::Refuse : Undefined::AllowPromised);
@@ -70,12 +75,14 @@ Error toKernelIR(Program &program, Form form, StringRef kernel) {
 std::optional<Language> languageNamed(StringRef name) {
   if (name == "cl")
     return Language::OpenCL;
+  if (name == "mlir")
+    return Language::MLIR;
   if (name == "ir")
     return Language::LLVM;
   return std::nullopt;
 }
 
-std::string languageNames() { return "cl, ir"; }
+std::string languageNames() { return "cl, ir, mlir"; }
 
 SourceLocation Program::locate(const Instruction &instruction) const {
   const auto found = positions.find(&instruction);

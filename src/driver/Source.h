@@ -16,7 +16,7 @@
 
 namespace lanewise {
 
-enum class Language { OpenCL, LLVM };
+enum class Language { OpenCL, LLVM, MLIR };
 
 /// The language that a value of `-x` stands for, and those values as a list for messages.
 std::optional<Language> languageNamed(llvm::StringRef name);

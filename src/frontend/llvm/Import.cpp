@@ -124,7 +124,7 @@ void dropUnusedDeclarations(Module &module) {
 
 } // namespace
 
-Error importKernelIR(Module &module) {
+Error importKernelIR(Module &module, bool countsOnWaves) {
   Expected<Dialect> dialect = dialectOf(module);
   if (!dialect)
     return dialect.takeError();
@@ -132,7 +132,8 @@ Error importKernelIR(Module &module) {
   expandLaunchLoads(module);
   for (Function &function : module)
     expandCalls(function);
-  requireSubgroupSize(module, *dialect);
+  if (countsOnWaves)
+    requireSubgroupSize(module, *dialect);
   if (Error error = adoptAddressSpaces(module, *dialect))
     return error;
   for (Function &function : module)

@@ -4,6 +4,8 @@
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include <variant>
+
 using namespace llvm;
 
 namespace lanewise {
@@ -52,27 +54,35 @@ Value *acrossLanes(IRBuilderBase &builder, BuiltinId id, GroupOperation operatio
   return createBuiltinCall(builder, id, {builder.getInt32(unsigned(operation)), value});
 }
 
-/// An operation that work-groups have: a sum, a minimum or a maximum.
 struct Monoid {
-  /// A sum has no row.
-  std::optional<BuiltinId> row;
+  std::variant<BuiltinId, Instruction::BinaryOps> operation;
   Constant *identity;
 
   Value *apply(IRBuilderBase &builder, Value *x, Value *y) const {
-    if (row)
+    if (const auto *row = std::get_if<BuiltinId>(&operation))
       return createBuiltinCall(builder, *row, {x, y});
-    return x->getType()->isIntegerTy() ? builder.CreateAdd(x, y) : builder.CreateFAdd(x, y);
+    return builder.CreateBinOp(std::get<Instruction::BinaryOps>(operation), x, y);
   }
 };
 
 std::optional<Monoid> monoidOf(GroupOperation operation, Type *type) {
   using enum GroupOperation;
   const unsigned bits = type->getScalarSizeInBits();
-  if (operation != Add && type->isIntegerTy() == (operation == FMin || operation == FMax))
+  const bool isInteger = type->isIntegerTy();
+  if (operation != Add && operation != Mul && isInteger == (operation == FMin || operation == FMax))
     return std::nullopt;
   switch (operation) {
   case Add:
-    return Monoid{std::nullopt, Constant::getNullValue(type)};
+    return Monoid{isInteger ? Instruction::Add : Instruction::FAdd, Constant::getNullValue(type)};
+  case Mul:
+    return isInteger ? Monoid{Instruction::Mul, ConstantInt::get(type, 1)}
+                     : Monoid{Instruction::FMul, ConstantFP::get(type, 1)};
+  case And:
+    return Monoid{Instruction::And, Constant::getAllOnesValue(type)};
+  case Or:
+    return Monoid{Instruction::Or, Constant::getNullValue(type)};
+  case Xor:
+    return Monoid{Instruction::Xor, Constant::getNullValue(type)};
   case SMin:
     return Monoid{BuiltinId::SMin, ConstantInt::get(type, APInt::getSignedMaxValue(bits))};
   case SMax:
@@ -85,9 +95,8 @@ std::optional<Monoid> monoidOf(GroupOperation operation, Type *type) {
     return Monoid{BuiltinId::Fmin, ConstantFP::getInfinity(type)};
   case FMax:
     return Monoid{BuiltinId::Fmax, ConstantFP::getInfinity(type, /*Negative=*/true)};
-  default:
-    return std::nullopt;
   }
+  return std::nullopt;
 }
 
 /// The work-group's counterpart of `id`, a subgroup's reduction or scan. Each subgroup leaves its

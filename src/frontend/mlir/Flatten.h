@@ -1,0 +1,43 @@
+// Rewrites a program so that MLIR's passes can lower it without losing anything.
+//
+// They have no target-neutral form of the gpu dialect, leave some math operations unconverted, and
+// expand others inaccurately. So these become calls to stand-ins, which Operations.h fills in
+// later.
+#pragma once
+
+#include "frontend/mlir/Generic.h"
+#include "ir/KernelIR.h"
+
+#include <llvm/Support/MemoryBufferRef.h>
+
+#include <vector>
+
+namespace lanewise::mlir {
+
+struct Argument {
+  /// As the source has it, or else the position.
+  std::string name;
+  std::string type;
+};
+
+struct Definition {
+  std::string name;
+  SourceLocation place;
+  bool isKernel = false, isPublic = false;
+  std::vector<Argument> arguments;
+  std::optional<Size3> localSize;
+};
+
+struct Flat {
+  /// A single module, with no operation of the gpu dialect.
+  std::string text;
+  std::vector<Definition> definitions;
+  /// The operation that each stand-in is for, by the function's name.
+  std::vector<std::pair<std::string, Operation>> standIns;
+};
+
+/// `generic` is `source` in the form of Generic.h. If a `gpu.module` has kernels, the code outside
+/// is the host's, and is left out.
+llvm::Expected<Flat> flatten(llvm::StringRef generic, llvm::MemoryBufferRef source);
+
+} // namespace lanewise::mlir
