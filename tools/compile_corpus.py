@@ -2,7 +2,8 @@
 """Compiles every source of a corpus, and sums up successes, refusals and times.
 
 The folder's manifest.tsv has the columns suite, name, source and flags, with paths relative to it.
-The exit status is 1 if lanewise crashed or ran out of time. A refusal is only counted.
+The exit status is 1 if lanewise crashed, ran out of time or wrote an invalid module. A refusal is
+only counted.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import re
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -29,31 +31,57 @@ class Outcome:
     seconds: float
 
 
-def compile_source(row: dict[str, str], options: argparse.Namespace) -> Outcome:
+def launch(row: dict[str, str], options: argparse.Namespace,
+           *words: str) -> subprocess.CompletedProcess[str]:
     command = [str(options.lanewise.resolve()), "compile", row["source"],
-               *(row["flags"] or "").split(), "--target", options.target, "-o", os.devnull]
-    start = time.monotonic()
-    try:
-        done = subprocess.run(command, cwd=options.corpus, capture_output=True, text=True,
-                              errors="replace", timeout=options.timeout)
+               *(row["flags"] or "").split(), "--target", options.target, *words]
+    return subprocess.run(command, cwd=options.corpus, capture_output=True, text=True,
+                          errors="replace", timeout=options.timeout)
+
+
+def judge(row: dict[str, str], options: argparse.Namespace, words: list[str]) -> tuple[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        output = f"{folder}/output"
+        try:
+            done = launch(row, options, *words, "-o", output)
+        except subprocess.TimeoutExpired:
+            return "failed", f"not done in {options.timeout:g} s"
         error = re.search(r"error: (.*)", done.stderr)
-        if done.returncode == 0:
-            verdict, message = "compiled", ""
-        elif done.returncode == 2 and error:
-            verdict, message = "refused", error[1]
-        else:
-            verdict, message = "failed", f"exit status {done.returncode}"
-    except subprocess.TimeoutExpired:
-        verdict, message = "failed", f"not done in {options.timeout:g} s"
-    outcome = Outcome(row["suite"], row["name"], verdict, message, time.monotonic() - start)
+        if done.returncode == 2 and error:
+            return "refused", error[1]
+        if done.returncode != 0:
+            return "failed", f"exit status {done.returncode}"
+        if options.validate:
+            done = subprocess.run(["spirv-val", "--target-env", options.validate, output],
+                                  capture_output=True, text=True)
+            if done.returncode != 0:
+                return "failed", done.stderr.partition("\n")[0]
+    return "compiled", ""
+
+
+def compile_source(row: dict[str, str], options: argparse.Namespace, kernel: str = "") -> Outcome:
+    start = time.monotonic()
+    verdict, message = judge(row, options, ["--kernel", kernel] if kernel else [])
+    name = f"{row['name']}:{kernel}" if kernel else row["name"]
+    outcome = Outcome(row["suite"], name, verdict, message, time.monotonic() - start)
     if options.verbose:
         print(f"{outcome.seconds:7.2f} s {outcome.suite}/{outcome.name} {verdict} {message}",
               file=sys.stderr)
     return outcome
 
 
+def compile_row(row: dict[str, str], options: argparse.Namespace) -> list[Outcome]:
+    if not options.each_kernel:
+        return [compile_source(row, options)]
+    # The refusal of a name that no kernel can have lists those that there are.
+    listed = re.search(r"the file has: (.*)",
+                       launch(row, options, "--kernel", "?", "-o", os.devnull).stderr)
+    return [compile_source(row, options, kernel)
+            for kernel in (listed[1].split(", ") if listed else [""])]
+
+
 def print_suites(outcomes: list[Outcome]) -> None:
-    print("| Suite | Sources | Compiled | Refused | Failed | Median s | Longest s | Total s |")
+    print("| Suite | Inputs | Compiled | Refused | Failed | Median s | Longest s | Total s |")
     print("| --- |" + " ---: |" * 7)
     suites = defaultdict(list)
     for outcome in outcomes:
@@ -86,6 +114,8 @@ def main() -> int:
     parser.add_argument("--lanewise", type=Path,
                         default=Path(__file__).resolve().parent.parent / "build/bin/lanewise")
     parser.add_argument("--target", default="cpu")
+    parser.add_argument("--each-kernel", action="store_true", help="compile and count each alone")
+    parser.add_argument("--validate", metavar="ENV", help="run spirv-val with this --target-env")
     parser.add_argument("--only", default="", metavar="TEXT", help="a part of SUITE/NAME")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--timeout", type=float, default=600, help="in seconds, for each source")
@@ -101,7 +131,7 @@ def main() -> int:
         parser.error("no source was selected")
 
     with ThreadPoolExecutor(options.jobs) as pool:
-        outcomes = list(pool.map(lambda row: compile_source(row, options), rows))
+        outcomes = sum(pool.map(lambda row: compile_row(row, options), rows), [])
     print_suites(outcomes)
     print_messages(outcomes)
     return 1 if any(outcome.verdict == "failed" for outcome in outcomes) else 0
