@@ -22,11 +22,16 @@ config.substitutions += [
     ("%{root}", os.path.dirname(config.test_source_root)),
     ("%{shared}", shared),
     ("%{agree}", os.path.join(config.test_source_root, "Inputs", "agree.sh")),
+    ("%{lavapipe}", os.path.join(config.test_source_root, "target/spirv/Inputs/agree.sh")),
     # Prints the vector code of a file for AVX-512, whatever this machine is.
     ("%{wide}", "lanewise compile --target cpu --mcpu x86-64-v4 --emit-llvm -o -"),
     # Runs a command that must refuse its input with exit status 2, and passes on all it printed.
     ("%{refused}", "sh -c '\"$@\" 2>&1; test $? -eq 2' -"),
 ]
+# With these, the tests of SPIR-V also run on an OpenCL device, and on another build of lavapipe.
+if "LANEWISE_SPIRV_DEVICE" in os.environ:
+    for name in {"LANEWISE_SPIRV_DEVICE", "OCL_ICD_VENDORS", "VK_ICD_FILENAMES"} & set(os.environ):
+        config.environment[name] = os.environ[name]
 if os.path.isdir(shared):
     config.available_features.add("shared")
 with open("/proc/cpuinfo") as cpuinfo:

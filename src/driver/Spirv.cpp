@@ -5,6 +5,7 @@
 #include "target/cpu/Prepare.h"
 #include "target/spirv/Accesses.h"
 #include "target/spirv/Arguments.h"
+#include "target/spirv/Halves.h"
 #include "target/spirv/Legalize.h"
 #include "target/spirv/Prepare.h"
 #include "target/spirv/Queries.h"
@@ -107,15 +108,21 @@ private:
         return interface.takeError();
       facts.kernels.push_back(std::move(*interface));
     }
-    return runPasses(module, scalarPasses);
+    if (!profile.isVulkan()) {
+cantFail(runPasses(module, "globaldce"));
+spirv::avoidHalfArithmetic(module, profile);
+}
+return runPasses(module, scalarPasses);
   }
 
   Error lowerBuiltins() {
-    facts.rowWorkGroups = profile.isVulkan() && spirv::usesSubgroups(module);
+    const bool usesSubgroups = spirv::usesSubgroups(module);
+facts.rowWorkGroups = profile.isVulkan() && usesSubgroups;
     if (Error error = forEachFunction([&](Function &function) -> Error {
           if (profile.isVulkan())
             return spirv::lowerShaderQueries(function, interfaceOf(function), facts.rowWorkGroups);
-          spirv::resolveGenericPointers(function);
+          if (usesSubgroups && isKernel(function)) spirv::markWholeSubgroups(function);
+spirv::resolveGenericPointers(function);
           spirv::lowerKernelQueries(function);
           return Error::success();
         }))

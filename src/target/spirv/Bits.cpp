@@ -39,7 +39,7 @@ void Bits::put(Value *value, uint64_t offset) {
                              : builder.CreateExtractValue(value, index),
           offset + part.second);
   } else if (isWide(type)) {
-    const auto [low, high] = splitHalves(builder, value, false);
+    const auto [low, high] = splitPair(builder, value, false);
     put(low, offset);
     put(builder.CreateTrunc(high, builder.getIntNTy(type->getIntegerBitWidth() - 64)), offset + 64);
   } else {
@@ -59,7 +59,7 @@ Value *Bits::get(Type *type, uint64_t offset) {
     return whole;
   }
   if (isWide(type))
-    return joinHalves(builder, {getInteger(64, offset), getInteger(64, offset + 64)}, type);
+    return joinPair(builder, {getInteger(64, offset), getInteger(64, offset + 64)}, type);
   const unsigned width = type->isPointerTy() ? 64 : type->getScalarSizeInBits();
   return builder.CreateBitOrPointerCast(getInteger(width, offset), type);
 }
@@ -84,7 +84,7 @@ Value *Bits::getInteger(unsigned width, uint64_t offset) {
   return result ? result : ConstantInt::get(type, 0);
 }
 
-Halves splitHalves(IRBuilderBase &builder, Value *integer, bool isSigned) {
+Pair splitPair(IRBuilderBase &builder, Value *integer, bool isSigned) {
   if (!isWide(integer->getType())) {
     Value *low = builder.CreateIntCast(integer, builder.getInt64Ty(), isSigned);
     return {low, isSigned ? builder.CreateAShr(low, 63) : builder.getInt64(0)};
@@ -96,21 +96,20 @@ Halves splitHalves(IRBuilderBase &builder, Value *integer, bool isSigned) {
   Value *pair = builder.CreateBitCast(builder.CreateZExt(integer, builder.getInt128Ty()),
                                       pairType(builder.getContext()));
   Value *high = builder.CreateExtractElement(pair, 1);
-  if (const unsigned spare = 128 - integer->getType()->getIntegerBitWidth())
-    high = builder.CreateBinOp(isSigned ? Instruction::AShr : Instruction::LShr,
-                               builder.CreateShl(high, spare), builder.getInt64(spare));
+  if (const unsigned spare = 128 - integer->getType()->getIntegerBitWidth(); spare && isSigned)
+    high = builder.CreateAShr(builder.CreateShl(high, spare), spare);
   return {builder.CreateExtractElement(pair, uint64_t(0)), high};
 }
 
-Value *joinHalves(IRBuilderBase &builder, Halves halves, Type *wide) {
+Value *joinPair(IRBuilderBase &builder, Pair words, Type *wide) {
   Value *pair =
-      builder.CreateInsertElement(pairType(builder.getContext()), halves.low, uint64_t(0));
-  pair = builder.CreateInsertElement(pair, halves.high, 1);
+      builder.CreateInsertElement(pairType(builder.getContext()), words.low, uint64_t(0));
+  pair = builder.CreateInsertElement(pair, words.high, 1);
   // Inserted without folding, which would leave a constant expression.
   return builder.CreateTrunc(builder.Insert(new BitCastInst(pair, builder.getInt128Ty())), wide);
 }
 
-bool isHalvesCast(const Instruction &instruction) {
+bool isPairCast(const Instruction &instruction) {
   if (!isa<BitCastInst, ZExtInst, TruncInst>(instruction))
     return false;
   const auto isHeldAsPair = [&](Type *type) {

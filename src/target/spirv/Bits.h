@@ -31,17 +31,17 @@ private:
 };
 
 /// The low and high 64 bits of an integer of over 64 bits.
-struct Halves {
+struct Pair {
   llvm::Value *low;
   llvm::Value *high;
 };
 
 /// Extends an integer of any width to 128 bits.
-Halves splitHalves(llvm::IRBuilderBase &builder, llvm::Value *integer, bool isSigned);
-llvm::Value *joinHalves(llvm::IRBuilderBase &builder, Halves halves, llvm::Type *wide);
+Pair splitPair(llvm::IRBuilderBase &builder, llvm::Value *integer, bool isSigned);
+llvm::Value *joinPair(llvm::IRBuilderBase &builder, Pair words, llvm::Type *wide);
 
-/// Whether it is one of the casts that those two make, which change no bit of what holds the value.
-bool isHalvesCast(const llvm::Instruction &instruction);
+/// Whether it is one of the casts that those two make: between types that are held as two halves.
+bool isPairCast(const llvm::Instruction &instruction);
 
 /// Appends the `bytes` of a constant as words of `word`'s width. Fails if one is not a number and
 /// not a whole address.

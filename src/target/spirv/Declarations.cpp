@@ -81,7 +81,9 @@ Id Declarations::declareType(Type *from) {
     return vectorType(integerType(64), 2);
   if (from->isIntegerTy())
     return integerType(containerBits(from->getIntegerBitWidth(), profile));
-  if (from->isFloatingPointTy()) {
+  if (from->isHalfTy() && !profile.allows(Capability::Float16))
+return integerType(16);
+if (from->isFloatingPointTy()) {
     if (!from->isFloatTy())
       builder.require(from->isHalfTy() ? Capability::Float16 : Capability::Float64);
     return builder.unique(Op::OpTypeFloat, 0, {from->getScalarSizeInBits()});

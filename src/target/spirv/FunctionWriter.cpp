@@ -1,6 +1,7 @@
 #include "target/spirv/FunctionWriter.h"
 
 #include "target/spirv/Accesses.h"
+#include "target/spirv/Halves.h"
 #include "target/spirv/Primitives.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -17,13 +18,25 @@ namespace {
 std::string operationName(const Instruction &instruction) {
   if (const Builtin *row = builtinOf(instruction))
     return row->name.str();
-  if (const auto *call = dyn_cast<CallInst>(&instruction))
-    return primitiveOf(*call) ? call->getName().split('.').first.str()
-                              : call->getCalledFunction()->getName().str();
+  if (const auto *call = dyn_cast<CallInst>(&instruction)) {
+const StringRef name = call->getCalledFunction()->getName();
+if (!primitiveOf(*call)) return name.str();
+// A read is named after the query that it answers.
+return (call->hasName() ? call->getName().split('.').first : name.rsplit('.').first.rsplit('.').second).str();
+}
   return instruction.getOpcodeName();
 }
 
+/// What an instruction of OpenCL.std passes through memory, or null.
+Type *temporaryTypeOf(const Instruction &instruction) {
+  if (builtinOf(instruction) && instruction.getType()->isStructTy())
+    return instruction.getType()->getStructElementType(1);
+  const std::optional<Primitive> primitive = primitiveOf(instruction);
+  return primitive == Primitive::FromHalf || primitive == Primitive::ToHalf ? Type::getInt16Ty(instruction.getContext()) : nullptr;
+}
+
 } // namespace
+
 
 FunctionWriter::FunctionWriter(ModuleState &module, Function &function, const Structure &structure,
                                const KernelInterface *interface)
@@ -133,11 +146,8 @@ void FunctionWriter::writeVariables() {
       builder.name(id, variable->getName());
       if (!profile.isVulkan())
         builder.decorate(id, spv::Decoration::Alignment, {variable->getAlign().value()});
-    } else if (!profile.isVulkan() && builtinOf(instruction) &&
-               instruction.getType()->isStructTy()) {
-      Type *second = instruction.getType()->getStructElementType(1);
-      if (!temporaries.contains(second))
-        temporaries[second] = declare(second);
+    } else if (Type *type = temporaryTypeOf(instruction); type && !profile.isVulkan() && !temporaries.contains(type)) {
+temporaries[type] = declare(type);
     }
     for (const Value *operand : instruction.operand_values())
       if (const auto *global = dyn_cast<GlobalVariable>(operand); global && !ids.contains(global)) {
@@ -207,6 +217,7 @@ void FunctionWriter::writeTerminator(Instruction &terminator) {
 
 Id FunctionWriter::writeInstruction(Instruction &instruction) {
   Type *type = instruction.getType();
+if (computesWithHalf(instruction)) builder.require(spv::Capability::Float16);
   if (Access::is(instruction))
     return writeAccess(instruction);
   if (auto *operation = dyn_cast<BinaryOperator>(&instruction))

@@ -81,6 +81,7 @@ private:
   Id writeCall(llvm::CallInst &call);
   Id writeFunctionCall(llvm::CallInst &call);
   Id writeInput(llvm::CallInst &call);
+Id writeHalfConversion(llvm::CallInst &call, bool toHalf);
   Id writeExtended(llvm::CallInst &call, const Builtin &row);
   Id writeCollective(llvm::CallInst &call, const Builtin &row);
   Id writeScan(llvm::CallInst &call, const Builtin &row, bool asGroup);
@@ -97,7 +98,7 @@ private:
 
   /// For an `alloca` or a global in a Kernel module, a pointer to its bytes.
   llvm::DenseMap<const llvm::Value *, Id> ids;
-  /// The variable that receives the second result of an OpenCL.std instruction, by type.
+  /// By type, the variable for an instruction of OpenCL.std that takes a pointer.
   llvm::DenseMap<llvm::Type *, Id> temporaries;
   /// The operands of phis, by their place in the section, to fill in at the end.
   std::vector<std::pair<size_t, const llvm::Value *>> forwardReferences;

@@ -73,7 +73,7 @@ private:
   bool isOdd(const Type *type) const { return type->isIntegerTy() && !native(type); }
 
   static bool onlyPassesOn(const Instruction &instruction) {
-    return isHalvesCast(instruction) ||
+    return isPairCast(instruction) ||
            (!builtinOf(instruction) &&
             isa<PHINode, SelectInst, FreezeInst, ExtractElementInst, InsertElementInst,
                 ExtractValueInst, InsertValueInst, ReturnInst, CallInst>(instruction));
@@ -128,7 +128,7 @@ private:
   }
 
   Value *replacementOf(Instruction &instruction) {
-    if (isHalvesCast(instruction))
+    if (isPairCast(instruction))
       return nullptr;
     const SmallVector<Type *> types = typesOf(instruction);
     const bool hasArray = any_of(types, [&](const Type *type) { return isArray(type); });

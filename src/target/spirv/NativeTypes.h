@@ -10,7 +10,7 @@ namespace lanewise::spirv {
 /// The width of the integer that holds one of 2 to 64 bits. Its further bits are zero.
 unsigned containerBits(unsigned bits, const Profile &profile);
 
-/// An integer of over 64 bits. It is held as two halves, and its further bits may be anything.
+/// An integer of over 64 bits. It is held as two halves, whose further bits are zero too.
 inline bool isWide(const llvm::Type *type) {
   return type->isIntegerTy() && type->getIntegerBitWidth() > 64;
 }

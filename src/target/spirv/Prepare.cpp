@@ -1,8 +1,12 @@
 #include "target/spirv/Prepare.h"
 
+#include "analysis/Uniformity.h"
 #include "ir/Builtins.h"
 #include "ir/Launch.h"
+#include "target/spirv/Primitives.h"
 
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
@@ -39,6 +43,7 @@ Error checkRoot(const Function &function, const Profile &profile) {
 }
 
 } // namespace
+
 
 Error chooseRoots(Module &module, const Profile &profile) {
   // Passes keep to the widths that the layout calls native.
@@ -79,6 +84,25 @@ void returnAtTraps(Function &function) {
                        type->isVoidTy() ? nullptr : Constant::getNullValue(type), &block);
     function.removeFnAttr(Attribute::NoReturn);
   }
+}
+
+void markWholeSubgroups(Function &kernel) {
+  const Uniformity uniformity(kernel, {});
+  const PostDominatorTree tree(kernel);
+  // From a divergent branch to its post-dominator, some lanes may be elsewhere. The region of a
+  // branch within such a region adds nothing.
+  DenseSet<const BasicBlock *> guarded;
+  for (const BasicBlock &branch : kernel) {
+    if (succ_size(&branch) < 2 || guarded.contains(&branch) || uniformity.branchScope(branch) >= Scope::Subgroup)
+      continue;
+    const BasicBlock *join = tree.getNode(&branch)->getIDom()->getBlock();
+    for (SmallVector<const BasicBlock *> pending(successors(&branch)); !pending.empty();)
+      if (const BasicBlock *block = pending.pop_back_val(); block != join && guarded.insert(block).second)
+        append_range(pending, successors(block));
+  }
+  for (Instruction &instruction : instructions(kernel))
+    if (const Builtin *row = builtinOf(instruction); row && row->kind == BuiltinKind::Subgroup && !guarded.contains(instruction.getParent()))
+      instruction.setMetadata(allLanesMetadata, MDNode::get(kernel.getContext(), {}));
 }
 
 bool usesSubgroups(const Module &module) {

@@ -15,6 +15,9 @@ llvm::Error chooseRoots(llvm::Module &module, const Profile &profile);
 /// SPIR-V has no trap, so the work-item returns instead. The function's calls must be inlined.
 void returnAtTraps(llvm::Function &function);
 
+/// Gives `allLanesMetadata` to the subgroup operations that no divergent branch guards.
+void markWholeSubgroups(llvm::Function &kernel);
+
 bool usesSubgroups(const llvm::Module &module);
 
 /// Gives generic pointers their own address space where it is known.

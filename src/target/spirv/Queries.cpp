@@ -75,7 +75,10 @@ public:
       return fact(interface.workDim, 32, 1, 0);
     case BuiltinId::MaxSubGroupSize:
       return input(BuiltIn::SubgroupSize);
-    case BuiltinId::SubGroupSize:
+    case BuiltinId::NumSubGroups:
+      // Mesa 22's lavapipe leaves a short subgroup out of NumSubgroups.
+      return builder.CreateAdd(builder.CreateUDiv(builder.CreateSub(workGroupSize(), builder.getInt32(1)), input(BuiltIn::SubgroupSize)), builder.getInt32(1));
+case BuiltinId::SubGroupSize:
       return subgroupSize();
     default:
       return input(builtInNamed(builtin(id).spirv.split(' ').first).id);
@@ -111,11 +114,13 @@ private:
     return builder.CreateURem(index, localSize(dimension));
   }
 
-  /// Vulkan's variable holds the size of a full subgroup, and the last one may be short.
+  Value *workGroupSize() { return builder.CreateMul(builder.CreateMul(localSize(0), localSize(1)), localSize(2)); }
+
+/// Vulkan's variable holds the size of a full subgroup, and the last one may be short.
   Value *subgroupSize() {
     Value *full = input(BuiltIn::SubgroupSize);
-    Value *all = builder.CreateMul(builder.CreateMul(localSize(0), localSize(1)), localSize(2));
-    Value *rest = builder.CreateSub(all, builder.CreateMul(input(BuiltIn::SubgroupId), full));
+    
+    Value *rest = builder.CreateSub(workGroupSize(), builder.CreateMul(input(BuiltIn::SubgroupId), full));
     return builder.CreateSelect(builder.CreateICmpULT(rest, full), rest, full);
   }
 

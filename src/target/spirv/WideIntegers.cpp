@@ -21,7 +21,7 @@ Value *multiplyHigh(IRBuilderBase &builder, Value *left, Value *right) {
   return multiplyAdd(high(left), high(right), builder.CreateAdd(high(first), high(second)));
 }
 
-Halves shift(IRBuilderBase &builder, Instruction::BinaryOps opcode, Halves value, Value *amount) {
+Pair shift(IRBuilderBase &builder, Instruction::BinaryOps opcode, Pair value, Value *amount) {
   // Bits move from `source` towards `target`.
   const bool left = opcode == Instruction::Shl;
   Value *source = left ? value.low : value.high;
@@ -39,10 +39,10 @@ Halves shift(IRBuilderBase &builder, Instruction::BinaryOps opcode, Halves value
   target = builder.CreateSelect(
       isShort, builder.CreateOr(builder.CreateBinOp(forth, target, within), carried), shifted);
   source = builder.CreateSelect(isShort, shifted, fill);
-  return left ? Halves{source, target} : Halves{target, source};
+  return left ? Pair{source, target} : Pair{target, source};
 }
 
-Halves operate(IRBuilderBase &builder, Instruction::BinaryOps opcode, Halves left, Halves right) {
+Pair operate(IRBuilderBase &builder, Instruction::BinaryOps opcode, Pair left, Pair right) {
   if (Instruction::isShift(opcode))
     return shift(builder, opcode, left, right.low);
   Value *low = builder.CreateBinOp(opcode, left.low, right.low);
@@ -68,12 +68,12 @@ Value *expandWideInteger(IRBuilderBase &builder, Instruction &instruction) {
   const auto *comparison = dyn_cast<ICmpInst>(&instruction);
   const bool isSigned = isa<SExtInst>(instruction) || instruction.isArithmeticShift() ||
                         (comparison && comparison->isSigned());
-  const Halves left = splitHalves(builder, instruction.getOperand(0), isSigned);
+  const Pair left = splitPair(builder, instruction.getOperand(0), isSigned);
   if (instruction.isCast())
-    return isWide(type) ? joinHalves(builder, left, type) : builder.CreateTrunc(left.low, type);
-  const Halves right = splitHalves(builder, instruction.getOperand(1), isSigned);
+    return isWide(type) ? joinPair(builder, left, type) : builder.CreateTrunc(left.low, type);
+  const Pair right = splitPair(builder, instruction.getOperand(1), isSigned);
   if (!comparison)
-    return joinHalves(builder,
+    return joinPair(builder,
                       operate(builder, cast<BinaryOperator>(instruction).getOpcode(), left, right),
                       type);
   return builder.CreateSelect(

@@ -104,7 +104,7 @@ Id FunctionWriter::writeFloatComparison(CmpInst &comparison) {
 
 Id FunctionWriter::writeCast(CastInst &cast) {
   const Id operand = idOf(cast.getOperand(0));
-  if (isHalvesCast(cast) || cast.getSrcTy() == cast.getDestTy())
+  if (isPairCast(cast) && !isa<TruncInst>(cast))
     return operand;
   if (isa<TruncInst, ZExtInst, SExtInst>(cast))
     return writeIntegerCast(cast);
@@ -113,7 +113,8 @@ Id FunctionWriter::writeCast(CastInst &cast) {
   if (isa<BitCastInst>(cast) &&
       (cast.getSrcTy()->isIntegerTy(16) || cast.getType()->isIntegerTy(16)))
     builder.require(spv::Capability::Int16);
-  return emit(lookUp(operators, cast.getOpcode()), cast.getType(), {operand});
+  if (declarations.type(cast.getSrcTy()) == declarations.type(cast.getDestTy())) return operand;
+return emit(lookUp(operators, cast.getOpcode()), cast.getType(), {operand});
 }
 
 Id FunctionWriter::writeIntegerCast(CastInst &cast) {

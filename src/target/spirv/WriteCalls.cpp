@@ -6,6 +6,8 @@
 #include "target/spirv/NativeTypes.h"
 #include "target/spirv/Primitives.h"
 
+#include <spirv/unified1/OpenCL.std.h>
+
 using namespace llvm;
 using spv::Capability;
 using spv::Op;
@@ -51,8 +53,9 @@ Id FunctionWriter::writeCall(CallInst &call) {
       return writeArgumentWord(numberAt(call, 0));
     case Primitive::Specialization:
       return declarations.specialization(numberAt(call, 0));
-    case Primitive::Word:
-      return 0;
+    case Primitive::Word: return 0;
+case Primitive::FromHalf:
+case Primitive::ToHalf: return writeHalfConversion(call, primitive == Primitive::ToHalf);
     }
   }
   const Builtin *row = builtinOf(call);
@@ -87,6 +90,26 @@ Id FunctionWriter::writeInput(CallInst &call) {
   const Id value =
       emit(Op::OpLoad, type, {use(declarations.input(row.id, type), spv::StorageClass::Input)});
   return row.isVector ? emit(Op::OpCompositeExtract, scalar, {value, numberAt(call, 1)}) : value;
+}
+
+/// Without the capability Float16, a half can only be in memory.
+Id FunctionWriter::writeHalfConversion(CallInst &call, bool toHalf) {
+  builder.require(Capability::Float16Buffer);
+  Type *bits = Type::getInt16Ty(call.getContext());
+  const Id variable = temporaries.at(bits);
+  const Id half = builder.unique(Op::OpTypeFloat, 0, {16});
+  const Id pointer = emit(Op::OpBitcast, declarations.pointerType(spv::StorageClass::Function, half), {variable});
+  const Id set = builder.import("OpenCL.std");
+  const Id zero = idOf(ConstantInt::get(Type::getInt64Ty(call.getContext()), 0));
+  const Id operand = idOf(call.getArgOperand(0));
+  if (!toHalf) {
+    add(Op::OpStore, {variable, operand});
+    return emit(Op::OpExtInst, call.getType(), {set, OpenCLLIB::Vload_half, zero, pointer});
+  }
+  using enum spv::FPRoundingMode;
+  constexpr spv::FPRoundingMode modes[] = {RTE, RTZ, RTP, RTN};
+  emit(Op::OpExtInst, Type::getVoidTy(call.getContext()), {set, OpenCLLIB::Vstore_half_r, operand, zero, pointer, modes[numberAt(call, 1)]});
+  return emit(Op::OpLoad, bits, {variable});
 }
 
 Id FunctionWriter::writeExtended(CallInst &call, const Builtin &row) {

@@ -1,0 +1,108 @@
+#include "target/spirv/Halves.h"
+
+#include "ir/Builtins.h"
+#include "target/spirv/Primitives.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace lanewise::spirv {
+namespace {
+
+bool isHalves(const Value *value) { return value->getType()->getScalarType()->isHalfTy(); }
+
+bool isConversion(const Instruction &instruction) {
+  return (isa<FPExtInst, FPTruncInst>(instruction) || isBuiltinCall(instruction, BuiltinId::NarrowFloat)) &&
+         computesWithHalf(instruction);
+}
+
+/// A float has over twice the digits of a half, so rounding a basic operation twice is like
+/// rounding it once. That does not hold for `fma`, and `nextafter` depends on the format.
+bool canWiden(const Instruction &instruction) {
+  if (isConversion(instruction) || !computesWithHalf(instruction))
+    return false;
+  if (!isa<CallInst>(instruction))
+    return true;
+  const Intrinsic::ID intrinsic = cast<CallInst>(instruction).getIntrinsicID();
+  const Builtin *row = builtinOf(instruction);
+  if (!row)
+    row = find_if(builtinTable(), [&](const Builtin &other) { return other.intrinsic == intrinsic; });
+  return row != builtinTable().end() && row->isPure() && is_contained({"F", "s", "i"}, row->resultLetters()) &&
+         !is_contained({BuiltinId::Fma, BuiltinId::Nextafter, BuiltinId::Nan}, row->id);
+}
+
+Value *computeInFloats(IRBuilderBase &builder, Instruction &instruction) {
+  const auto widened = [&](const Value *value) {
+    return isHalves(value) ? value->getType()->getWithNewType(builder.getFloatTy()) : value->getType();
+  };
+  auto *call = dyn_cast<CallInst>(&instruction);
+  const auto operands = map_to_vector(call ? call->args() : instruction.operands(), [&](Value *operand) {
+    return builder.CreateFPExt(operand, widened(operand));
+  });
+  Type *type = widened(&instruction);
+  Value *result = nullptr;
+  if (const Builtin *row = builtinOf(instruction)) {
+    result = createBuiltinCall(builder, row->id, operands, type);
+  } else if (call) {
+    result = builder.CreateIntrinsic(type, call->getIntrinsicID(), operands);
+  } else {
+    Instruction *copy = instruction.clone();
+    copy->mutateType(type);
+    for (auto [use, operand] : zip(copy->operands(), operands))
+      use.set(operand);
+    result = builder.Insert(copy);
+  }
+  return builder.CreateFPTrunc(result, instruction.getType());
+}
+
+Value *convertThroughBits(IRBuilderBase &builder, Instruction &conversion) {
+  Value *operand = conversion.getOperand(0);
+  const bool widens = isHalves(operand);
+  Type *type = conversion.getType();
+  Type *bits = type->getWithNewType(builder.getInt16Ty());
+  Value *rounding = isa<CallInst>(conversion) ? conversion.getOperand(1) : builder.getInt32(uint32_t(Rounding::NearestEven));
+  const auto convert = [&](Value *scalar) {
+    return widens ? builder.CreateFPExt(createPure(builder, Primitive::FromHalf, builder.getFloatTy(), scalar), type->getScalarType())
+                  : createPure(builder, Primitive::ToHalf, builder.getInt16Ty(), {scalar, rounding});
+  };
+  if (widens)
+    operand = builder.CreateBitCast(operand, bits);
+  const auto *vector = dyn_cast<FixedVectorType>(type);
+  Value *result = vector ? PoisonValue::get(widens ? type : bits) : convert(operand);
+  for (unsigned position = 0; vector && position < vector->getNumElements(); ++position)
+    result = builder.CreateInsertElement(result, convert(builder.CreateExtractElement(operand, position)), position);
+  return builder.CreateBitCast(result, type);
+}
+
+void replaceEach(Module &module, bool (*test)(const Instruction &), Value *(*replacement)(IRBuilderBase &, Instruction &)) {
+  for (Function &function : module)
+    for (Instruction &instruction : make_early_inc_range(instructions(function)))
+      if (test(instruction)) {
+        IRBuilder<> builder(&instruction);
+        instruction.replaceAllUsesWith(replacement(builder, instruction));
+        instruction.eraseFromParent();
+      }
+}
+
+} // namespace
+
+bool computesWithHalf(const Instruction &instruction) {
+  const bool computes = builtinOf(instruction) || isa<UnaryOperator, BinaryOperator, FCmpInst, IntrinsicInst>(instruction) ||
+                        (instruction.isCast() && !isa<BitCastInst>(instruction));
+  return computes && (isHalves(&instruction) || any_of(instruction.operand_values(), isHalves));
+}
+
+void avoidHalfArithmetic(Module &module, const Profile &profile) {
+  if (!profile.allows(spv::Capability::Float16))
+    replaceEach(module, canWiden, computeInFloats);
+  for (const Function &function : module)
+    for (const Instruction &instruction : instructions(function))
+      if (computesWithHalf(instruction) && !isConversion(instruction))
+        return;
+  replaceEach(module, isConversion, convertThroughBits);
+}
+
+} // namespace lanewise::spirv
