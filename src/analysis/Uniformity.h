@@ -117,11 +117,10 @@ public:
 
 private:
   friend class ModuleUniformity;
-  Uniformity(const llvm::Function &function, const UniformityOptions &options,
-             std::shared_ptr<uniformity::Summaries> summaries);
+  Uniformity(std::shared_ptr<uniformity::Summaries> summaries, const llvm::Function &function);
 
   std::shared_ptr<uniformity::Summaries> summaries;
-  std::unique_ptr<uniformity::Engine> engine;
+  uniformity::Engine *engine;
 };
 
 /// The verdicts for the functions of one module, which share what is known about calls. They are

@@ -1,0 +1,443 @@
+#include "analysis/Algebra.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+
+namespace lanewise::uniformity {
+namespace {
+
+/// How far a chain of insertions is followed.
+constexpr unsigned insertionLimit = 16;
+
+uint64_t fromLowestUp(uint64_t bits) { return bits | -bits; }
+uint64_t upToHighest(uint64_t bits) { return maskTrailingOnes<uint64_t>(bit_width(bits)); }
+bool covers(uint64_t bits, uint64_t others) { return (others & ~bits) == 0; }
+
+/// The bit for a component or field. The last one stands for all that follow too.
+uint64_t partBit(uint64_t index) { return uint64_t(1) << std::min<uint64_t>(index, 63); }
+
+/// The rules for one instruction. Each starts from `result` as applyAlgebra gets it.
+struct Rules {
+  const Instruction &instruction;
+  Fact &result;
+
+  Term ownPart(Scope scope) const { return result.ownPart(&instruction, scope); }
+
+  /// The result differs between the lanes of a subgroup by just as much as `a` does.
+  void followLanesOf(const Fact &a) const {
+    if (!a.isUniform())
+      result.setForm(a.form.rebased(ownPart(Scope::Subgroup)), &instruction);
+    result.idStride = a.idStride;
+  }
+
+  Exactness promised() const {
+    if (!isa<OverflowingBinaryOperator>(instruction))
+      return {};
+    return {instruction.hasNoSignedWrap(), instruction.hasNoUnsignedWrap()};
+  }
+
+  Exactness exactness(unsigned opcode, const Fact &a, const Fact &b, Exactness known) const {
+    const Exactness proven = exactnessOf(opcode, a.range, b.range);
+    return {known.asSigned || proven.asSigned, known.asUnsigned || proven.asUnsigned};
+  }
+
+  void add(unsigned opcode, const Fact &a, const Fact &b, Exactness known) const {
+    const int sign = opcode == Instruction::Add ? 1 : -1;
+    result.range = rangeOfOperator(opcode, a.range, b.range, known.asSigned);
+    result.setForm(addMultiple(a.form, sign, b.form, a.width(), exactness(opcode, a, b, known),
+                               ownPart(Scope::Dispatch)),
+                   &instruction);
+    result.idStride = a.idStride.plus(sign, b.idStride);
+    // The bits above those that vary stay uniform if nothing can carry into them.
+    const uint64_t varying = a.varying | b.varying, below = upToHighest(varying);
+    const uint64_t largest = ~b.range.zeros & below;
+    const bool carries =
+        sign > 0 ? (~a.range.zeros & below) > below - largest : (a.range.ones & below) < largest;
+    result.varying = fromLowestUp(varying) & (carries ? allParts : below);
+  }
+
+  void multiply(const Fact &a, const Fact &b, Exactness known) const {
+    if (a.range.constant() && !b.range.constant())
+      return multiply(b, a, known);
+    result.range = rangeOfOperator(Instruction::Mul, a.range, b.range, known.asSigned);
+    const auto shifted = [](uint64_t bits, unsigned by) { return by < 64 ? bits << by : 0; };
+    result.varying = fromLowestUp(shifted(a.varying, b.range.trailingZeros()) |
+                                  shifted(b.varying, a.range.trailingZeros()));
+    const std::optional<int64_t> factor = b.range.constant();
+    if (!factor)
+      return;
+    if (isPowerOf2_64(b.range.ones))
+      result.varying = a.varying * b.range.ones;
+    Exactness exact = exactness(Instruction::Mul, a, b, known);
+    exact.asUnsigned &= *factor >= 0;
+    result.setForm(addMultiple({}, *factor, a.form, a.width(), exact, ownPart(Scope::Dispatch)),
+                   &instruction);
+    result.idStride = IdStride().plus(*factor, a.idStride);
+  }
+
+  void shiftLeft(const Fact &a, const Fact &b) const {
+    result.varying = b.isUniform() ? fromLowestUp(a.varying) : allParts;
+    const std::optional<int64_t> count = b.range.constant();
+    if (!count || uint64_t(*count) >= a.width())
+      return;
+    // The top bit, as a factor, is negative.
+    multiply(a, Fact::constant(a.width(), uint64_t(1) << *count),
+             *count + 1 < a.width() ? promised() : Exactness());
+  }
+
+  void shiftRight(bool isSigned, const Fact &a, const Fact &b) const {
+    result.range =
+        rangeOfOperator(isSigned ? Instruction::AShr : Instruction::LShr, a.range, b.range, false);
+    if (!b.isUniform() || b.range.unsignedLow() >= a.width())
+      return;
+    const unsigned count = b.range.unsignedLow();
+    const uint64_t moved = (isSigned ? SignExtend64(a.varying, a.width()) >> count
+                                     : (a.varying & a.range.mask()) >> count);
+    result.varying = b.range.constant() ? moved : upToHighest(moved);
+    if (!b.range.constant() || count > 30 || a.isUniform() ||
+        !(isSigned ? a.form.exact.asSigned : a.form.exact.asUnsigned))
+      return;
+    // If lanes differ by multiples of the divisor, they all round alike.
+    Form quotient = a.form;
+    for (Term &term : quotient.terms()) {
+      if (term.scope == Scope::None && term.factor % (1 << count) != 0)
+        return;
+      term.factor >>= count;
+    }
+    quotient.exact = {isSigned, !isSigned};
+    result.setForm(quotient.rebased(ownPart(Scope::Subgroup)), &instruction);
+    for (auto [stride, before] : zip(result.idStride.along, a.idStride.along))
+      stride = before != IdStride::unknown && before % (1 << count) == 0 ? before >> count
+                                                                         : IdStride::unknown;
+  }
+
+  void bitwise(unsigned opcode, const Fact &a, const Fact &b) const {
+    const Range range = rangeOfOperator(opcode, a.range, b.range, false);
+    const auto *disjoint = dyn_cast<PossiblyDisjointInst>(&instruction);
+    if (opcode != Instruction::And && (covers(a.range.zeros | b.range.zeros, range.mask()) ||
+                                       (disjoint && disjoint->isDisjoint())))
+      add(Instruction::Add, a, b, {true, true});
+    else if (opcode == Instruction::Xor && b.range.constant() == -1)
+      add(Instruction::Sub, b, a, {true, true});
+    else if (b.isUniform() && leavesAlone(opcode, b, a.varying))
+      followLanesOf(a);
+    else if (a.isUniform() && leavesAlone(opcode, a, b.varying))
+      followLanesOf(b);
+    result.range = range;
+    result.varying = a.varying | b.varying;
+  }
+
+  static bool leavesAlone(unsigned opcode, const Fact &operand, uint64_t bits) {
+    return covers(opcode == Instruction::And ? operand.range.ones : operand.range.zeros,
+                  bits & operand.range.mask());
+  }
+
+  void divide(bool isRemainder, const Fact &a, const Fact &b) const {
+    if (b.range.constant() && isPowerOf2_64(b.range.ones)) {
+      if (isRemainder)
+        return bitwise(Instruction::And, a, Fact::constant(a.width(), b.range.ones - 1));
+      return shiftRight(false, a, Fact::constant(a.width(), Log2_64(b.range.ones)));
+    }
+    result.range = rangeOfOperator(isRemainder ? Instruction::URem : Instruction::UDiv, a.range,
+                                   b.range, false);
+    // Lanes that lie between two multiples of a power of two that divides `b` share the quotient.
+    if (!b.isUniform() || !covers(b.range.zeros, upToHighest(a.varying)))
+      return;
+    result.varying = isRemainder ? a.varying : 0;
+    if (isRemainder) {
+      followLanesOf(a);
+      result.form.exact.asSigned = false;
+    }
+  }
+
+  void binary(const Fact &a, const Fact &b) const {
+    switch (const unsigned opcode = instruction.getOpcode()) {
+    case Instruction::Add:
+    case Instruction::Sub:
+      return add(opcode, a, b, promised());
+    case Instruction::Mul:
+      return multiply(a, b, promised());
+    case Instruction::Shl:
+      return shiftLeft(a, b);
+    case Instruction::LShr:
+    case Instruction::AShr:
+      return shiftRight(opcode == Instruction::AShr, a, b);
+    case Instruction::SDiv:
+    case Instruction::SRem:
+      if (a.range.isNonNegative() && b.range.isNonNegative())
+        divide(opcode == Instruction::SRem, a, b);
+      return;
+    case Instruction::UDiv:
+    case Instruction::URem:
+      return divide(opcode == Instruction::URem, a, b);
+    default:
+      return bitwise(opcode, a, b);
+    }
+  }
+
+  void truncate(const Fact &a, unsigned width, Exactness known) const {
+    result.range = rangeOfResize(a.range, width, true);
+    result.varying = a.varying;
+    result.idStride = a.idStride;
+    // Nothing wraps between lanes if the value fits, or if the bits that are cut off are uniform.
+    const bool cutsUniformBits = covers(result.range.mask(), a.varying & a.range.mask());
+    Form form = a.form;
+    form.exact.asSigned =
+        (a.form.exact.asSigned &&
+         (known.asSigned || (isIntN(width, a.range.low) && isIntN(width, a.range.high)))) ||
+        (a.form.exact.asUnsigned && covers(result.range.mask() >> 1, a.varying & a.range.mask()));
+    form.exact.asUnsigned = a.form.exact.asUnsigned && (known.asUnsigned || cutsUniformBits);
+    result.setForm(addMultiple({}, 1, form, width, {true, true}, ownPart(Scope::Dispatch)),
+                   &instruction);
+  }
+
+  void extend(const Fact &a, unsigned width, bool isSigned) const {
+    result.range = rangeOfResize(a.range, width, isSigned);
+    result.varying = isSigned ? SignExtend64(a.varying, a.width()) : a.varying & a.range.mask();
+    result.idStride = a.idStride;
+    if (a.isUniform() || !(isSigned ? a.form.exact.asSigned : a.form.exact.asUnsigned))
+      return;
+    Form form = a.form;
+    form.exact = {true, !isSigned};
+    result.setForm(form.rebased(ownPart(Scope::Subgroup)), &instruction);
+  }
+
+  void cast(const Fact &a) const {
+    const unsigned width = result.width();
+    if (isa<AddrSpaceCastInst>(instruction)) {
+      result.idStride = a.idStride;
+      if (width == a.width()) {
+        followLanesOf(a);
+        result.form.exact = {};
+      }
+    } else if (width > a.width()) {
+      const bool isSigned =
+          isa<SExtInst>(instruction) ||
+          (isa<ZExtInst>(instruction) && instruction.hasNonNeg() && !a.form.exact.asUnsigned);
+      extend(a, width, isSigned);
+    } else if (const auto *trunc = dyn_cast<TruncInst>(&instruction)) {
+      truncate(a, width, {trunc->hasNoSignedWrap(), trunc->hasNoUnsignedWrap()});
+    } else {
+      truncate(a, width, {});
+    }
+  }
+
+  void comparison(CmpInst::Predicate predicate, const Fact &a, const Fact &b) const {
+    if (a.isUniform() && !b.isUniform())
+      return comparison(CmpInst::getSwappedPredicate(predicate), b, a);
+    if (const std::optional<bool> outcome = compare(predicate, a.range, b.range)) {
+      result.range = Range::exactly(1, *outcome);
+      return;
+    }
+    if (result.scope == Scope::Dispatch)
+      return;
+    if (ICmpInst::isEquality(predicate)) {
+      if (const auto gap = addMultiple(a.form, -1, b.form, a.width(), {}, ownPart(Scope::Dispatch)))
+        result.setForm(Form::of(ownPart(std::max(result.scope, gap->scope()))), &instruction);
+      return;
+    }
+    const auto isExact = [&](const Fact &fact) {
+      return CmpInst::isSigned(predicate) ? fact.form.exact.asSigned : fact.form.exact.asUnsigned;
+    };
+    if (isExact(a) && isExact(b) && a.form.hasSameDivergentTerms(b.form))
+      result.varying = 0;
+    // The lanes lie in one aligned block of values, and the bound falls between two blocks.
+    const uint64_t block = upToHighest(a.varying & a.range.mask());
+    const bool startsBlock = ICmpInst::isLT(predicate) || ICmpInst::isGE(predicate);
+    if (b.isUniform() && block != a.range.mask() &&
+        covers(startsBlock ? b.range.zeros : b.range.ones, block))
+      result.varying = 0;
+  }
+
+  void address(ArrayRef<Fact> operands, const DataLayout &layout) const {
+    std::optional<Form> sum = operands.front().form;
+    IdStride stride = operands.front().idStride;
+    // What has no name of its own is left out of the sum, and becomes the own part in the end.
+    std::optional<Scope> rest;
+    const auto leaveOut = [&](const std::optional<Form> &rebased) {
+      Form form = rebased.value_or(Form::of(ownPart(Scope::None)));
+      rest = std::min<Scope>(rest.value_or(Scope::Dispatch), form.storage[--form.size].scope);
+      return form;
+    };
+    auto step = gep_type_begin(instruction);
+    for (const Fact &operand : operands.drop_front()) {
+      const auto current = step++;
+      if (current.getIndexedType()->isScalableTy())
+        return;
+      Form index = operand.form;
+      int64_t factor = 1;
+      if (StructType *type = current.getStructTypeOrNull()) {
+        index.constant = layout.getStructLayout(type)->getElementOffset(index.constant);
+      } else {
+        factor = current.getSequentialElementStride(layout);
+        stride = stride.plus(factor, operand.idStride);
+      }
+      // A narrow index is extended as signed.
+      if (operand.width() < result.width() && index.size != 0)
+        index = leaveOut(operand.isUniform()    ? Form::of(ownPart(operand.scope))
+                         : index.exact.asSigned ? index.rebased(ownPart(Scope::Subgroup))
+                                                : std::nullopt);
+      if (sum)
+        sum = addMultiple(*sum, factor, index, result.width(), {}, ownPart(Scope::Dispatch));
+      if (sum && sum->factorOf(&instruction) != 0)
+        sum = leaveOut(sum);
+    }
+    if (sum && rest)
+      sum = rest == Scope::None ? std::nullopt : sum->rebased(ownPart(*rest));
+    result.setForm(sum, &instruction);
+    result.idStride = stride;
+  }
+
+  void select(const Fact &condition, const Fact &a, const Fact &b) const {
+    const std::optional<int64_t> known = condition.range.constant();
+    const CycleId home = result.home;
+    const bool hasExemptLanes = result.hasExemptLanes || !condition.isUniform();
+    result = known == 0 ? b : a;
+    result.home = home;
+    result.hasExemptLanes = hasExemptLanes;
+    if (known)
+      return;
+    result.unite(b, &instruction);
+    const uint64_t varying = result.varying | condition.varying;
+    result.choose(condition.scope, &instruction);
+    if (condition.width() == 0 && !result.isUniform())
+      result.varying = varying;
+  }
+
+  void extremum(const MinMaxIntrinsic &call, const Fact &a, const Fact &b) const {
+    result.range = a.range.unitedWith(b.range);
+    const bool isMinimum = ICmpInst::isLT(call.getPredicate());
+    if (call.isSigned() || (a.range.isNonNegative() && b.range.isNonNegative()))
+      (isMinimum ? result.range.high : result.range.low) =
+          isMinimum ? std::min(a.range.high, b.range.high) : std::max(a.range.low, b.range.low);
+    else if (isMinimum)
+      result.range =
+          Range::between(a.width(), 0, std::min(a.range.unsignedHigh(), b.range.unsignedHigh()));
+    result.range = result.range.tightened();
+  }
+
+  void insert(const Fact &whole, const Fact &part, uint64_t index, bool replaces) const {
+    const uint64_t kept = replaces && index < 63 ? whole.varying & ~partBit(index) : whole.varying;
+    result.varying = kept | (part.isUniform() ? 0 : partBit(index));
+  }
+
+  /// Tracks which components or fields of a composite vary.
+  void parts(ArrayRef<Fact> operands) const {
+    if (const auto *extract = dyn_cast<ExtractValueInst>(&instruction)) {
+      if ((operands[0].varying & partBit(extract->getIndices().front())) == 0)
+        result.varying = 0;
+    } else if (const auto *field = dyn_cast<InsertValueInst>(&instruction)) {
+      insert(operands[0], operands[1], field->getIndices().front(), field->getNumIndices() == 1);
+    } else if (isa<ExtractElementInst>(instruction)) {
+      if (operands[1].range.constant() &&
+          (operands[0].varying & partBit(operands[1].range.ones)) == 0)
+        result.varying = 0;
+    } else if (isa<InsertElementInst>(instruction)) {
+      if (operands[2].range.constant())
+        insert(operands[0], operands[1], operands[2].range.ones, true);
+    } else if (const auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction)) {
+      const int count = componentsOf(*shuffle->getOperand(0));
+      if (count == 0)
+        return;
+      result.varying = 0;
+      for (const auto [index, source] : enumerate(shuffle->getShuffleMask()))
+        if (source >= 0 && (operands[source / count].varying & partBit(source % count)) != 0)
+          result.varying |= partBit(index);
+    } else if (isElementwise()) {
+      result.varying = 0;
+      for (const auto [fact, operand] : zip_first(operands, instruction.operands()))
+        if (!fact.isUniform())
+          result.varying |=
+              componentsOf(*operand) == componentsOf(instruction) ? fact.varying : allParts;
+    }
+    if (const unsigned count = componentsOf(instruction); count != 0 && count < 64)
+      result.varying &= maskTrailingOnes<uint64_t>(count);
+    else if (const auto *type = dyn_cast<StructType>(instruction.getType()))
+      result.varying &= maskTrailingOnes<uint64_t>(std::min(type->getNumElements(), 64U));
+  }
+
+  static unsigned componentsOf(const Value &value) {
+    const auto *type = dyn_cast<FixedVectorType>(value.getType());
+    return type ? type->getNumElements() : 0;
+  }
+
+  bool isElementwise() const {
+    if (componentsOf(instruction) == 0)
+      return false;
+    if (const auto *call = dyn_cast<IntrinsicInst>(&instruction))
+      return isTriviallyVectorizable(call->getIntrinsicID());
+    return isa<BinaryOperator, UnaryOperator, CmpInst, CastInst>(instruction);
+  }
+};
+
+} // namespace
+
+unsigned widthOf(Type &type, const DataLayout &layout) {
+  unsigned width = type.isIntegerTy() ? type.getIntegerBitWidth() : 0;
+  if (type.isPointerTy() &&
+      layout.getIndexTypeSizeInBits(&type) == layout.getPointerTypeSizeInBits(&type))
+    width = layout.getPointerTypeSizeInBits(&type);
+  return width <= 64 ? width : 0;
+}
+
+const Value *equivalentOf(const Instruction &instruction) {
+  using namespace PatternMatch;
+  if (instruction.getOpcode() == Instruction::Xor) {
+    const Value *twice = nullptr, *once = nullptr;
+    if (instruction.getOperand(0) == instruction.getOperand(1))
+      return Constant::getNullValue(instruction.getType());
+    return match(&instruction, m_c_Xor(m_Value(twice), m_c_Xor(m_Deferred(twice), m_Value(once))))
+               ? once
+               : nullptr;
+  }
+  if (!isa<ExtractElementInst, ExtractValueInst>(instruction))
+    return nullptr;
+  const auto *field = dyn_cast<ExtractValueInst>(&instruction);
+  const Value *whole = instruction.getOperand(0);
+  for (unsigned depth = 0; depth < insertionLimit; ++depth) {
+    const Value *part = nullptr, *rest = nullptr;
+    uint64_t read = 0, written = 0;
+    if (const auto *insert = dyn_cast<InsertValueInst>(whole); insert && field) {
+      if (insert->getIndices() == field->getIndices())
+        return insert->getInsertedValueOperand();
+      if (insert->getIndices().front() == field->getIndices().front())
+        break;
+      whole = insert->getAggregateOperand();
+    } else if (!field && match(instruction.getOperand(1), m_ConstantInt(read)) &&
+               match(whole, m_InsertElt(m_Value(rest), m_Value(part), m_ConstantInt(written)))) {
+      if (read == written)
+        return part;
+      whole = rest;
+    } else {
+      break;
+    }
+  }
+  return nullptr;
+}
+
+void applyAlgebra(const Instruction &instruction, ArrayRef<Fact> operands, const DataLayout &layout,
+                  Fact &result) {
+  const Rules rules{instruction, result};
+  const bool onNumbers =
+      result.width() != 0 && all_of(operands, [](const Fact &fact) { return fact.width() != 0; });
+  if (isa<SelectInst>(instruction))
+    rules.select(operands[0], operands[1], operands[2]);
+  else if (!onNumbers)
+    rules.parts(operands);
+  else if (isa<BinaryOperator>(instruction))
+    rules.binary(operands[0], operands[1]);
+  else if (isa<CastInst>(instruction))
+    rules.cast(operands[0]);
+  else if (const auto *compare = dyn_cast<ICmpInst>(&instruction))
+    rules.comparison(compare->getPredicate(), operands[0], operands[1]);
+  else if (isa<GetElementPtrInst>(instruction))
+    rules.address(operands, layout);
+  else if (const auto *extremum = dyn_cast<MinMaxIntrinsic>(&instruction))
+    rules.extremum(*extremum, operands[0], operands[1]);
+}
+
+} // namespace lanewise::uniformity

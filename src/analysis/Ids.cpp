@@ -1,0 +1,158 @@
+#include "analysis/Ids.h"
+
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+
+namespace lanewise::uniformity {
+namespace {
+
+/// Their addresses name the atoms that ids are made of.
+constexpr struct {
+  char lane, firstInSubgroup;
+  std::array<char, 3> local, firstInGroup;
+} atoms{};
+
+/// No device has larger subgroups: Vulkan's ballots have 128 bits.
+constexpr uint64_t largestSubgroup = 128;
+
+Term termOf(const char &atom, Scope scope) { return {&atom, 1, wholeFunction, scope}; }
+
+Fact sumOf(std::initializer_list<Term> terms, uint64_t count, unsigned width) {
+  Fact fact{.varying = allParts, .range = Range::between(width, 0, count - 1)};
+  for (const Term &term : terms)
+    fact.form.storage[fact.form.size++] = term;
+  fact.scope = fact.form.scope();
+  if (!fact.range.isNonNegative())
+    fact.form.exact = {};
+  return fact;
+}
+
+/// The work-items between two whose ids differ by one along the dimension.
+uint64_t pitchOf(const Size3 &size, unsigned dimension) {
+  return (dimension > 0 ? size[0] : 1) * (dimension > 1 ? size[1] : 1);
+}
+
+Fact laneId(const Geometry &geometry, unsigned width) {
+  Fact fact = sumOf({termOf(atoms.lane, Scope::None)},
+                    geometry.subgroupSize.value_or(largestSubgroup), width);
+  fact.idStride = {{1, IdStride::unknown, IdStride::unknown}};
+  return fact;
+}
+
+Fact localId(const Geometry &geometry, unsigned dimension, unsigned width) {
+  const uint64_t count =
+      geometry.localSize ? (*geometry.localSize)[dimension] : geometry.largestGroup;
+  Fact fact = sumOf({termOf(atoms.local[dimension], Scope::None)}, count, width);
+  if (geometry.localSize && geometry.subgroupSize) {
+    const uint64_t pitch = pitchOf(*geometry.localSize, dimension), lanes = *geometry.subgroupSize;
+    if (pitch % lanes == 0)
+      return sumOf({termOf(atoms.local[dimension], Scope::Subgroup)}, count, width);
+    // A subgroup covers an aligned run of ids, unless a row ends inside it.
+    if (lanes % pitch == 0 &&
+        (pitch * count % lanes == 0 || pitch * count == volume(*geometry.localSize))) {
+      if (pitch == 1 && count > 1)
+        fact =
+            sumOf({termOf(atoms.lane, Scope::None), termOf(atoms.firstInSubgroup, Scope::Subgroup)},
+                  count, width);
+      fact.varying = lanes / pitch - 1;
+    }
+  }
+  fact.idStride.along[dimension] = 1;
+  return fact;
+}
+
+/// The offset of a launch is any number, so nothing is known about the bits.
+Fact globalId(const Geometry &geometry, unsigned dimension, unsigned width) {
+  Fact fact = localId(geometry, dimension, width);
+  if (fact.range.constant())
+    fact.form.size = 0;
+  fact.form.storage[fact.form.size++] = termOf(atoms.firstInGroup[dimension], Scope::WorkGroup);
+  fact.scope = fact.form.scope();
+  fact.form.exact = {false, width == 64};
+  fact.range = Range::any(width);
+  fact.varying = allParts;
+  return fact;
+}
+
+/// AMD's GPUs count the lanes below this one in each half of a mask.
+bool countsAllLanes(const CallBase &call, const Geometry &geometry) {
+  using namespace PatternMatch;
+  const auto lowHalf = m_Intrinsic<Intrinsic::amdgcn_mbcnt_lo>(m_AllOnes(), m_Zero());
+  return match(&call, m_Intrinsic<Intrinsic::amdgcn_mbcnt_hi>(m_AllOnes(), lowHalf)) ||
+         (geometry.subgroupSize == 32 && match(&call, lowHalf));
+}
+
+std::optional<Fact> factOfQuery(const CallBase &call, const Builtin &row, const Geometry &geometry,
+                                unsigned width) {
+  const auto between = [&](uint64_t low, uint64_t high) {
+    Fact fact = Fact::opaque(&call, row.atMost, wholeFunction, width);
+    fact.range = Range::between(width, low, high);
+    return fact;
+  };
+  if (row.id == BuiltinId::SubGroupLocalId)
+    return laneId(geometry, width);
+  if (row.id == BuiltinId::MaxSubGroupSize || row.id == BuiltinId::SubGroupSize)
+    return between(1, geometry.subgroupSize.value_or(largestSubgroup));
+  const std::optional<unsigned> dimension = spellingOf(call).dimension;
+  if (!dimension)
+    return std::nullopt;
+  const bool isId = row.id == BuiltinId::LocalId || row.id == BuiltinId::GlobalId;
+  if (*dimension > 2)
+    return isId ? std::optional(Fact::constant(width, 0)) : std::nullopt;
+  if (isId)
+    return (row.id == BuiltinId::LocalId ? localId : globalId)(geometry, *dimension, width);
+  if (row.id != BuiltinId::LocalSize)
+    return std::nullopt;
+  if (geometry.localSize)
+    return Fact::constant(width, (*geometry.localSize)[*dimension]);
+  return between(1, geometry.largestGroup);
+}
+
+} // namespace
+
+void applyIds(const CallBase &call, const Builtin *row, const Geometry &geometry, Fact &result) {
+  if (result.width() == 0)
+    return;
+  std::optional<Fact> fact;
+  if (row && row->kind == BuiltinKind::Query)
+    fact = factOfQuery(call, *row, geometry, result.width());
+  else if (countsAllLanes(call, geometry))
+    fact = laneId(geometry, result.width());
+  if (!fact)
+    return;
+  fact->scope = std::max(fact->scope, result.scope);
+  result = *fact;
+}
+
+std::optional<int64_t> laneStrideOf(const Fact &fact, const Geometry &geometry) {
+  if (fact.isUniform())
+    return 0;
+  if (fact.width() == 0)
+    return std::nullopt;
+  const Form &form = fact.form;
+  int64_t stride = form.factorOf(&atoms.lane);
+  size_t unexplained =
+      count_if(form.terms(), [](const Term &term) { return term.scope == Scope::None; }) -
+      (stride != 0 ? 1 : 0);
+  // Local ids in the proportion of their pitches add up to the work-item's place in its group.
+  if (unexplained != 0 && geometry.localSize && geometry.subgroupSize) {
+    std::optional<int64_t> step;
+    for (const auto [dimension, size] : enumerate(*geometry.localSize)) {
+      const uint64_t pitch = pitchOf(*geometry.localSize, dimension);
+      if (size == 1 || pitch % *geometry.subgroupSize == 0)
+        continue;
+      const int64_t factor = form.factorOf(&atoms.local[dimension]);
+      step = step.value_or(factor);
+      if (factor == 0 || factor != Range::Wide(*step) * pitch)
+        return std::nullopt;
+      --unexplained;
+    }
+    stride += step.value_or(0);
+  }
+  stride = SignExtend64(stride, fact.width());
+  return unexplained == 0 && stride != 0 ? std::optional(stride) : std::nullopt;
+}
+
+} // namespace lanewise::uniformity

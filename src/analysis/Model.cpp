@@ -1,0 +1,244 @@
+#include "analysis/Model.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
+#include <llvm/Support/NVPTXAddrSpace.h>
+
+using namespace llvm;
+
+namespace lanewise::uniformity {
+namespace {
+
+constexpr Bounds pure{.isPure = true};
+constexpr Bounds neverUniform{.atMost = Scope::None};
+constexpr Bounds unknownCall{.atMost = Scope::None, .limit = Cause::Kind::Call};
+/// Targets and attributes speak of subgroups alone.
+constexpr Bounds alwaysUniform{.atLeast = Scope::Subgroup, .atMost = Scope::Subgroup};
+constexpr Bounds followsOperands{.atMost = Scope::Subgroup};
+
+/// The largest work-group of AMD's and NVIDIA's GPUs.
+constexpr uint64_t largestGpuGroup = 1024;
+
+Bounds askTarget(const TargetTransformInfo &target, const Value &value, const Bounds &otherwise) {
+  switch (target.getInstructionUniformity(&value)) {
+  case InstructionUniformity::AlwaysUniform:
+    return alwaysUniform;
+  case InstructionUniformity::NeverUniform:
+    if (isa<LoadInst>(value))
+      return {.atMost = Scope::None, .limit = Cause::Kind::Memory};
+    return isa<CallBase>(value) && !isa<IntrinsicInst>(value) ? unknownCall : neverUniform;
+  case InstructionUniformity::Default:
+    break;
+  }
+  return otherwise;
+}
+
+/// The positive numbers of an attribute such as "1,256".
+SmallVector<uint64_t, 3> numbersIn(const Function &function, StringRef attribute) {
+  SmallVector<uint64_t, 3> numbers;
+  for (const StringRef word : split(function.getFnAttribute(attribute).getValueAsString(), ',')) {
+    uint32_t number = 0;
+    if (word.trim().getAsInteger(10, number) || number == 0)
+      return {};
+    numbers.push_back(number);
+  }
+  return numbers;
+}
+
+std::optional<unsigned> wavefrontSize(const Function &function) {
+  const StringRef features = function.getFnAttribute("target-features").getValueAsString();
+  if (features.contains("+wavefrontsize32") != features.contains("+wavefrontsize64"))
+    return features.contains("+wavefrontsize32") ? 32 : 64;
+  // From gfx10 on, a processor has both sizes.
+  StringRef cpu = function.getFnAttribute("target-cpu").getValueAsString();
+  if (cpu.consume_front("gfx") && !cpu.empty() && cpu.front() >= '6' && cpu.front() <= '9')
+    return 64;
+  return std::nullopt;
+}
+
+/// Whether the result can tell a work-item that others have finished some writes.
+bool mayAcquire(const Instruction &instruction) {
+  if (instruction.use_empty() || !instruction.isAtomic())
+    return false;
+  const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+  return !update || update->getOperation() == AtomicRMWInst::Xchg ||
+         isAcquireOrStronger(update->getOrdering());
+}
+
+} // namespace
+
+Geometry geometryOf(const Function &function, const UniformityOptions &options) {
+  Geometry geometry{requiredLocalSize(function), requiredSubgroupSize(function)};
+  const Triple &triple = function.getParent()->getTargetTriple();
+  if (triple.isAMDGCN()) {
+    const auto sizes = numbersIn(function, "amdgpu-flat-work-group-size");
+    geometry.largestGroup = sizes.size() == 2 ? sizes.back() : largestGpuGroup;
+    geometry.subgroupSize = wavefrontSize(function);
+  } else if (triple.isNVPTX()) {
+    geometry.largestGroup = largestGpuGroup;
+    geometry.subgroupSize = 32;
+    if (auto sizes = numbersIn(function, "nvvm.reqntid"); !sizes.empty()) {
+      sizes.resize(3, 1);
+      geometry.localSize = {sizes[0], sizes[1], sizes[2]};
+    }
+  }
+  if (options.localSize)
+    geometry.localSize = options.localSize;
+  if (options.subgroupSize)
+    geometry.subgroupSize = options.subgroupSize;
+  // No device has such sizes, and without them no product of sizes overflows.
+  if (geometry.localSize &&
+      any_of(*geometry.localSize, [](uint64_t size) { return size == 0 || size > 1 << 20; }))
+    geometry.localSize.reset();
+  if (geometry.subgroupSize && !isPowerOf2_32(*geometry.subgroupSize))
+    geometry.subgroupSize.reset();
+  return geometry;
+}
+
+bool isOnlyLaunched(const Function &function) {
+  return isKernel(function) && none_of(function.uses(), [](const Use &use) {
+           const auto *call = dyn_cast<CallBase>(use.getUser());
+           return call && call->isCallee(&use);
+         });
+}
+
+Model::Model(const Module &module, bool refine)
+    : module(module), refine(refine), kind(module.getTargetTriple().isAMDGPU()  ? Target::Amdgcn
+                                           : module.getTargetTriple().isNVPTX() ? Target::Nvptx
+                                                                                : Target::Spir) {}
+
+Bounds Model::boundsOf(const Instruction &instruction, const TargetTransformInfo *target) {
+  if (const auto *call = dyn_cast<CallBase>(&instruction))
+    return boundsOfCall(*call, target);
+  const auto *load = dyn_cast<LoadInst>(&instruction);
+  if (target && !refine)
+    return askTarget(*target, instruction, load ? followsOperands : pure);
+  if (load)
+    return {.atMost = scopeOfRead(*load, *load->getPointerOperand(),
+                                  sharingOf(*load->getPointerOperandType())),
+            .limit = Cause::Kind::Memory};
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst, VAArgInst>(instruction) || instruction.isEHPad())
+    return neverUniform;
+  if (target && isa<ExtractValueInst, AddrSpaceCastInst>(instruction))
+    return askTarget(*target, instruction, pure);
+  return isa<AllocaInst, FreezeInst, PHINode>(instruction) ? Bounds() : pure;
+}
+
+Bounds Model::boundsOfCall(const CallBase &call, const TargetTransformInfo *target) {
+  if (call.hasFnAttr(alwaysUniformAttribute))
+    return alwaysUniform;
+  const bool addsNothing = call.hasFnAttr(Attribute::NoDivergenceSource);
+  if (target && !refine)
+    return addsNothing ? followsOperands : askTarget(*target, call, followsOperands);
+
+  if (const Builtin *row = rowOf(call)) {
+    // Under its OpenCL name, a second result goes through a pointer; the first is still pure.
+    const Bounds bounds{row->atLeast, row->atMost,
+                        row->isPure() || row->kind == BuiltinKind::Query};
+    if (target && bounds.atMost == Scope::None)
+      return askTarget(*target, call, bounds);
+    return bounds;
+  }
+  const Function *callee = call.getCalledFunction();
+  const bool computes = call.doesNotAccessMemory() && !call.isConvergent();
+  if (callee && callee->isIntrinsic() && !callee->isTargetIntrinsic()) {
+    if (computes)
+      return pure;
+    if (call.getType()->isVoidTy())
+      return {};
+  }
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::amdgcn_dispatch_ptr:
+  case Intrinsic::amdgcn_implicitarg_ptr:
+  case Intrinsic::amdgcn_kernarg_segment_ptr:
+    return pure;
+  default:
+    break;
+  }
+  if (callee && !callee->isIntrinsic() && purityOfOpenCLBuiltin(*callee) == Purity::Pure)
+    return pure;
+  if (addsNothing)
+    return followsOperands;
+  if (callee && callee->getName().starts_with("llvm.nvvm.") && computes && !call.arg_empty() &&
+      callee->isSpeculatable())
+    return pure;
+  // A target takes any load but a plain one to read shared memory.
+  if (target && (call.isInlineAsm() || (callee && callee->isTargetIntrinsic())))
+    return askTarget(*target, call, followsOperands);
+  return unknownCall;
+}
+
+Scope Model::scopeOf(const Argument &argument, const TargetTransformInfo *target) const {
+  return target && !isKernel(*argument.getParent())
+             ? askTarget(*target, argument, followsOperands).atMost
+             : Scope::None;
+}
+
+bool Model::isGeneric(const Type &pointer) const {
+  return pointer.getPointerAddressSpace() == (kind == Target::Spir ? GenericSpace : 0);
+}
+
+bool Model::isReadOnly(const Type &pointer) const {
+  const unsigned space = pointer.getPointerAddressSpace();
+  switch (kind) {
+  case Target::Amdgcn:
+    return AMDGPU::isConstantAddressSpace(space);
+  case Target::Nvptx:
+    return space == NVPTXAS::ADDRESS_SPACE_CONST || space == NVPTXAS::ADDRESS_SPACE_PARAM;
+  case Target::Spir:
+    break;
+  }
+  return space == ConstantSpace;
+}
+
+Scope Model::sharingOf(const Type &pointer) const {
+  // All three targets give global and local memory the same numbers.
+  const unsigned space = pointer.getPointerAddressSpace();
+  if (space == GlobalSpace || isReadOnly(pointer))
+    return Scope::Dispatch;
+  if (space == LocalSpace)
+    return Scope::WorkGroup;
+  return kind == Target::Amdgcn && space != AMDGPUAS::FLAT_ADDRESS &&
+                 space != AMDGPUAS::PRIVATE_ADDRESS
+             ? Scope::Subgroup
+             : Scope::None;
+}
+
+/// The lanes of a subgroup read at one time. Other subgroups read at other times, but a write in
+/// between would be a race, unless the access is atomic or volatile, or a lock orders it.
+Scope Model::scopeOfRead(const Instruction &reader, const Value &address, Scope sharing) {
+  if (sharing == Scope::None)
+    return sharing;
+  if (kind == Target::Spir && address.stripInBoundsOffsets()->getName().starts_with("__spirv_"))
+    return Scope::None;
+  if (isReadOnly(*address.getType()))
+    return sharing;
+  if (reader.isAtomic() || reader.isVolatile() || synchronizesByAtomics())
+    return Scope::Subgroup;
+  return sharing;
+}
+
+bool Model::synchronizesByAtomics() {
+  if (!hasLocks)
+    hasLocks = any_of(module, [](const Function &function) {
+      return any_of(instructions(function), mayAcquire);
+    });
+  return *hasLocks;
+}
+
+const Builtin *Model::rowOf(const CallBase &call) {
+  const Function *callee = call.getCalledFunction();
+  if (!callee)
+    return nullptr;
+  const auto [entry, isNew] = rows.try_emplace(callee);
+  if (isNew)
+    entry->second = rowSpelledBy(*callee);
+  return entry->second;
+}
+
+} // namespace lanewise::uniformity

@@ -1,0 +1,278 @@
+#include "analysis/Slots.h"
+
+#include "analysis/Model.h"
+
+#include <llvm/Analysis/IteratedDominanceFrontier.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace lanewise::uniformity {
+namespace {
+
+constexpr VersionId uninitialized = 0, fromHost = 1;
+
+/// A slot is one cell if its accesses would touch more cells than this, on average.
+constexpr size_t cellsPerAccessLimit = 8;
+/// Placing merges costs up to a walk of the function for each cell. Slots past this many blocks
+/// times cells are not followed.
+constexpr size_t workLimit = size_t(1) << 22;
+
+struct Bytes {
+  int64_t begin, end;
+};
+
+struct Access {
+  const Instruction *instruction;
+  bool writes;
+  /// Empty if they are not known.
+  std::optional<Bytes> bytes;
+  /// For a load or a store.
+  Type *type = nullptr;
+};
+
+/// Empty if the address is given away, or mixed with others.
+std::optional<std::vector<Access>> accessesTo(const Value &slot, const DataLayout &layout) {
+  std::vector<Access> accesses;
+  using Offset = std::optional<int64_t>;
+  for (SmallVector<std::pair<const Value *, Offset>> work{{&slot, 0}}; !work.empty();) {
+    const auto [pointer, offset] = work.pop_back_val();
+    for (const Use &use : pointer->uses()) {
+      const auto &user = *cast<Instruction>(use.getUser());
+      const auto add = [&, offset = offset](bool writes, std::optional<uint64_t> size, Type *type) {
+        accesses.push_back({&user, writes, std::nullopt, type});
+        if (offset && size && isUInt<32>(*size))
+          accesses.back().bytes = {*offset, *offset + int64_t(*size)};
+      };
+      const auto *call = dyn_cast<CallBase>(&user);
+      if (const auto *step = dyn_cast<GetElementPtrInst>(&user);
+          step && !step->getType()->isVectorTy()) {
+        APInt added(layout.getIndexTypeSizeInBits(step->getType()), 0);
+        const bool isKnown =
+            offset && step->accumulateConstantOffset(layout, added) && added.isSignedIntN(32);
+        work.emplace_back(step, isKnown ? Offset(*offset + added.getSExtValue()) : std::nullopt);
+      } else if (isa<AddrSpaceCastInst>(user)) {
+        work.emplace_back(&user, offset);
+      } else if (isa<LoadInst>(user) ||
+                 (isa<StoreInst>(user) &&
+                  use.getOperandNo() == StoreInst::getPointerOperandIndex())) {
+        Type *type = getLoadStoreType(&user);
+        if (type->isScalableTy())
+          return std::nullopt;
+        add(isa<StoreInst>(user), layout.getTypeStoreSize(type), type);
+      } else if (const auto *bulk = dyn_cast<MemIntrinsic>(&user)) {
+        const auto *length = dyn_cast<ConstantInt>(bulk->getLength());
+        add(use.getOperandNo() == 0,
+            length ? std::optional(length->getLimitedValue()) : std::nullopt, nullptr);
+      } else if (call && call->isArgOperand(&use) &&
+                 call->doesNotCapture(call->getArgOperandNo(&use))) {
+        if (!user.isLifetimeStartOrEnd() && !call->onlyReadsMemory(call->getArgOperandNo(&use)))
+          add(true, std::nullopt, nullptr);
+      } else if (!isa<ICmpInst>(user)) {
+        return std::nullopt;
+      }
+    }
+  }
+  return accesses;
+}
+
+} // namespace
+
+class SlotBuilder {
+public:
+  SlotBuilder(const Function &function, Slots &slots) : function(function), slots(slots) {}
+
+  void add(const Value &slot, VersionId initial) {
+    const auto accesses = accessesTo(slot, function.getDataLayout());
+    if (!accesses || all_of(*accesses, [](const Access &access) { return access.writes; }))
+      return;
+    std::vector<int64_t> cuts{INT64_MIN, INT64_MAX};
+    for (const Access &access : *accesses)
+      if (access.bytes)
+        cuts.insert(cuts.end(), {access.bytes->begin, access.bytes->end});
+    sort(cuts);
+    cuts.erase(unique(cuts), cuts.end());
+    const auto cellsOf = [&](const Access &access) -> std::pair<unsigned, unsigned> {
+      if (!access.bytes || cuts.size() == 2)
+        return {0, cuts.size() - 1};
+      return {lower_bound(cuts, access.bytes->begin) - cuts.begin(),
+              lower_bound(cuts, access.bytes->end) - cuts.begin()};
+    };
+    size_t touched = 0;
+    for (const Access &access : *accesses)
+      touched += cellsOf(access).second - cellsOf(access).first;
+    if (touched > cellsPerAccessLimit * accesses->size())
+      cuts = {INT64_MIN, INT64_MAX};
+    if ((cells.size() + cuts.size()) * function.getMaxBlockNumber() > workLimit)
+      return;
+
+    const unsigned base = cells.size();
+    cells.resize(base + cuts.size() - 1, {initial});
+    for (const Access &access : *accesses) {
+      const auto [first, end] = cellsOf(access);
+      const bool fills = access.bytes && cuts.size() > 2;
+      const bool isWhole = fills && access.type && end == first + 1;
+      touches[access.instruction].push_back(
+          {base + first, base + end, access.writes, fills, isWhole});
+      for (Cell &cell : MutableArrayRef(cells).slice(base + first, end - first)) {
+        cell.isRead |= !access.writes;
+        if (access.writes)
+          cell.writers.push_back(const_cast<BasicBlock *>(access.instruction->getParent()));
+        if (isWhole && cell.type.value_or(access.type) != access.type)
+          cell.type = nullptr;
+        else if (isWhole)
+          cell.type = access.type;
+      }
+    }
+  }
+
+  /// Cytron et al.'s construction: merges at iterated dominance frontiers, then one walk down the
+  /// dominator tree.
+  void build() {
+    if (cells.empty())
+      return;
+    slots.versions = {{Version::Uninitialized}, {Version::Argument}};
+    DominatorTree dominators(const_cast<Function &>(function));
+    placeMerges(dominators);
+    struct Visit {
+      const DomTreeNode *node;
+      /// For the second visit, how many changes stay.
+      std::optional<size_t> kept;
+    };
+    for (std::vector<Visit> work{{dominators.getRootNode(), std::nullopt}}; !work.empty();) {
+      const Visit visit = work.back();
+      work.pop_back();
+      if (visit.kept) {
+        for (; changes.size() > *visit.kept; changes.pop_back())
+          cells[changes.back().first].current = changes.back().second;
+        continue;
+      }
+      work.push_back({visit.node, changes.size()});
+      rename(*visit.node->getBlock());
+      for (const DomTreeNode *child : *visit.node)
+        work.push_back({child, std::nullopt});
+    }
+  }
+
+private:
+  struct Cell {
+    VersionId current;
+    bool isRead = false;
+    std::optional<Type *> type = std::nullopt;
+    SmallVector<BasicBlock *, 2> writers = {};
+  };
+  struct Touch {
+    unsigned first, end;
+    bool writes, fills, isWhole;
+  };
+
+  VersionId define(const Value &place, unsigned cell, Version version) {
+    version.type = cells[cell].type.value_or(nullptr);
+    slots.definitions[&place].push_back(slots.versions.size());
+    slots.versions.push_back(std::move(version));
+    return slots.versions.size() - 1;
+  }
+
+  void placeMerges(DominatorTree &dominators) {
+    ForwardIDFCalculator frontier(dominators);
+    // Neighbouring cells are mostly written in the same blocks.
+    SmallPtrSet<BasicBlock *, 8> lastWriters;
+    SmallVector<BasicBlock *> blocks;
+    for (const auto [index, cell] : enumerate(cells)) {
+      if (!cell.isRead)
+        continue;
+      SmallPtrSet<BasicBlock *, 8> writers(cell.writers.begin(), cell.writers.end());
+      if (writers != lastWriters) {
+        lastWriters = std::move(writers);
+        blocks.clear();
+        frontier.setDefiningBlocks(lastWriters);
+        frontier.calculate(blocks);
+      }
+      for (const BasicBlock *block : blocks)
+        merges[block].emplace_back(index, define(*block, index, {Version::Merged}));
+    }
+  }
+
+  void set(unsigned cell, VersionId version) {
+    changes.emplace_back(cell, std::exchange(cells[cell].current, version));
+  }
+
+  ArrayRef<std::pair<unsigned, VersionId>> mergesAt(const BasicBlock *block) const {
+    const auto found = merges.find(block);
+    if (found == merges.end())
+      return {};
+    return found->second;
+  }
+
+  void rename(const BasicBlock &block) {
+    for (const auto &[cell, version] : mergesAt(&block))
+      set(cell, version);
+    for (const Instruction &instruction : block) {
+      const auto found =
+          instruction.mayReadOrWriteMemory() ? touches.find(&instruction) : touches.end();
+      if (found == touches.end())
+        continue;
+      for (const Touch &touch : found->second)
+        if (!touch.writes)
+          read(instruction, touch);
+      for (const Touch &touch : found->second)
+        if (touch.writes)
+          write(instruction, touch);
+    }
+    for (const BasicBlock *next : successors(&block))
+      for (const auto &[cell, version] : mergesAt(next))
+        slots.versions[version].incoming.emplace_back(&block, cells[cell].current);
+  }
+
+  bool isWhole(const Touch &touch) const { return touch.isWhole && *cells[touch.first].type; }
+
+  void read(const Instruction &instruction, const Touch &touch) {
+    Slots::Read &read = slots.reads[&instruction];
+    read.isWhole = isWhole(touch);
+    for (unsigned cell = touch.first; cell < touch.end; ++cell)
+      read.versions.push_back(cells[cell].current);
+  }
+
+  void write(const Instruction &instruction, const Touch &touch) {
+    const Version::Kind kind = isWhole(touch) ? Version::Stored
+                               : touch.fills  ? Version::Overwritten
+                                              : Version::Updated;
+    for (unsigned cell = touch.first; cell < touch.end; ++cell)
+      if (cells[cell].isRead)
+        set(cell, define(instruction, cell, {kind, nullptr, &instruction, cells[cell].current}));
+  }
+
+  const Function &function;
+  Slots &slots;
+  std::vector<Cell> cells;
+  DenseMap<const Instruction *, SmallVector<Touch, 1>> touches;
+  DenseMap<const BasicBlock *, SmallVector<std::pair<unsigned, VersionId>>> merges;
+  /// Cells with the versions that they had before, to go back to.
+  std::vector<std::pair<unsigned, VersionId>> changes;
+};
+
+Slots::Slots(const Function &function) {
+  SlotBuilder builder(function, *this);
+  for (const Argument &argument : function.args())
+    if (argument.hasByValAttr() && isOnlyLaunched(function))
+      builder.add(argument, fromHost);
+  for (const Instruction &instruction : function.getEntryBlock())
+    if (isa<AllocaInst>(instruction))
+      builder.add(instruction, uninitialized);
+  builder.build();
+}
+
+const Slots::Read *Slots::readBy(const Instruction &instruction) const {
+  const auto found = reads.find(&instruction);
+  return found == reads.end() ? nullptr : &found->second;
+}
+
+ArrayRef<VersionId> Slots::definedBy(const Value &instructionOrBlock) const {
+  const auto found = definitions.find(&instructionOrBlock);
+  if (found == definitions.end())
+    return {};
+  return found->second;
+}
+
+} // namespace lanewise::uniformity
