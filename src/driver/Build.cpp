@@ -51,21 +51,9 @@ Expected<Binary> runClang(const SourceUnit &unit, Binary::Kind kind,
   return makeBinary(**module, kind);
 }
 
-/// Each kernel gets its own copy of a variable, which is wrong for one that may change.
-Error refuseGlobalVariables(const Module &module) {
-  for (const GlobalVariable &variable : module.globals())
-    if (variable.getAddressSpace() == GlobalSpace && !variable.isConstant())
-      return errorAt({sourceName.str()}, "the device has no program-scope variables in global "
-                                         "memory, such as '" +
-                                             variable.getName() + "'");
-  return Error::success();
-}
-
 /// Two fields for each kernel: its prepared module, and its use of memory.
 Expected<std::vector<std::string>> prepareKernels(Module &module) {
   if (Error error = verifyKernelIR(module))
-    return error;
-  if (Error error = refuseGlobalVariables(module))
     return error;
   auto machine = cpu::createMachine("");
   if (!machine)

@@ -42,7 +42,7 @@ TEST_F(Programs, EveryRefusalIsInTheLog) {
       failureOf("kernel void k(global int *x) { int a[1 << 20]; a[*x] = 1; *x = a[x[1]]; }"),
       HasSubstr("private memory"));
   EXPECT_THAT(failureOf("global int n; kernel void k() { ++n; }", "-cl-std=CL2.0"),
-              HasSubstr("program-scope"));
+              HasSubstr("variable in global memory"));
   EXPECT_THAT(failureOf("kernel void k() { __asm__(\"ud2\"); }"), HasSubstr("error"));
 }
 
