@@ -38,7 +38,8 @@ std::vector<Step> orderSteps(Function &function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   DenseMap<const BasicBlock *, SmallVector<const BasicBlock *, 2>> children;
-  for (const BasicBlock *block : drop_begin(ReversePostOrderTraversal(&function))) {
+  const ReversePostOrderTraversal order(&function);
+  for (const BasicBlock *block : drop_begin(order)) {
     const BasicBlock *parent = dominators.getNode(block)->getIDom()->getBlock();
     for (Loop *loop = loops.getLoopFor(parent); loop && !loop->contains(block);
          loop = loop->getParentLoop())

@@ -2,10 +2,12 @@
 ; RUN: lanewise opt %s -S -passes=hotcoldsplit | FileCheck %s
 ; RUN: lanewise opt %s -S -passes=partial-inliner | FileCheck %s
 
-; CHECK: define internal {{.*}}@promises.{{.*}}) [[PART:#[0-9]+]]
-; CHECK: attributes [[PART]] = {
+; CHECK: define i32 @promises(i1 %usual) [[WHOLE:#[0-9]+]]
+; CHECK: define internal {{.*}}@promises.
+; CHECK-NOT: [[WHOLE]] {
 ; CHECK-NOT: alwaysuniform
-; CHECK-SAME: }
+; CHECK: attributes [[WHOLE]] = {{.*}}alwaysuniform
+; CHECK-NOT: alwaysuniform
 
 define i32 @promises(i1 %usual) alwaysuniform {
 entry:

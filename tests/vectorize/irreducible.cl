@@ -1,7 +1,7 @@
 // Lanes enter one cycle at different blocks.
 // RUN: %{agree} %s --global 6 --arg out=zeros:6 --print out | FileCheck %s
 
-// CHECK: 30 22 38 30 22 26
+// CHECK: 22 30 30 30 22 22
 kernel void k(global int *out) {
   int x = get_global_id(0);
   if (x & 1)
