@@ -107,10 +107,11 @@ bool isOnlyLaunched(const Function &function) {
          });
 }
 
-Model::Model(const Module &module, bool refine)
-    : module(module), refine(refine), kind(module.getTargetTriple().isAMDGPU()  ? Target::Amdgcn
-                                           : module.getTargetTriple().isNVPTX() ? Target::Nvptx
-                                                                                : Target::Spir) {}
+Model::Model(const Module &module, const UniformityOptions &options)
+    : module(module), refine(options.refine), amongQuads(options.amongQuads),
+      kind(module.getTargetTriple().isAMDGPU()  ? Target::Amdgcn
+           : module.getTargetTriple().isNVPTX() ? Target::Nvptx
+                                                : Target::Spir) {}
 
 Bounds Model::boundsOf(const Instruction &instruction, const TargetTransformInfo *target) {
   if (const auto *call = dyn_cast<CallBase>(&instruction))
@@ -138,8 +139,10 @@ Bounds Model::boundsOfCall(const CallBase &call, const TargetTransformInfo *targ
 
   if (const Builtin *row = rowOf(call)) {
     // Under its OpenCL name, a second result goes through a pointer; the first is still pure.
-    const Bounds bounds{row->atLeast, row->atMost,
-                        row->isPure() || row->kind == BuiltinKind::Query};
+    const Bounds bounds{row->atLeast,
+                        amongQuads && row->perPrimitive ? Scope::Subgroup : row->atMost,
+                        row->isPure() || row->kind == BuiltinKind::Query ||
+                            (row->kind == BuiltinKind::Stage && row->speculatable)};
     if (target && bounds.atMost == Scope::None)
       return askTarget(*target, call, bounds);
     return bounds;

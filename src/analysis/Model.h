@@ -37,7 +37,7 @@ bool isOnlyLaunched(const llvm::Function &function);
 /// The rules for one module.
 class Model {
 public:
-  Model(const llvm::Module &module, bool refine);
+  Model(const llvm::Module &module, const UniformityOptions &options);
 
   /// `target` is null, or the hooks of a target whose branches diverge.
   Bounds boundsOf(const llvm::Instruction &instruction, const llvm::TargetTransformInfo *target);
@@ -63,6 +63,7 @@ private:
 
   const llvm::Module &module;
   const bool refine;
+  const bool amongQuads;
   const Target kind;
   llvm::DenseMap<const llvm::Function *, const Builtin *> rows;
   std::optional<bool> hasLocks;

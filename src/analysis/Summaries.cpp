@@ -32,7 +32,7 @@ std::optional<SmallVector<const CallBase *>> allCallsOf(const Function &function
 }
 
 Model &Summaries::modelFor(const Function &function) {
-  return model ? *model : model.emplace(*function.getParent(), options.refine);
+  return model ? *model : model.emplace(*function.getParent(), options);
 }
 
 const TargetTransformInfo *Summaries::targetOf(const Function &function) const {

@@ -78,6 +78,9 @@ struct UniformityOptions {
   std::optional<unsigned> subgroupSize;
   /// Knows which of a target's intrinsics diverge. Kernel IR needs none.
   const llvm::TargetTransformInfo *target = nullptr;
+  /// Takes a fragment shader's quads as the subgroups. A quad lies within one subgroup and one
+  /// primitive, so every rule still holds, and flat inputs are uniform as well.
+  bool amongQuads = false;
 };
 
 namespace uniformity {

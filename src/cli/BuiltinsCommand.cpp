@@ -12,7 +12,7 @@ namespace lanewise {
 namespace {
 
 constexpr std::array kindNames = {"query",     "synchronization", "subgroup", "elementwise",
-                                  "geometric", "output",          "listed"};
+                                  "geometric", "output",          "stage",    "listed"};
 static_assert(kindNames.size() == size_t(BuiltinKind::Listed) + 1);
 
 constexpr StringLiteral legend =

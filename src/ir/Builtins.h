@@ -32,6 +32,8 @@ enum class BuiltinKind : uint8_t {
   Geometric,
   /// Has an effect outside the kernel's memory.
   Output,
+  /// Part of a shader's stage. It can be analyzed and checked, but no target has it.
+  Stage,
   /// An extended instruction that kernel IR has no call for. Its `rule` says what stands for it.
   Listed,
 };
@@ -75,8 +77,12 @@ struct Builtin {
   /// The result is as uniform as the least uniform operand, held within these two bounds.
   Scope atLeast = Scope::None;
   Scope atMost = Scope::Dispatch;
+  /// Whatever `atMost` says, the same operands give all fragments of a primitive the same result.
+  bool perPrimitive = false;
   /// The work-items that must reach the call together. Not None means convergent.
   Scope convergence = Scope::None;
+  /// It is enough that the fragments of a quad reach the call together.
+  bool takesDerivatives = false;
   bool touchesMemory = false;
   /// May run where the program would not have run it. Having no memory effect is not enough.
   bool speculatable = true;
