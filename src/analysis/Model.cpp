@@ -1,5 +1,7 @@
 #include "analysis/Model.h"
 
+#include "ir/ImageCalls.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -63,7 +65,11 @@ std::optional<unsigned> wavefrontSize(const Function &function) {
 
 /// Whether the result can tell a work-item that others have finished some writes.
 bool mayAcquire(const Instruction &instruction) {
-  if (instruction.use_empty() || !instruction.isAtomic())
+  if (instruction.use_empty())
+    return false;
+  if (isBuiltinCall(instruction, BuiltinId::ImageAtomic))
+    return true;
+  if (!instruction.isAtomic())
     return false;
   const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
   return !update || update->getOperation() == AtomicRMWInst::Xchg ||
@@ -138,6 +144,12 @@ Bounds Model::boundsOfCall(const CallBase &call, const TargetTransformInfo *targ
     return addsNothing ? followsOperands : askTarget(*target, call, followsOperands);
 
   if (const Builtin *row = rowOf(call)) {
+    // An image that others may write is read by the rule of `scopeOfRead`.
+    if (row->id == BuiltinId::ImageLoad)
+      if (const std::optional<ImageCall> load = imageCallOf(call);
+          load && imageTypeOf(*load->image->getType())->access != ImageAccess::ReadOnly &&
+          (load->operation.coherent || synchronizesByAtomics()))
+        return {.atMost = Scope::Subgroup, .limit = Cause::Kind::Memory};
     // Under its OpenCL name, a second result goes through a pointer; the first is still pure.
     const Bounds bounds{row->atLeast,
                         amongQuads && row->perPrimitive ? Scope::Subgroup : row->atMost,

@@ -1,6 +1,7 @@
 #include "ir/Builtins.h"
 
 #include "ir/BuiltinAttributes.h"
+#include "ir/ImageCalls.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/Module.h>
@@ -71,7 +72,9 @@ const Builtin *builtinOf(const Value &value) {
 void applyBuiltinAttributes(Module &module) {
   for (Function &function : module)
     if (const Builtin *row = builtinOf(function); row && function.isDeclaration())
-      function.setAttributes(attributesOf(*row, module.getContext()));
+      function.setAttributes(row->kind == BuiltinKind::Image
+                                 ? imageAttributesOf(function)
+                                 : attributesOf(*row, module.getContext()));
 }
 
 bool isBuiltinCall(const Value &value, BuiltinId id) { return builtinOf(value) == &builtin(id); }

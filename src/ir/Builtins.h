@@ -34,6 +34,8 @@ enum class BuiltinKind : uint8_t {
   Output,
   /// Part of a shader's stage. It can be analyzed and checked, but no target has it.
   Stage,
+  /// Works on an image or a sampler. ir/ImageCalls.h has its operands, and `rule` their summary.
+  Image,
   /// An extended instruction that kernel IR has no call for. Its `rule` says what stands for it.
   Listed,
 };

@@ -1,6 +1,7 @@
 // The kernel ABI: what a kernel takes, and what a launch gives it, on any device.
 #pragma once
 
+#include "ir/ImageData.h"
 #include "ir/KernelIR.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -22,7 +23,7 @@ struct ScalarType {
 };
 
 struct Parameter {
-  enum Kind : uint8_t { Value, GlobalBuffer, ConstantBuffer, LocalBuffer };
+  enum Kind : uint8_t { Value, GlobalBuffer, ConstantBuffer, LocalBuffer, Image, Sampler };
   /// Its position, if the input gives no name.
   std::string name;
   Kind kind = Value;
@@ -33,6 +34,8 @@ struct Parameter {
   unsigned components = 1;
   /// With padding: 16 for a float3.
   uint64_t elementBytes = 1;
+  /// An image's type. If that leaves the kind of texel open, the kernel's first use decides.
+  ImageType image = {};
 };
 
 struct Signature {
@@ -69,10 +72,13 @@ constexpr size_t bufferAlignment = 128;
 
 /// One argument of a launch. The caller owns the memory.
 struct LaunchArgument {
-  /// A value's bytes, or a buffer's contents, which the launch updates in place.
+  /// A value's bytes, a sampler's 32 bits, or the contents of a buffer or an image, which the
+  /// launch updates in place.
   llvm::MutableArrayRef<std::byte> bytes;
   /// The size of a buffer in local memory.
   uint64_t localBytes = 0;
+  /// How an image lies in `bytes`.
+  ImageLayout image = {};
 };
 
 /// A kernel that is ready to run on some device.

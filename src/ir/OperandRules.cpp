@@ -1,5 +1,7 @@
 #include "ir/OperandRules.h"
 
+#include "ir/ImageCalls.h"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -138,6 +140,8 @@ bool operandsFit(const Builtin &row, ArrayRef<Type *> operands, Type *generic) {
 std::string describeOperands(const Builtin &row) {
   static constexpr StringLiteral counts[] = {"no operands", "one operand", "two operands",
                                              "three operands", "four operands"};
+  if (row.kind == BuiltinKind::Image)
+    return row.rule.str();
   const char generic = genericLetter(row);
   const StringRef letters = row.operandLetters();
   std::string text = "takes ";
@@ -158,6 +162,8 @@ std::string describeMisfit(const CallInst &call, const Builtin &row, StringRef n
 }
 
 std::string checkBuiltinCall(const CallInst &call, const Builtin &row) {
+  if (row.kind == BuiltinKind::Image)
+    return checkImageCall(call, row);
   const auto operands = map_to_vector(call.args(), [](const Use &use) { return use->getType(); });
   const size_t position = row.operandLetters().find_first_of("FIT");
   Type *generic = position < operands.size() ? operands[position] : call.getType();

@@ -1,4 +1,5 @@
 // Finds what a kernel takes: from clang's kernel_arg_* metadata if it is there, else from the IR.
+#include "ir/ImageCalls.h"
 #include "ir/Launch.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -92,34 +93,56 @@ Type *typeAccessedBy(const User &user, const Value &pointer) {
                                                             : nullptr;
 }
 
-/// Follows the pointer through arithmetic, calls and variables to its first access.
-Type *elementTypeFromUses(const Argument &argument) {
-  SetVector<const Value *> pointers;
-  pointers.insert(&argument);
-  for (size_t next = 0; next < pointers.size(); ++next) {
-    const Value &pointer = *pointers[next];
-    for (const Use &use : pointer.uses()) {
+/// Follows a pointer or an image through arithmetic, calls and variables, until `accept` takes a
+/// use.
+void followUses(const Argument &argument, function_ref<bool(const Use &)> accept) {
+  SetVector<const Value *> values;
+  values.insert(&argument);
+  for (size_t next = 0; next < values.size(); ++next)
+    for (const Use &use : values[next]->uses()) {
       const User *user = use.getUser();
-      if (Type *type = typeAccessedBy(*user, pointer))
-        return type;
+      if (accept(use))
+        return;
       if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user)) {
-        pointers.insert(user);
+        values.insert(user);
       } else if (const auto *call = dyn_cast<CallInst>(user)) {
         const Function *callee = call->getCalledFunction();
         if (callee && use.getOperandNo() < callee->arg_size())
-          pointers.insert(callee->getArg(use.getOperandNo()));
+          values.insert(callee->getArg(use.getOperandNo()));
       } else if (const auto *store = dyn_cast<StoreInst>(user);
                  store && isa<AllocaInst>(store->getPointerOperand())) {
         for (const User *reader : store->getPointerOperand()->users())
           if (isa<LoadInst>(reader))
-            pointers.insert(reader);
+            values.insert(reader);
       }
     }
-  }
-  return Type::getInt32Ty(argument.getContext());
+}
+
+Type *elementTypeFromUses(const Argument &argument) {
+  Type *type = nullptr;
+  followUses(argument, [&](const Use &use) {
+    type = typeAccessedBy(*use.getUser(), *use.get());
+    return type != nullptr;
+  });
+  return type ? type : Type::getInt32Ty(argument.getContext());
+}
+
+void describeImage(const Argument &argument, Parameter &parameter) {
+  parameter.image = *imageTypeOf(*argument.getType());
+  std::optional<TexelKind> &texel = parameter.image.texel;
+  followUses(argument, [&](const Use &use) {
+    if (const auto call = imageCallOf(*use.getUser());
+        !texel && call && call->operation.hasTexels())
+      texel = call->operation.texel;
+    return texel.has_value();
+  });
 }
 
 std::string spell(const Parameter &parameter) {
+  if (parameter.kind == Parameter::Image)
+    return (parameter.image.row().name + " image").str();
+  if (parameter.kind == Parameter::Sampler)
+    return "sampler";
   std::string name = "struct";
   for (const auto &[spelling, scalar] : reverse(scalarNames))
     if (parameter.scalar == scalar)
@@ -133,6 +156,10 @@ std::optional<Parameter::Kind> kindOf(const Argument &argument) {
   Type *type = argument.getType();
   if (argument.hasByValAttr() || argument.hasByRefAttr())
     return Parameter::Value;
+  if (imageTypeOf(*type))
+    return Parameter::Image;
+  if (isSamplerType(*type))
+    return Parameter::Sampler;
   if (!type->isPointerTy()) {
     const bool plain = type->isSized() && !type->isScalableTy() && !type->isTargetExtTy() &&
                        !type->isPtrOrPtrVectorTy();
@@ -165,7 +192,11 @@ Expected<Parameter> parameterOf(const Argument &argument) {
   const StringRef baseName = textOf(argument, "kernel_arg_base_type");
   const auto *bytes =
       mdconst::dyn_extract_or_null<ConstantInt>(metadataOf(argument, elementBytesMetadata));
-  if (parameter.kind == Parameter::Value) {
+  if (parameter.kind == Parameter::Image) {
+    describeImage(argument, parameter);
+  } else if (parameter.kind == Parameter::Sampler) {
+    describeNamed("uint", parameter);
+  } else if (parameter.kind == Parameter::Value) {
     Type *inMemory = argument.getPointeeInMemoryValueType();
     describe(inMemory ? *inMemory : *argument.getType(), kernel.getDataLayout(), parameter);
     // The IR has the last word on the size; the name adds the signedness.

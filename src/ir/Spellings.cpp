@@ -123,7 +123,8 @@ ArrayRef<Spelling> rowsNamed(StringRef name) {
   static const Index index = [] {
     Index rows;
     for (const Builtin &row : builtinTable()) {
-      if (row.kind == BuiltinKind::Listed || row.kind == BuiltinKind::Stage || row.isGlslOnly())
+      if (row.kind == BuiltinKind::Listed || row.kind == BuiltinKind::Image ||
+          row.kind == BuiltinKind::Stage || row.isGlslOnly())
         continue;
       const Spelling spelling{&row, std::nullopt};
       for (const StringRef word : split(row.source.empty() ? row.name : row.source, ' '))

@@ -1,5 +1,6 @@
 #include "ir/Verifier.h"
 
+#include "ir/ImageTypes.h"
 #include "ir/KernelIR.h"
 #include "ir/OperandRules.h"
 #include "ir/Spellings.h"
@@ -78,9 +79,8 @@ private:
   Objection checkType(const Type &type) {
     if (!seenTypes.insert(&type).second)
       return {};
-    if (type.isTargetExtTy() &&
-        (type.getTargetExtName().contains("Image") || type.getTargetExtName().contains("Sampler")))
-      return "images and samplers are not supported";
+    if (imageTypeOf(type) || isSamplerType(type))
+      return {};
     if (type.isPointerTy() && type.getPointerAddressSpace() > GenericSpace)
       return "only private, global, constant, local and generic memory is supported";
     const bool oddFloat =

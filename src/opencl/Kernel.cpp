@@ -52,6 +52,9 @@ cl_int setArgument(Kernel &kernel, const Parameter &parameter, Kernel::Argument 
       return CL_INVALID_ARG_SIZE;
     std::memcpy(&kernel.values[argument.offset], value, size);
     return CL_SUCCESS;
+  case Parameter::Image:
+  case Parameter::Sampler:
+    break;
   }
   return CL_INVALID_ARG_VALUE;
 }

@@ -12,12 +12,14 @@ namespace {
 cl_kernel_arg_address_qualifier addressQualifierOf(const Parameter &parameter) {
   switch (parameter.kind) {
   case Parameter::GlobalBuffer:
+  case Parameter::Image:
     return CL_KERNEL_ARG_ADDRESS_GLOBAL;
   case Parameter::ConstantBuffer:
     return CL_KERNEL_ARG_ADDRESS_CONSTANT;
   case Parameter::LocalBuffer:
     return CL_KERNEL_ARG_ADDRESS_LOCAL;
   case Parameter::Value:
+  case Parameter::Sampler:
     break;
   }
   return CL_KERNEL_ARG_ADDRESS_PRIVATE;
