@@ -109,20 +109,21 @@ private:
       facts.kernels.push_back(std::move(*interface));
     }
     if (!profile.isVulkan()) {
-cantFail(runPasses(module, "globaldce"));
-spirv::avoidHalfArithmetic(module, profile);
-}
-return runPasses(module, scalarPasses);
+      cantFail(runPasses(module, "globaldce"));
+      spirv::avoidHalfArithmetic(module, profile);
+    }
+    return runPasses(module, scalarPasses);
   }
 
   Error lowerBuiltins() {
     const bool usesSubgroups = spirv::usesSubgroups(module);
-facts.rowWorkGroups = profile.isVulkan() && usesSubgroups;
+    facts.rowWorkGroups = profile.isVulkan() && usesSubgroups;
     if (Error error = forEachFunction([&](Function &function) -> Error {
           if (profile.isVulkan())
             return spirv::lowerShaderQueries(function, interfaceOf(function), facts.rowWorkGroups);
-          if (usesSubgroups && isKernel(function)) spirv::markWholeSubgroups(function);
-spirv::resolveGenericPointers(function);
+          if (usesSubgroups && isKernel(function))
+            spirv::markWholeSubgroups(function);
+          spirv::resolveGenericPointers(function);
           spirv::lowerKernelQueries(function);
           return Error::success();
         }))

@@ -102,8 +102,7 @@ Pair splitPair(IRBuilderBase &builder, Value *integer, bool isSigned) {
 }
 
 Value *joinPair(IRBuilderBase &builder, Pair words, Type *wide) {
-  Value *pair =
-      builder.CreateInsertElement(pairType(builder.getContext()), words.low, uint64_t(0));
+  Value *pair = builder.CreateInsertElement(pairType(builder.getContext()), words.low, uint64_t(0));
   pair = builder.CreateInsertElement(pair, words.high, 1);
   // Inserted without folding, which would leave a constant expression.
   return builder.CreateTrunc(builder.Insert(new BitCastInst(pair, builder.getInt128Ty())), wide);

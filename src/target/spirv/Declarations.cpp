@@ -82,8 +82,8 @@ Id Declarations::declareType(Type *from) {
   if (from->isIntegerTy())
     return integerType(containerBits(from->getIntegerBitWidth(), profile));
   if (from->isHalfTy() && !profile.allows(Capability::Float16))
-return integerType(16);
-if (from->isFloatingPointTy()) {
+    return integerType(16);
+  if (from->isFloatingPointTy()) {
     if (!from->isFloatTy())
       builder.require(from->isHalfTy() ? Capability::Float16 : Capability::Float64);
     return builder.unique(Op::OpTypeFloat, 0, {from->getScalarSizeInBits()});

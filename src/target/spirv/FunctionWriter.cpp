@@ -19,11 +19,14 @@ std::string operationName(const Instruction &instruction) {
   if (const Builtin *row = builtinOf(instruction))
     return row->name.str();
   if (const auto *call = dyn_cast<CallInst>(&instruction)) {
-const StringRef name = call->getCalledFunction()->getName();
-if (!primitiveOf(*call)) return name.str();
-// A read is named after the query that it answers.
-return (call->hasName() ? call->getName().split('.').first : name.rsplit('.').first.rsplit('.').second).str();
-}
+    const StringRef name = call->getCalledFunction()->getName();
+    if (!primitiveOf(*call))
+      return name.str();
+    // A read is named after the query that it answers.
+    return (call->hasName() ? call->getName().split('.').first
+                            : name.rsplit('.').first.rsplit('.').second)
+        .str();
+  }
   return instruction.getOpcodeName();
 }
 
@@ -32,11 +35,12 @@ Type *temporaryTypeOf(const Instruction &instruction) {
   if (builtinOf(instruction) && instruction.getType()->isStructTy())
     return instruction.getType()->getStructElementType(1);
   const std::optional<Primitive> primitive = primitiveOf(instruction);
-  return primitive == Primitive::FromHalf || primitive == Primitive::ToHalf ? Type::getInt16Ty(instruction.getContext()) : nullptr;
+  return primitive == Primitive::FromHalf || primitive == Primitive::ToHalf
+             ? Type::getInt16Ty(instruction.getContext())
+             : nullptr;
 }
 
 } // namespace
-
 
 FunctionWriter::FunctionWriter(ModuleState &module, Function &function, const Structure &structure,
                                const KernelInterface *interface)
@@ -146,8 +150,9 @@ void FunctionWriter::writeVariables() {
       builder.name(id, variable->getName());
       if (!profile.isVulkan())
         builder.decorate(id, spv::Decoration::Alignment, {variable->getAlign().value()});
-    } else if (Type *type = temporaryTypeOf(instruction); type && !profile.isVulkan() && !temporaries.contains(type)) {
-temporaries[type] = declare(type);
+    } else if (Type *type = temporaryTypeOf(instruction);
+               type && !profile.isVulkan() && !temporaries.contains(type)) {
+      temporaries[type] = declare(type);
     }
     for (const Value *operand : instruction.operand_values())
       if (const auto *global = dyn_cast<GlobalVariable>(operand); global && !ids.contains(global)) {
@@ -217,7 +222,8 @@ void FunctionWriter::writeTerminator(Instruction &terminator) {
 
 Id FunctionWriter::writeInstruction(Instruction &instruction) {
   Type *type = instruction.getType();
-if (computesWithHalf(instruction)) builder.require(spv::Capability::Float16);
+  if (computesWithHalf(instruction))
+    builder.require(spv::Capability::Float16);
   if (Access::is(instruction))
     return writeAccess(instruction);
   if (auto *operation = dyn_cast<BinaryOperator>(&instruction))

@@ -81,7 +81,7 @@ private:
   Id writeCall(llvm::CallInst &call);
   Id writeFunctionCall(llvm::CallInst &call);
   Id writeInput(llvm::CallInst &call);
-Id writeHalfConversion(llvm::CallInst &call, bool toHalf);
+  Id writeHalfConversion(llvm::CallInst &call, bool toHalf);
   Id writeExtended(llvm::CallInst &call, const Builtin &row);
   Id writeCollective(llvm::CallInst &call, const Builtin &row);
   Id writeScan(llvm::CallInst &call, const Builtin &row, bool asGroup);

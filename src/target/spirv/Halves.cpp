@@ -15,7 +15,8 @@ namespace {
 bool isHalves(const Value *value) { return value->getType()->getScalarType()->isHalfTy(); }
 
 bool isConversion(const Instruction &instruction) {
-  return (isa<FPExtInst, FPTruncInst>(instruction) || isBuiltinCall(instruction, BuiltinId::NarrowFloat)) &&
+  return (isa<FPExtInst, FPTruncInst>(instruction) ||
+          isBuiltinCall(instruction, BuiltinId::NarrowFloat)) &&
          computesWithHalf(instruction);
 }
 
@@ -29,19 +30,22 @@ bool canWiden(const Instruction &instruction) {
   const Intrinsic::ID intrinsic = cast<CallInst>(instruction).getIntrinsicID();
   const Builtin *row = builtinOf(instruction);
   if (!row)
-    row = find_if(builtinTable(), [&](const Builtin &other) { return other.intrinsic == intrinsic; });
-  return row != builtinTable().end() && row->isPure() && is_contained({"F", "s", "i"}, row->resultLetters()) &&
+    row =
+        find_if(builtinTable(), [&](const Builtin &other) { return other.intrinsic == intrinsic; });
+  return row != builtinTable().end() && row->isPure() &&
+         is_contained({"F", "s", "i"}, row->resultLetters()) &&
          !is_contained({BuiltinId::Fma, BuiltinId::Nextafter, BuiltinId::Nan}, row->id);
 }
 
 Value *computeInFloats(IRBuilderBase &builder, Instruction &instruction) {
   const auto widened = [&](const Value *value) {
-    return isHalves(value) ? value->getType()->getWithNewType(builder.getFloatTy()) : value->getType();
+    return isHalves(value) ? value->getType()->getWithNewType(builder.getFloatTy())
+                           : value->getType();
   };
   auto *call = dyn_cast<CallInst>(&instruction);
-  const auto operands = map_to_vector(call ? call->args() : instruction.operands(), [&](Value *operand) {
-    return builder.CreateFPExt(operand, widened(operand));
-  });
+  const auto operands =
+      map_to_vector(call ? call->args() : instruction.operands(),
+                    [&](Value *operand) { return builder.CreateFPExt(operand, widened(operand)); });
   Type *type = widened(&instruction);
   Value *result = nullptr;
   if (const Builtin *row = builtinOf(instruction)) {
@@ -63,21 +67,27 @@ Value *convertThroughBits(IRBuilderBase &builder, Instruction &conversion) {
   const bool widens = isHalves(operand);
   Type *type = conversion.getType();
   Type *bits = type->getWithNewType(builder.getInt16Ty());
-  Value *rounding = isa<CallInst>(conversion) ? conversion.getOperand(1) : builder.getInt32(uint32_t(Rounding::NearestEven));
+  Value *rounding = isa<CallInst>(conversion) ? conversion.getOperand(1)
+                                              : builder.getInt32(uint32_t(Rounding::NearestEven));
   const auto convert = [&](Value *scalar) {
-    return widens ? builder.CreateFPExt(createPure(builder, Primitive::FromHalf, builder.getFloatTy(), scalar), type->getScalarType())
-                  : createPure(builder, Primitive::ToHalf, builder.getInt16Ty(), {scalar, rounding});
+    return widens
+               ? builder.CreateFPExt(
+                     createPure(builder, Primitive::FromHalf, builder.getFloatTy(), scalar),
+                     type->getScalarType())
+               : createPure(builder, Primitive::ToHalf, builder.getInt16Ty(), {scalar, rounding});
   };
   if (widens)
     operand = builder.CreateBitCast(operand, bits);
   const auto *vector = dyn_cast<FixedVectorType>(type);
   Value *result = vector ? PoisonValue::get(widens ? type : bits) : convert(operand);
   for (unsigned position = 0; vector && position < vector->getNumElements(); ++position)
-    result = builder.CreateInsertElement(result, convert(builder.CreateExtractElement(operand, position)), position);
+    result = builder.CreateInsertElement(
+        result, convert(builder.CreateExtractElement(operand, position)), position);
   return builder.CreateBitCast(result, type);
 }
 
-void replaceEach(Module &module, bool (*test)(const Instruction &), Value *(*replacement)(IRBuilderBase &, Instruction &)) {
+void replaceEach(Module &module, bool (*test)(const Instruction &),
+                 Value *(*replacement)(IRBuilderBase &, Instruction &)) {
   for (Function &function : module)
     for (Instruction &instruction : make_early_inc_range(instructions(function)))
       if (test(instruction)) {
@@ -90,7 +100,8 @@ void replaceEach(Module &module, bool (*test)(const Instruction &), Value *(*rep
 } // namespace
 
 bool computesWithHalf(const Instruction &instruction) {
-  const bool computes = builtinOf(instruction) || isa<UnaryOperator, BinaryOperator, FCmpInst, IntrinsicInst>(instruction) ||
+  const bool computes = builtinOf(instruction) ||
+                        isa<UnaryOperator, BinaryOperator, FCmpInst, IntrinsicInst>(instruction) ||
                         (instruction.isCast() && !isa<BitCastInst>(instruction));
   return computes && (isHalves(&instruction) || any_of(instruction.operand_values(), isHalves));
 }

@@ -44,7 +44,6 @@ Error checkRoot(const Function &function, const Profile &profile) {
 
 } // namespace
 
-
 Error chooseRoots(Module &module, const Profile &profile) {
   // Passes keep to the widths that the layout calls native.
   const std::string layout = module.getDataLayoutStr();
@@ -93,15 +92,18 @@ void markWholeSubgroups(Function &kernel) {
   // branch within such a region adds nothing.
   DenseSet<const BasicBlock *> guarded;
   for (const BasicBlock &branch : kernel) {
-    if (succ_size(&branch) < 2 || guarded.contains(&branch) || uniformity.branchScope(branch) >= Scope::Subgroup)
+    if (succ_size(&branch) < 2 || guarded.contains(&branch) ||
+        uniformity.branchScope(branch) >= Scope::Subgroup)
       continue;
     const BasicBlock *join = tree.getNode(&branch)->getIDom()->getBlock();
     for (SmallVector<const BasicBlock *> pending(successors(&branch)); !pending.empty();)
-      if (const BasicBlock *block = pending.pop_back_val(); block != join && guarded.insert(block).second)
+      if (const BasicBlock *block = pending.pop_back_val();
+          block != join && guarded.insert(block).second)
         append_range(pending, successors(block));
   }
   for (Instruction &instruction : instructions(kernel))
-    if (const Builtin *row = builtinOf(instruction); row && row->kind == BuiltinKind::Subgroup && !guarded.contains(instruction.getParent()))
+    if (const Builtin *row = builtinOf(instruction);
+        row && row->kind == BuiltinKind::Subgroup && !guarded.contains(instruction.getParent()))
       instruction.setMetadata(allLanesMetadata, MDNode::get(kernel.getContext(), {}));
 }
 

@@ -9,7 +9,8 @@ namespace lanewise::spirv {
 namespace {
 
 constexpr StringLiteral prefix = "lanewise.spirv.";
-constexpr StringLiteral names[] = {"input", "argument_word", "specialization", "word", "from_half", "to_half"};
+constexpr StringLiteral names[] = {"input", "argument_word", "specialization",
+                                   "word",  "from_half",     "to_half"};
 
 /// `variant` tells the declarations of one primitive apart.
 CallInst *createCall(IRBuilderBase &builder, Primitive primitive, unsigned variant, Type *result,
@@ -26,7 +27,8 @@ CallInst *createCall(IRBuilderBase &builder, Primitive primitive, unsigned varia
 
 } // namespace
 
-Value *createPure(IRBuilderBase &builder, Primitive primitive, Type *result, ArrayRef<Value *> operands) {
+Value *createPure(IRBuilderBase &builder, Primitive primitive, Type *result,
+                  ArrayRef<Value *> operands) {
   Type *generic = primitive == Primitive::ToHalf ? operands.front()->getType() : result;
   CallInst *call = createCall(builder, primitive, generic->getScalarSizeInBits(), result, operands);
   call->getCalledFunction()->setDoesNotAccessMemory();
@@ -34,8 +36,10 @@ Value *createPure(IRBuilderBase &builder, Primitive primitive, Type *result, Arr
   return call;
 }
 
-Value *createRead(IRBuilderBase &builder, Primitive primitive, ArrayRef<uint32_t> operands, unsigned resultBits) {
-  return createPure(builder, primitive, builder.getIntNTy(resultBits),
+Value *createRead(IRBuilderBase &builder, Primitive primitive, ArrayRef<uint32_t> operands,
+                  unsigned resultBits) {
+  return createPure(
+      builder, primitive, builder.getIntNTy(resultBits),
       map_to_vector(operands, [&](uint32_t word) -> Value * { return builder.getInt32(word); }));
 }
 

@@ -16,7 +16,7 @@ enum class Primitive : uint8_t {
   Specialization,
   /// `(array, index)`: where a word of a Vulkan array is. Vulkan cannot keep such a pointer, so the
   /// call stands right before the one access that uses it.
-    Word,
+  Word,
   /// `(i16)`: the float that those bits of a half stand for.
   FromHalf,
   /// `(float or double, Rounding)`: the bits of the half that it rounds to.
@@ -24,7 +24,8 @@ enum class Primitive : uint8_t {
 };
 
 /// Any but `Word`.
-llvm::Value *createPure(llvm::IRBuilderBase &builder, Primitive primitive, llvm::Type *result, llvm::ArrayRef<llvm::Value *> operands);
+llvm::Value *createPure(llvm::IRBuilderBase &builder, Primitive primitive, llvm::Type *result,
+                        llvm::ArrayRef<llvm::Value *> operands);
 
 /// One of the first three, whose operands are numbers.
 llvm::Value *createRead(llvm::IRBuilderBase &builder, Primitive primitive,

@@ -77,8 +77,11 @@ public:
       return input(BuiltIn::SubgroupSize);
     case BuiltinId::NumSubGroups:
       // Mesa 22's lavapipe leaves a short subgroup out of NumSubgroups.
-      return builder.CreateAdd(builder.CreateUDiv(builder.CreateSub(workGroupSize(), builder.getInt32(1)), input(BuiltIn::SubgroupSize)), builder.getInt32(1));
-case BuiltinId::SubGroupSize:
+      return builder.CreateAdd(
+          builder.CreateUDiv(builder.CreateSub(workGroupSize(), builder.getInt32(1)),
+                             input(BuiltIn::SubgroupSize)),
+          builder.getInt32(1));
+    case BuiltinId::SubGroupSize:
       return subgroupSize();
     default:
       return input(builtInNamed(builtin(id).spirv.split(' ').first).id);
@@ -114,13 +117,16 @@ private:
     return builder.CreateURem(index, localSize(dimension));
   }
 
-  Value *workGroupSize() { return builder.CreateMul(builder.CreateMul(localSize(0), localSize(1)), localSize(2)); }
+  Value *workGroupSize() {
+    return builder.CreateMul(builder.CreateMul(localSize(0), localSize(1)), localSize(2));
+  }
 
-/// Vulkan's variable holds the size of a full subgroup, and the last one may be short.
+  /// Vulkan's variable holds the size of a full subgroup, and the last one may be short.
   Value *subgroupSize() {
     Value *full = input(BuiltIn::SubgroupSize);
-    
-    Value *rest = builder.CreateSub(workGroupSize(), builder.CreateMul(input(BuiltIn::SubgroupId), full));
+
+    Value *rest =
+        builder.CreateSub(workGroupSize(), builder.CreateMul(input(BuiltIn::SubgroupId), full));
     return builder.CreateSelect(builder.CreateICmpULT(rest, full), rest, full);
   }
 

@@ -74,8 +74,8 @@ Value *expandWideInteger(IRBuilderBase &builder, Instruction &instruction) {
   const Pair right = splitPair(builder, instruction.getOperand(1), isSigned);
   if (!comparison)
     return joinPair(builder,
-                      operate(builder, cast<BinaryOperator>(instruction).getOpcode(), left, right),
-                      type);
+                    operate(builder, cast<BinaryOperator>(instruction).getOpcode(), left, right),
+                    type);
   return builder.CreateSelect(
       builder.CreateICmpEQ(left.high, right.high),
       builder.CreateICmp(comparison->getUnsignedPredicate(), left.low, right.low),

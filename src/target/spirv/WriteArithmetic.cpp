@@ -113,8 +113,9 @@ Id FunctionWriter::writeCast(CastInst &cast) {
   if (isa<BitCastInst>(cast) &&
       (cast.getSrcTy()->isIntegerTy(16) || cast.getType()->isIntegerTy(16)))
     builder.require(spv::Capability::Int16);
-  if (declarations.type(cast.getSrcTy()) == declarations.type(cast.getDestTy())) return operand;
-return emit(lookUp(operators, cast.getOpcode()), cast.getType(), {operand});
+  if (declarations.type(cast.getSrcTy()) == declarations.type(cast.getDestTy()))
+    return operand;
+  return emit(lookUp(operators, cast.getOpcode()), cast.getType(), {operand});
 }
 
 Id FunctionWriter::writeIntegerCast(CastInst &cast) {

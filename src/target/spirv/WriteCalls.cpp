@@ -53,9 +53,11 @@ Id FunctionWriter::writeCall(CallInst &call) {
       return writeArgumentWord(numberAt(call, 0));
     case Primitive::Specialization:
       return declarations.specialization(numberAt(call, 0));
-    case Primitive::Word: return 0;
-case Primitive::FromHalf:
-case Primitive::ToHalf: return writeHalfConversion(call, primitive == Primitive::ToHalf);
+    case Primitive::Word:
+      return 0;
+    case Primitive::FromHalf:
+    case Primitive::ToHalf:
+      return writeHalfConversion(call, primitive == Primitive::ToHalf);
     }
   }
   const Builtin *row = builtinOf(call);
@@ -98,7 +100,8 @@ Id FunctionWriter::writeHalfConversion(CallInst &call, bool toHalf) {
   Type *bits = Type::getInt16Ty(call.getContext());
   const Id variable = temporaries.at(bits);
   const Id half = builder.unique(Op::OpTypeFloat, 0, {16});
-  const Id pointer = emit(Op::OpBitcast, declarations.pointerType(spv::StorageClass::Function, half), {variable});
+  const Id pointer =
+      emit(Op::OpBitcast, declarations.pointerType(spv::StorageClass::Function, half), {variable});
   const Id set = builder.import("OpenCL.std");
   const Id zero = idOf(ConstantInt::get(Type::getInt64Ty(call.getContext()), 0));
   const Id operand = idOf(call.getArgOperand(0));
@@ -108,7 +111,8 @@ Id FunctionWriter::writeHalfConversion(CallInst &call, bool toHalf) {
   }
   using enum spv::FPRoundingMode;
   constexpr spv::FPRoundingMode modes[] = {RTE, RTZ, RTP, RTN};
-  emit(Op::OpExtInst, Type::getVoidTy(call.getContext()), {set, OpenCLLIB::Vstore_half_r, operand, zero, pointer, modes[numberAt(call, 1)]});
+  emit(Op::OpExtInst, Type::getVoidTy(call.getContext()),
+       {set, OpenCLLIB::Vstore_half_r, operand, zero, pointer, modes[numberAt(call, 1)]});
   return emit(Op::OpLoad, bits, {variable});
 }
 

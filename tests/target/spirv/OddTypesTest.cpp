@@ -1,8 +1,8 @@
 // Each operation on the types that SPIR-V lacks gives the interpreter's bits on lavapipe.
+#include "device/VulkanKernel.h"
 #include "driver/Devices.h"
 #include "driver/Source.h"
 #include "driver/Spirv.h"
-#include "device/VulkanKernel.h"
 #include "random/Trial.h"
 
 #include <gtest/gtest.h>
@@ -32,7 +32,8 @@ public:
       keep(formatv("icmp {0} {1} %a, %b", predicate, type), 1);
     for (const unsigned other : {1, 5, 16, 40, 64, 100})
       if (other != bits)
-        keep(formatv("{0} {1} %a to {2}", other < bits ? "trunc" : "sext", type, typeOf(other)), other);
+        keep(formatv("{0} {1} %a to {2}", other < bits ? "trunc" : "sext", type, typeOf(other)),
+             other);
     if (bits > 1 && bits <= 64) {
       add("%halved = lshr {0} %b, {1}", type, number(bits / 2));
       add("%positive = or {0} %halved, {1}", type, number(1));
@@ -105,23 +106,28 @@ void expectAgreement(unsigned bits, unsigned count, const spirv::Capabilities &w
   SCOPED_TRACE(formatv("{0} components of {1} bits", count, bits).str());
   SourceOptions options;
   options.path = "odd.ll";
-  Expected<Program> program = loadProgram(MemoryBuffer::getMemBufferCopy(OddKernel(bits, count).text()), options, Form::KernelIR, nulls());
+  Expected<Program> program =
+      loadProgram(MemoryBuffer::getMemBufferCopy(OddKernel(bits, count).text()), options,
+                  Form::KernelIR, nulls());
   ASSERT_TRUE(bool(program)) << toString(program.takeError());
   const Function &kernel = *program->module->getFunction("k");
   EXPECT_EQ(toString(compileToSpirv(kernel, {}).takeError()), "");
 
   const Trial trial{{.global = {32, 1, 1}, .local = Size3{32, 1, 1}}, 0, 255};
-  EXPECT_EQ(checkOnDevice(kernel, trial, defaultSubgroupSize, [&]() -> Expected<std::unique_ptr<Executable>> {
-    auto device = VulkanDevice::open("llvmpipe");
-    if (!device)
-      return device.takeError();
-    spirv::Profile profile = (*device)->profile();
-    profile.forbidden.insert(without.begin(), without.end());
-    Expected<SpirvModule> module = compileToSpirv(kernel, profile);
-    if (!module)
-      return module.takeError();
-    return loadVulkanKernel(*device, module->words, module->kernels.front());
-  }), "");
+  EXPECT_EQ(checkOnDevice(kernel, trial, defaultSubgroupSize,
+                          [&]() -> Expected<std::unique_ptr<Executable>> {
+                            auto device = VulkanDevice::open("llvmpipe");
+                            if (!device)
+                              return device.takeError();
+                            spirv::Profile profile = (*device)->profile();
+                            profile.forbidden.insert(without.begin(), without.end());
+                            Expected<SpirvModule> module = compileToSpirv(kernel, profile);
+                            if (!module)
+                              return module.takeError();
+                            return loadVulkanKernel(*device, module->words,
+                                                    module->kernels.front());
+                          }),
+            "");
 }
 
 TEST(OddTypes, IntegersOfAnyWidth) {
@@ -130,7 +136,8 @@ TEST(OddTypes, IntegersOfAnyWidth) {
 }
 
 TEST(OddTypes, VectorsOfAnyLength) {
-  for (const auto &[bits, count] : {std::pair(32, 1), {32, 5}, {1, 4}, {1, 8}, {24, 2}, {8, 3}, {16, 8}, {128, 2}})
+  for (const auto &[bits, count] :
+       {std::pair(32, 1), {32, 5}, {1, 4}, {1, 8}, {24, 2}, {8, 3}, {16, 8}, {128, 2}})
     expectAgreement(bits, count);
 }
 
