@@ -1,5 +1,6 @@
 // The intrinsics that are not a plain spelling of a row, but can be built from rows.
 #include "frontend/llvm/Expand.h"
+#include "ir/HsaLaunch.h"
 
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
@@ -54,25 +55,18 @@ Value *countBitsBelow(IRBuilderBase &builder, CallInst &call, unsigned firstLane
   return builder.CreateAdd(count, call.getArgOperand(1));
 }
 
-/// Three fields in a row, for x, y and z, or one for a query without a dimension. No query means
-/// zero: the size of a last, partial work-group.
-struct LaunchField {
-  Intrinsic::ID structure;
-  uint64_t offset;
-  uint64_t bytes;
-  std::optional<BuiltinId> query;
-};
-
-/// HSA's kernel dispatch packet, and the hidden arguments of code objects from version 5 on.
-constexpr LaunchField launchFields[] = {
-    {Intrinsic::amdgcn_dispatch_ptr, 4, 2, BuiltinId::LocalSize},
-    {Intrinsic::amdgcn_dispatch_ptr, 12, 4, BuiltinId::GlobalSize},
-    {Intrinsic::amdgcn_implicitarg_ptr, 0, 4, BuiltinId::NumGroups},
-    {Intrinsic::amdgcn_implicitarg_ptr, 12, 2, BuiltinId::LocalSize},
-    {Intrinsic::amdgcn_implicitarg_ptr, 18, 2, std::nullopt},
-    {Intrinsic::amdgcn_implicitarg_ptr, 40, 8, BuiltinId::GlobalOffset},
-    {Intrinsic::amdgcn_implicitarg_ptr, 64, 2, BuiltinId::WorkDim},
-};
+/// `ds_bpermute` addresses the lanes as words, and wraps around. From gfx10 on, it does not reach
+/// across the halves of a wave of 64.
+Value *permute(IRBuilderBase &builder, CallInst &call) {
+  Value *lane = createBuiltinCall(builder, BuiltinId::SubGroupLocalId);
+  Value *reach = createBuiltinCall(builder, BuiltinId::MaxSubGroupSize);
+  if (call.getFunction()->getFnAttribute("target-cpu").getValueAsString().starts_with("gfx1"))
+    reach = builder.getInt32(32);
+  Value *first = builder.CreateSub(lane, builder.CreateURem(lane, reach));
+  Value *source = builder.CreateURem(builder.CreateLShr(call.getArgOperand(0), 2), reach);
+  return createBuiltinCall(builder, BuiltinId::SubGroupShuffle,
+                           {call.getArgOperand(1), builder.CreateAdd(first, source)});
+}
 
 Value *launchField(LoadInst &load, Intrinsic::ID structure, uint64_t offset) {
   IRBuilder<> builder(&load);
@@ -123,6 +117,8 @@ Value *expandIntrinsic(IRBuilderBase &builder, CallInst &call) {
     return countBitsBelow(builder, call, 0);
   case Intrinsic::amdgcn_mbcnt_hi:
     return countBitsBelow(builder, call, 32);
+  case Intrinsic::amdgcn_ds_bpermute:
+    return permute(builder, call);
   case Intrinsic::amdgcn_rcp:
     return builder.CreateFDiv(ConstantFP::get(call.getType(), 1), call.getArgOperand(0));
   default:

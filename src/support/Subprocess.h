@@ -1,0 +1,33 @@
+// Runs another program on bytes that are in memory.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+
+namespace lanewise {
+
+struct Subprocess {
+  /// To be found on the PATH.
+  llvm::StringRef program;
+  /// These two are for the message if it is not: what needs it, and which Debian package has it.
+  llvm::StringRef purpose, package;
+  llvm::ArrayRef<llvm::StringRef> flags;
+  /// The first argument names the input: `-`, or else a temporary file.
+  bool readsStandardInput = false;
+
+  struct Result {
+    bool succeeded = false;
+    /// Its standard output if it succeeded, else its standard error.
+    std::string printed;
+    /// The temporary file, which messages may name.
+    std::string inputPath;
+  };
+
+  /// Errors are blamed on `file`, the user's.
+  llvm::Expected<Result> run(llvm::StringRef input, llvm::StringRef file) const;
+};
+
+} // namespace lanewise
