@@ -8,3 +8,8 @@ function(lanewise_benchmark name source)
 endfunction()
 
 lanewise_benchmark(structurize Structurize.cpp)
+
+# A plain OpenCL host, for clients.py. It loads no LLVM, so each driver pays for its own.
+find_package(OpenCL REQUIRED)
+add_executable(bench-latency Latency.cpp)
+target_link_libraries(bench-latency PRIVATE OpenCL::OpenCL)

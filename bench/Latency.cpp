@@ -1,0 +1,128 @@
+// An OpenCL host that times what a program waits for besides its kernels. It uses the first device.
+//
+//   bench-latency FILE.cl   milliseconds to build the file and launch each kernel once, on one
+//                           work-group whose arguments are all zeros
+//   bench-latency           microseconds to enqueue an empty kernel and wait for it
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+#include <vector>
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+void check(cl_int status) {
+  if (status == CL_SUCCESS)
+    return;
+  std::cerr << "OpenCL error " << status << '\n';
+  std::exit(1);
+}
+
+template <class Function, class... Arguments> auto make(Function create, Arguments... arguments) {
+  cl_int status = CL_SUCCESS;
+  const auto handle = create(arguments..., &status);
+  check(status);
+  return handle;
+}
+
+cl_device_id firstDevice() {
+  cl_platform_id platform = nullptr;
+  cl_device_id device = nullptr;
+  check(clGetPlatformIDs(1, &platform, nullptr));
+  check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
+  return device;
+}
+
+class Host {
+public:
+  std::vector<cl_kernel> build(const std::string &source) const {
+    const char *text = source.c_str();
+    cl_program program = make(clCreateProgramWithSource, context, 1, &text, nullptr);
+    check(clBuildProgram(program, 1, &device, "-cl-kernel-arg-info", nullptr, nullptr));
+    cl_uint count = 0;
+    check(clCreateKernelsInProgram(program, 0, nullptr, &count));
+    std::vector<cl_kernel> kernels(count);
+    check(clCreateKernelsInProgram(program, count, kernels.data(), nullptr));
+    return kernels;
+  }
+
+  void passZeros(cl_kernel kernel) const {
+    cl_uint count = 0;
+    check(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr));
+    for (cl_uint index = 0; index < count; ++index) {
+      cl_kernel_arg_address_qualifier space = 0;
+      check(clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
+                               nullptr));
+      check(passZero(kernel, index, space));
+    }
+  }
+
+  void launch(cl_kernel kernel, std::array<size_t, 2> local, size_t groups) const {
+    const std::array<size_t, 2> global = {local[0] * groups, local[1]};
+    check(clEnqueueNDRangeKernel(queue, kernel, 2, nullptr, global.data(), local.data(), 0, nullptr,
+                                 nullptr));
+    check(clFinish(queue));
+  }
+
+private:
+  cl_int passZero(cl_kernel kernel, cl_uint index, cl_kernel_arg_address_qualifier space) const {
+    if (space == CL_KERNEL_ARG_ADDRESS_LOCAL)
+      return clSetKernelArg(kernel, index, 8192, nullptr);
+    if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE)
+      return clSetKernelArg(kernel, index, sizeof(void *), static_cast<const void *>(&buffer));
+    // No query gives a value's size.
+    cl_int status = CL_INVALID_ARG_SIZE;
+    for (size_t size = 128; size != 0 && status != CL_SUCCESS; size /= 2)
+      status = clSetKernelArg(kernel, index, size, zeros.data());
+    return status;
+  }
+
+  std::vector<char> zeros = std::vector<char>(1 << 16);
+  cl_device_id device = firstDevice();
+  cl_context context = make(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
+  cl_command_queue queue = make(clCreateCommandQueue, context, device, 0);
+  cl_mem buffer = make(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, zeros.size(), zeros.data());
+};
+
+double buildMilliseconds(const Host &host, const std::string &source) {
+  const size_t rows = source.find("_id(1)") == std::string::npos ? 1 : 16;
+  const Clock::time_point start = Clock::now();
+  for (cl_kernel kernel : host.build(source)) {
+    host.passZeros(kernel);
+    host.launch(kernel, {256 / rows, rows}, 1);
+  }
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
+
+/// The median. With several groups, a driver has to think of its other threads.
+double launchMicroseconds(const Host &host) {
+  cl_kernel kernel = host.build("kernel void empty() {}").front();
+  std::vector<Clock::duration> times(5000);
+  for (Clock::duration &time : times) {
+    const Clock::time_point start = Clock::now();
+    host.launch(kernel, {64, 1}, 4);
+    time = Clock::now() - start;
+  }
+  std::ranges::sort(times);
+  return std::chrono::duration<double, std::micro>(times[times.size() / 2]).count();
+}
+
+} // namespace
+
+int main(int count, char **words) {
+  std::ostringstream source;
+  if (count > 2 || (count == 2 && !(source << std::ifstream(words[1]).rdbuf()))) {
+    std::cerr << "usage: bench-latency [FILE.cl]\n";
+    return 2;
+  }
+  const Host host;
+  std::cout << (count == 2 ? buildMilliseconds(host, source.str()) : launchMicroseconds(host))
+            << '\n';
+}
