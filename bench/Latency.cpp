@@ -1,8 +1,8 @@
 // An OpenCL host that times what a program waits for besides its kernels. It uses the first device.
 //
-//   bench-latency FILE.cl   milliseconds to build the file and launch each kernel once, on one
-//                           work-group whose arguments are all zeros
-//   bench-latency           microseconds to enqueue an empty kernel and wait for it
+//   bench-latency FILE.cl...  for each, milliseconds to build it and launch each kernel once, on
+//                             one work-group whose arguments are all zeros
+//   bench-latency             microseconds to enqueue an empty kernel and wait for it
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
@@ -117,12 +117,15 @@ double launchMicroseconds(const Host &host) {
 } // namespace
 
 int main(int count, char **words) {
-  std::ostringstream source;
-  if (count > 2 || (count == 2 && !(source << std::ifstream(words[1]).rdbuf()))) {
-    std::cerr << "usage: bench-latency [FILE.cl]\n";
-    return 2;
-  }
   const Host host;
-  std::cout << (count == 2 ? buildMilliseconds(host, source.str()) : launchMicroseconds(host))
-            << '\n';
+  if (count == 1)
+    std::cout << launchMicroseconds(host) << '\n';
+  for (int index = 1; index < count; ++index) {
+    std::ostringstream source;
+    if (!(source << std::ifstream(words[index]).rdbuf())) {
+      std::cerr << "cannot read " << words[index] << '\n';
+      return 2;
+    }
+    std::cout << buildMilliseconds(host, source.str()) << '\n';
+  }
 }

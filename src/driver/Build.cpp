@@ -51,24 +51,6 @@ Expected<Binary> runClang(const SourceUnit &unit, Binary::Kind kind,
   return makeBinary(**module, kind);
 }
 
-/// Two fields for each kernel: its prepared module, and its use of memory.
-Expected<std::vector<std::string>> prepareKernels(Module &module) {
-  if (Error error = verifyKernelIR(module))
-    return error;
-  auto machine = cpu::createMachine("");
-  if (!machine)
-    return machine.takeError();
-  std::vector<std::string> fields;
-  for (const Function *kernel : kernelsOf(module)) {
-    auto prepared = prepareForCpu(*kernel, **machine);
-    if (!prepared)
-      return prepared.takeError();
-    fields.push_back(bitcodeOf(**prepared));
-    fields.push_back(toField(cpu::memoryUseOf(*kernelsOf(**prepared).front())));
-  }
-  return fields;
-}
-
 uint64_t numberIn(const MDOperand &operand) {
   const auto *number = mdconst::dyn_extract_or_null<ConstantInt>(operand);
   return number ? number->getLimitedValue() : 0;
@@ -104,6 +86,58 @@ std::vector<std::string> typeQualifiersOf(const Function &kernel) {
       if (const auto *text = dyn_cast_or_null<MDString>(operand))
         words = text->getString();
   return qualifiers;
+}
+
+/// All that the cache holds of a kernel, so that a cached build reads no IR.
+struct PreparedKernel {
+  BuiltKernel facts;
+  std::string bitcode;
+  bool seesGroups = false;
+
+  /// Calls `visit` on each string and plain struct. It may change a count.
+  void forEachField(const auto &visit) {
+    auto &[signature, typeQualifiers, attributes, subgroupSize, memory, code] = facts;
+    auto &[name, parameters, localSize] = signature;
+    size_t count = parameters.size();
+    visit(count, name, localSize, attributes, subgroupSize, memory, bitcode, seesGroups);
+    parameters.resize(count);
+    typeQualifiers.resize(count);
+    for (auto [parameter, qualifiers] : zip(parameters, typeQualifiers)) {
+      auto &[ownName, kind, typeName, scalar, components, elementBytes, image] = parameter;
+      visit(ownName, kind, typeName, scalar, components, elementBytes, image, qualifiers);
+    }
+  }
+};
+
+Expected<std::vector<std::string>> prepareKernels(const Binary &executable) {
+  LLVMContext context;
+  const ErrorTrap trap(context);
+  std::unique_ptr<Module> module;
+  if (Error error = moduleOf(executable, context).moveInto(module))
+    return error;
+  if (Error error = importKernelIR(*module))
+    return error;
+  if (Error error = verifyKernelIR(*module))
+    return error;
+  auto machine = cpu::createMachine("");
+  if (!machine)
+    return machine.takeError();
+  std::vector<std::string> fields;
+  for (const Function *kernel : kernelsOf(*module)) {
+    Expected<Signature> signature = signatureOf(*kernel);
+    if (!signature)
+      return signature.takeError();
+    auto prepared = prepareForCpu(*kernel, **machine);
+    if (!prepared)
+      return prepared.takeError();
+    PreparedKernel{{std::move(*signature), typeQualifiersOf(*kernel), attributesOf(*kernel),
+                    requiredSubgroupSize(*kernel), cpu::memoryUseOf(*kernelsOf(**prepared).front()),
+                    nullptr},
+                   bitcodeOf(**prepared),
+                   cpu::seesGroups(**prepared)}
+        .forEachField([&](const auto &...values) { (fields.push_back(toField(values)), ...); });
+  }
+  return fields;
 }
 
 } // namespace
@@ -149,32 +183,21 @@ Expected<Binary> linkBinaries(ArrayRef<Binary> inputs, Binary::Kind kind) {
 }
 
 Expected<std::vector<BuiltKernel>> loadKernels(const Binary &executable, const Cache &cache) {
-  LLVMContext context;
-  const ErrorTrap trap(context);
-  std::unique_ptr<Module> module;
-  if (Error error = moduleOf(executable, context).moveInto(module))
-    return error;
-  if (Error error = importKernelIR(*module))
-    return error;
-
   const StringRef key[] = {"kernels", executable.bitcode};
   std::optional<std::vector<std::string>> fields = cache.find(key);
   if (!fields) {
-    if (Error error = prepareKernels(*module).moveInto(fields))
+    if (Error error = prepareKernels(executable).moveInto(fields))
       return error;
     cache.store(key, *fields);
   }
-
   std::vector<BuiltKernel> kernels;
-  for (const auto [index, kernel] : enumerate(kernelsOf(*module))) {
-    Expected<Signature> signature = signatureOf(*kernel);
-    if (!signature)
-      return signature.takeError();
-    auto code = std::make_unique<CpuKernel>(signature->name, std::move((*fields)[2 * index]),
-                                            CpuOptions(), cache);
-    kernels.push_back({std::move(*signature), typeQualifiersOf(*kernel), attributesOf(*kernel),
-                       requiredSubgroupSize(*kernel),
-                       fromField<cpu::MemoryUse>((*fields)[2 * index + 1]), std::move(code)});
+  for (auto next = fields->begin(); next != fields->end();) {
+    PreparedKernel kernel;
+    kernel.forEachField([&]<class... T>(T &...values) { ((values = fromField<T>(*next++)), ...); });
+    kernel.facts.code =
+        std::make_unique<CpuKernel>(kernel.facts.signature.name, std::move(kernel.bitcode),
+                                    kernel.seesGroups, CpuOptions(), cache);
+    kernels.push_back(std::move(kernel.facts));
   }
   return kernels;
 }

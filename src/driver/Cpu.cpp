@@ -5,6 +5,7 @@
 #include "driver/CpuPipeline.h"
 #include "runtime/Launcher.h"
 #include "target/cpu/Machine.h"
+#include "target/cpu/Prepare.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/Linker/Linker.h>
@@ -17,13 +18,13 @@ namespace {
 class CpuExecutable : public Executable {
 public:
   CpuExecutable(const Module &prepared, Signature signature, const CpuOptions &options)
-      : kernel(signature.name, bitcodeOf(prepared), options), signature(std::move(signature)),
-        launcher(options.threads) {}
+      : kernel(signature.name, bitcodeOf(prepared), cpu::seesGroups(prepared), options),
+        signature(std::move(signature)), launcher(options.threads) {}
 
   Expected<std::chrono::nanoseconds> launch(const NDRange &requested,
                                             ArrayRef<LaunchArgument> arguments) override {
     NDRange range = requested;
-    if (Error error = chooseLocalSize(requested, signature).moveInto(range.local))
+    if (Error error = kernel.localSizeFor(requested, signature).moveInto(range.local))
       return error;
     Expected<const LoadedCode *> code = kernel.codeFor(range);
     if (!code)

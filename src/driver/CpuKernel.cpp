@@ -2,6 +2,7 @@
 
 #include "driver/Bitcode.h"
 #include "driver/CpuPipeline.h"
+#include "support/Limits.h"
 #include "target/cpu/Machine.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -19,18 +20,40 @@ constexpr size_t specializedVariants = 8;
 enum Field : uint8_t { ObjectField, LayoutField };
 
 std::string describe(const CpuOptions &options, const cpu::Specialization &assumed) {
-  const auto &[localSize, smallIds, zeroOffset] = assumed;
+  const auto &[localSize, smallIds, zeroOffset, overhangs] = assumed;
   const Size3 local = localSize.value_or(Size3{});
-  return formatv("{0} {1} {2} {3} {4} {5}", options.cpu, options.width, options.subgroupSize,
-                 make_range(local.begin(), local.end()), smallIds, zeroOffset);
+  return formatv("{0} {1} {2} {3} {4} {5} {6}", options.cpu, options.width, options.subgroupSize,
+                 make_range(local.begin(), local.end()), smallIds, zeroOffset, overhangs);
+}
+
+/// Long rows make accesses contiguous and calls rare, but threads need enough groups to share.
+/// There are few lengths, so that a launch of a new size seldom needs new code.
+uint64_t rowLengthFor(const Size3 &global) {
+  constexpr uint64_t shortest = 16, middle = 64, longest = 256, enoughGroups = 64;
+  const uint64_t share = volume(global) / enoughGroups;
+  if (share < middle || global[0] <= shortest)
+    return shortest;
+  const bool onlyMiddleDivides = global[0] % middle == 0 && global[0] % longest != 0;
+  return share < longest || global[0] <= middle || onlyMiddleDivides ? middle : longest;
 }
 
 } // namespace
 
+Expected<Size3> CpuKernel::localSizeFor(const NDRange &range, const Signature &signature) const {
+  Expected<Size3> local = chooseLocalSize(range, signature);
+  const bool fillsVectors =
+      range.global[0] >= defaultSubgroupSize || range.global[0] == volume(range.global);
+  if (!local || range.local || signature.requiredLocalSize || seesGroups || !fillsVectors ||
+      volume(range.global) == 1)
+    return local;
+  return Size3{rowLengthFor(range.global), 1, 1};
+}
+
 cpu::Specialization CpuKernel::chooseVariant(const NDRange &range) const {
-  cpu::Specialization assumed{range.local, true, range.offset == Size3{0, 0, 0}};
+  cpu::Specialization assumed{range.local, true, range.offset == Size3{0, 0, 0},
+                              range.global[0] % (*range.local)[0] != 0};
   for (auto [size, offset] : zip(range.global, range.offset))
-    assumed.smallIds &= SaturatingAdd(size, offset) <= INT32_MAX;
+    assumed.smallIds &= SaturatingAdd(size, offset, limits::workGroupSize) <= INT32_MAX;
   if (variants.size() >= specializedVariants && !variants.contains(assumed))
     assumed.localSize.reset();
   return assumed;

@@ -13,10 +13,14 @@ namespace lanewise {
 /// Any thread may call it.
 class CpuKernel {
 public:
-  /// `bitcode` holds a module from `prepareForCpu`.
-  CpuKernel(std::string name, std::string bitcode, CpuOptions options, Cache cache = {})
-      : name(std::move(name)), bitcode(std::move(bitcode)), options(std::move(options)),
-        cache(std::move(cache)) {}
+  /// `bitcode` holds a module from `prepareForCpu`, and `seesGroups` is the verdict on it.
+  CpuKernel(std::string name, std::string bitcode, bool seesGroups, CpuOptions options,
+            Cache cache = {})
+      : name(std::move(name)), bitcode(std::move(bitcode)), seesGroups(seesGroups),
+        options(std::move(options)), cache(std::move(cache)) {}
+
+  /// As `chooseLocalSize`, but where the kernel cannot tell, it need not divide the global size.
+  llvm::Expected<Size3> localSizeFor(const NDRange &range, const Signature &signature) const;
 
   /// `range` must have its local size. The code lives as long as this object.
   llvm::Expected<const LoadedCode *> codeFor(const NDRange &range);
@@ -30,6 +34,7 @@ private:
 
   const std::string name;
   const std::string bitcode;
+  const bool seesGroups;
   const CpuOptions options;
   const Cache cache;
   mutable std::mutex mutex;

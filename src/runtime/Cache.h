@@ -58,4 +58,7 @@ template <class T> T fromField(llvm::StringRef field) {
   return std::bit_cast<T>(bytes);
 }
 
+template <> inline std::string toField(const std::string &value) { return value; }
+template <> inline std::string fromField(llvm::StringRef field) { return field.str(); }
+
 } // namespace lanewise

@@ -1,22 +1,50 @@
 #include "runtime/Jit.h"
 
-#include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include "support/Diagnostic.h"
+
+#include <llvm/ExecutionEngine/SectionMemoryManager.h>
+#include <llvm/Object/ObjectFile.h>
+
+#include <dlfcn.h>
 
 using namespace llvm;
 
 namespace lanewise {
+namespace {
 
+/// The pages of one object file.
+struct Sections : SectionMemoryManager {
+  Sections() : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true) {}
+
+  /// Code may call the C library and the compiler's runtime. Asked from here, `dlsym` also finds
+  /// them when only we have loaded them, and not the host.
+  JITSymbol findSymbol(const std::string &name) override {
+    if (const void *address = dlsym(RTLD_DEFAULT, name.c_str()))
+      return {pointerToJITTargetAddress(address), JITSymbolFlags::Exported};
+    return usageError("the compiled kernel calls '" + name + "', which this process lacks");
+  }
+
+  /// Nothing unwinds through a kernel.
+  void registerEHFrames(uint8_t *, uint64_t, size_t) override {}
+};
+
+} // namespace
+
+// Setting up an ORC session takes longer than all else in a cached build.
 Expected<LoadedCode> loadObject(StringRef object, StringRef symbol,
                                 const cpu::GroupLayout &layout) {
-  auto jit = orc::LLJITBuilder().setPlatformSetUp(orc::setUpInactivePlatform).create();
-  if (!jit)
-    return jit.takeError();
-  if (Error error = (*jit)->addObjectFile(MemoryBuffer::getMemBufferCopy(object)))
-    return error;
-  auto address = (*jit)->lookup(symbol);
-  if (!address)
-    return address.takeError();
-  return LoadedCode{address->toPtr<cpu::GroupFunction>(), layout, std::move(*jit)};
+  auto file = object::ObjectFile::createObjectFile({object, symbol});
+  if (!file)
+    return file.takeError();
+  const auto sections = std::make_shared<Sections>();
+  RuntimeDyld linker(*sections, *sections);
+  if (linker.loadObject(**file))
+    linker.resolveRelocations();
+  std::string problem = linker.getErrorString().str();
+  if (linker.hasError() || sections->finalizeMemory(&problem))
+    return usageError("cannot load the compiled kernel: " + problem);
+  return LoadedCode{reinterpret_cast<cpu::GroupFunction>(linker.getSymbolLocalAddress(symbol)),
+                    layout, sections};
 }
 
 } // namespace lanewise

@@ -7,17 +7,13 @@
 
 #include <memory>
 
-namespace llvm::orc {
-class LLJIT;
-} // namespace llvm::orc
-
 namespace lanewise {
 
 /// A group function, which stays loaded while a copy of this lives.
 struct LoadedCode {
   cpu::GroupFunction function = nullptr;
   cpu::GroupLayout layout;
-  std::shared_ptr<llvm::orc::LLJIT> owner;
+  std::shared_ptr<void> owner;
 };
 
 llvm::Expected<LoadedCode> loadObject(llvm::StringRef object, llvm::StringRef symbol,

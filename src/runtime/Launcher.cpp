@@ -92,7 +92,7 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LoadedCode &code, cons
                          static_cast<uint32_t>(code.layout.lanes.vectorsIn(local)),
                          print};
   for (auto [groups, whole, part] : zip(dispatch.groups, range.global, local))
-    groups = whole / part;
+    groups = divideCeil(whole, part);
 
   uint64_t scratchBytes = code.layout.scratchBytes(local);
   uint64_t localBytes = 0;

@@ -51,6 +51,19 @@ TEST_F(Cache, ASecondBuildWritesNothingAndHasTheSameLog) {
   }
 }
 
+// The child starts afresh and inherits the variable, so it finds the parent's entries.
+TEST_F(Cache, AProcessThatCompilesNothingRunsItsEntries) {
+  const bool isChild = std::getenv("FILLED_CACHE");
+  setenv("FILLED_CACHE", (folder / "cache").c_str(), /*replace=*/0);
+  setenv("LANEWISE_CACHE_DIR", std::getenv("FILLED_CACHE"), 1);
+  if (!isChild)
+    EXPECT_EQ(valueOf("9"), 9);
+  const auto before = entries();
+  EXPECT_EXIT(std::exit(valueOf("9")), testing::ExitedWithCode(9), "");
+  EXPECT_EQ(entries(), before);
+  unsetenv("FILLED_CACHE");
+}
+
 TEST_F(Cache, OptionsAndHeadersArePartOfTheKey) {
   EXPECT_EQ(valueOf("N", "-DN=1"), 1);
   EXPECT_EQ(valueOf("N", "-DN=2"), 2);

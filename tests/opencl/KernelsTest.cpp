@@ -6,6 +6,27 @@ namespace {
 
 using Kernels = HostTest;
 
+TEST_F(Kernels, WithoutALocalSizeEachWorkItemRunsOnce) {
+  const std::string start = R"(kernel void k(global int *x) {
+    const size_t column = get_global_id(0) - get_global_offset(0);
+    x[get_global_id(1) * get_global_size(0) + column] += )";
+  const Owned blind = kernel(start + "1; }");
+  const Owned seeing =
+      kernel(start + "get_num_groups(0) * get_local_size(0) == get_global_size(0); }");
+  for (const auto &[width, height] :
+       {std::pair<size_t, size_t>(5, 1), {5, 9}, {17, 3}, {67, 67}, {320, 64}, {20011, 2}})
+    for (cl_kernel each : {cl_kernel(blind), cl_kernel(seeing)}) {
+      std::vector<int> expected(width * height + 300);
+      const Owned counts = buffer(expected);
+      std::fill_n(expected.begin(), width * height, 1);
+      setArgument(each, 0, counts);
+      const size_t offset[] = {height - 1, 0}, global[] = {width, height};
+      EXPECT_OK(
+          clEnqueueNDRangeKernel(queue, each, 2, offset, global, nullptr, 0, nullptr, nullptr));
+      EXPECT_EQ(read(counts), expected) << width << 'x' << height;
+    }
+}
+
 TEST_F(Kernels, ALaunchKeepsTheArgumentsThatItWasEnqueuedWith) {
   const Owned add = kernel(addSource);
   const Owned first = buffer({0, 0});

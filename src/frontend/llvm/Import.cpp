@@ -9,6 +9,7 @@
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
@@ -111,6 +112,20 @@ void normalizeConventions(Function &function) {
       setAtomicSyncScopeID(&instruction, SyncScope::System);
 }
 
+/// Linking leaves calls to kernels, which need an ordinary function.
+void copyCalledKernels(Module &module) {
+  const auto isCall = [](const Use &use) { return isa<CallInst>(use.getUser()); };
+  for (Function *kernel : kernelsOf(module))
+    if (any_of(kernel->uses(), isCall)) {
+      ValueToValueMapTy copies;
+      Function *body = CloneFunction(kernel, copies);
+      body->setName(kernel->getName() + ".body");
+      body->setCallingConv(CallingConv::SPIR_FUNC);
+      body->setLinkage(GlobalValue::InternalLinkage);
+      kernel->replaceUsesWithIf(body, isCall);
+    }
+}
+
 void dropUnusedDeclarations(Module &module) {
   for (Function &function : make_early_inc_range(module))
     if (function.isDeclaration() && function.use_empty())
@@ -129,6 +144,7 @@ Error importKernelIR(Module &module, bool countsOnWaves) {
   if (!dialect)
     return dialect.takeError();
   removeFromUsedLists(module, [](Constant *) { return true; });
+  copyCalledKernels(module);
   expandLaunchLoads(module);
   for (Function &function : module)
     expandCalls(function);

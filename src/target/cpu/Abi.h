@@ -62,6 +62,8 @@ struct Specialization {
   /// Every global id is less than 2^31.
   bool smallIds = false;
   bool zeroOffset = false;
+  /// The last group along x may reach past the global size, where its work-items must stay idle.
+  bool overhangs = false;
 
   auto operator<=>(const Specialization &) const = default;
 };

@@ -57,6 +57,20 @@ MemoryUse memoryUseOf(const Function &function) {
   return {privateBytes, localBytes, alignment};
 }
 
+bool seesGroups(const Module &module) {
+  const auto isLocal = [](const Value &value) {
+    return value.getType() == PointerType::get(value.getContext(), LocalSpace);
+  };
+  return any_of(module.globals(), isLocal) || any_of(module, [&](const Function &function) {
+           using enum BuiltinId;
+           const Builtin *row = builtinOf(function);
+           if (!row)
+             return any_of(function.args(), isLocal);
+           return !row->isPure() && row->kind != BuiltinKind::Image &&
+                  !is_contained({GlobalId, GlobalSize, GlobalOffset, WorkDim, MemFence}, row->id);
+         });
+}
+
 Error checkMemoryLimits(const Function &function) {
   const auto [privateBytes, localBytes, alignment] = memoryUseOf(function);
   for (const auto &[what, bytes, limit] :

@@ -22,6 +22,9 @@ struct MemoryUse {
 /// Of an inlined kernel that has its module to itself.
 MemoryUse memoryUseOf(const llvm::Function &function);
 
+/// Whether the module's kernel could tell how its work-items are divided into groups.
+bool seesGroups(const llvm::Module &module);
+
 /// Fails if the function's private or local memory is past its limit.
 llvm::Error checkMemoryLimits(const llvm::Function &function);
 

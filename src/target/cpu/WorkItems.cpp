@@ -41,6 +41,8 @@ public:
               : narrow(query(BuiltinId::LocalSize, dimension, limits::workGroupSize + 1));
     items = builder.CreateMul(builder.CreateMul(size[0], size[1]), size[2]);
     placeLane();
+    if (assumed.overhangs)
+      inGroup = builder.CreateAnd(isWithinGlobalSize(), inGroup);
   }
 
   /// False in the lanes that fill up a last vector.
@@ -131,6 +133,13 @@ private:
     inGroup = known && known->getZExtValue() % layout.width == 0
                   ? builder.getTrue()
                   : builder.CreateICmpULT(position, count);
+  }
+
+  Value *isWithinGlobalSize() {
+    Value *before = multiply(answer(BuiltinId::GroupId, 0), widen(size[0]));
+    Value *left = builder.CreateSub(answer(BuiltinId::GlobalSize, 0), before);
+    return builder.CreateICmpULT(
+        local[0], narrow(builder.CreateBinaryIntrinsic(Intrinsic::umin, left, widen(size[0]))));
   }
 
   Value *globalId(unsigned dimension) {
