@@ -7,6 +7,7 @@
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Threading.h>
 
 using namespace llvm;
 
@@ -29,7 +30,8 @@ std::string describe(const CpuOptions &options, const cpu::Specialization &assum
 /// Long rows make accesses contiguous and calls rare, but threads need enough groups to share.
 /// There are few lengths, so that a launch of a new size seldom needs new code.
 uint64_t rowLengthFor(const Size3 &global) {
-  constexpr uint64_t shortest = 16, middle = 64, longest = 256, enoughGroups = 64;
+  constexpr uint64_t shortest = 16, middle = 64, longest = 256;
+  static const uint64_t enoughGroups = 8 * uint64_t(hardware_concurrency().compute_thread_count());
   const uint64_t share = volume(global) / enoughGroups;
   if (share < middle || global[0] <= shortest)
     return shortest;
@@ -41,10 +43,11 @@ uint64_t rowLengthFor(const Size3 &global) {
 
 Expected<Size3> CpuKernel::localSizeFor(const NDRange &range, const Signature &signature) const {
   Expected<Size3> local = chooseLocalSize(range, signature);
-  const bool fillsVectors =
-      range.global[0] >= defaultSubgroupSize || range.global[0] == volume(range.global);
-  if (!local || range.local || signature.requiredLocalSize || seesGroups || !fillsVectors ||
-      volume(range.global) == 1)
+  if (!local || seesGroups)
+    return local;
+  // Hosts like to give a processor groups of one work-item, which would leave the lanes idle.
+  const bool isChosen = range.local || signature.requiredLocalSize;
+  if (range.global[0] < defaultSubgroupSize || (isChosen && volume(*local) >= defaultSubgroupSize))
     return local;
   return Size3{rowLengthFor(range.global), 1, 1};
 }

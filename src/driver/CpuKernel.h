@@ -19,7 +19,8 @@ public:
       : name(std::move(name)), bitcode(std::move(bitcode)), seesGroups(seesGroups),
         options(std::move(options)), cache(std::move(cache)) {}
 
-  /// As `chooseLocalSize`, but where the kernel cannot tell, it need not divide the global size.
+  /// As `chooseLocalSize`. For a kernel that cannot tell, it may replace a small size, and need not
+  /// divide the global size.
   llvm::Expected<Size3> localSizeFor(const NDRange &range, const Signature &signature) const;
 
   /// `range` must have its local size. The code lives as long as this object.

@@ -15,6 +15,15 @@ cl_kernel createKernel(Program &program, const std::shared_ptr<const Build> &bui
   return (new Kernel(program, {build, &built}))->publish();
 }
 
+/// Programs take kernels from an executable binary without the build that the specification asks
+/// for.
+std::shared_ptr<const Build> buildForKernels(Program &program) {
+  if (const std::shared_ptr<const Build> build = program.latestBuild();
+      build->status == CL_BUILD_NONE && build->binary && build->binary->kind == Binary::Executable)
+    clBuildProgram(&program, 0, nullptr, nullptr, nullptr, nullptr);
+  return program.latestBuild();
+}
+
 cl_int setBuffer(const Kernel &kernel, Kernel::Argument &argument, size_t size, const void *value) {
   if (size != sizeof(cl_mem))
     return CL_INVALID_ARG_SIZE;
@@ -86,7 +95,7 @@ cl_kernel clCreateKernel(cl_program handle, const char *name, cl_int *status) {
   Program *program = Program::from(handle);
   if (!program)
     return fail(status, CL_INVALID_PROGRAM);
-  const std::shared_ptr<const Build> build = program->latestBuild();
+  const std::shared_ptr<const Build> build = buildForKernels(*program);
   if (!build->isExecutable())
     return fail(status, CL_INVALID_PROGRAM_EXECUTABLE);
   if (!name)
@@ -102,7 +111,7 @@ cl_int clCreateKernelsInProgram(cl_program handle, cl_uint capacity, cl_kernel *
   Program *program = Program::from(handle);
   if (!program)
     return CL_INVALID_PROGRAM;
-  const std::shared_ptr<const Build> build = program->latestBuild();
+  const std::shared_ptr<const Build> build = buildForKernels(*program);
   if (!build->isExecutable())
     return CL_INVALID_PROGRAM_EXECUTABLE;
   if (kernels && capacity < build->kernels.size())

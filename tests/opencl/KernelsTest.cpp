@@ -6,6 +6,18 @@ namespace {
 
 using Kernels = HostTest;
 
+TEST_F(Kernels, SmallGroupsAreMergedOnlyWhereAKernelCannotTell) {
+  const auto withGroupsOfThree = [&](const std::string &value) {
+    return run(
+        kernel("kernel void k(global int *x) { int i = get_global_id(0); x[i] += " + value + "; }"),
+        39, 3);
+  };
+  EXPECT_THAT(withGroupsOfThree("1"), Each(1));
+  EXPECT_THAT(withGroupsOfThree("get_local_id(0) == i % 3"), Each(1));
+  EXPECT_THAT(withGroupsOfThree("get_group_id(0) == i / 3"), Each(1));
+  EXPECT_THAT(withGroupsOfThree("sub_group_reduce_add(1)"), Each(3));
+}
+
 TEST_F(Kernels, WithoutALocalSizeEachWorkItemRunsOnce) {
   const std::string start = R"(kernel void k(global int *x) {
     const size_t column = get_global_id(0) - get_global_offset(0);

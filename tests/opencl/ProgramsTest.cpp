@@ -81,6 +81,7 @@ TEST_F(Programs, ObjectsAndLibrariesLinkAlsoFromTheirBinaries) {
   const Owned program = link({fromBinary(binaryOf(object(caller))), fromBinary(binaryOf(library))});
   EXPECT_THAT(run(make(clCreateKernel, program, "k"), 1), ElementsAre(5));
   EXPECT_THAT(run(kernelOf(fromBinary(binaryOf(program))), 1), ElementsAre(5));
+  EXPECT_THAT(run(make(clCreateKernel, fromBinary(binaryOf(program)), "k"), 1), ElementsAre(5));
 }
 
 TEST_F(Programs, AKernelCallsAKernelOfAnotherObject) {

@@ -66,7 +66,7 @@ bool seesGroups(const Module &module) {
            const Builtin *row = builtinOf(function);
            if (!row)
              return any_of(function.args(), isLocal);
-           return !row->isPure() && row->kind != BuiltinKind::Image &&
+           return !function.use_empty() && !row->isPure() && row->kind != BuiltinKind::Image &&
                   !is_contained({GlobalId, GlobalSize, GlobalOffset, WorkDim, MemFence}, row->id);
          });
 }
