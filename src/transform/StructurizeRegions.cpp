@@ -40,51 +40,55 @@ private:
     return postDominators[&block]->getIDom()->getBlock();
   }
 
+  /// A loop's header may have a post-dominator within the loop. The whole loop is the better
+  /// region.
   void tryEntry(BasicBlock &entry) {
-    // A loop's header may have a post-dominator within the loop. The region is the whole loop.
-    BasicBlock *exit = postDominatorOf(entry);
-    bool isLoop = false;
-    for (BasicBlock *latch : predecessors(&entry)) {
-      if (dominators.isReachableFromEntry(latch) && dominators.dominates(&entry, latch)) {
-        isLoop = true;
-        if (exit)
-          exit = postDominators.findNearestCommonDominator(exit, latch);
-        if (exit == latch || exit == &entry)
-          exit = postDominatorOf(*exit);
-      }
-    }
-    if (isLoop && exit != &entry && tryRegion(entry, exit))
-      return;
-    if (succ_size(&entry) > 1 && postDominatorOf(entry) != &entry)
-      tryRegion(entry, postDominatorOf(entry));
+    SmallVector<BasicBlock *> latches;
+    for (BasicBlock *from : predecessors(&entry))
+      if (dominators.isReachableFromEntry(from) && dominators.dominates(&entry, from))
+        latches.push_back(from);
+    if ((latches.empty() || !tryRegion(entry, latches)) && succ_size(&entry) > 1)
+      tryRegion(entry, {});
   }
 
-  bool tryRegion(BasicBlock &entry, BasicBlock *exit) {
+  /// The region ends at the first post-dominator that puts all of `needed` inside it.
+  bool tryRegion(BasicBlock &entry, SmallVector<BasicBlock *> needed) {
+    BasicBlock *exit = postDominatorOf(entry);
     SmallSetVector<BasicBlock *, 16> members;
     members.insert(&entry);
     const auto reach = [&](BasicBlock *block) {
       if (block && block != exit)
         members.insert(block);
     };
-    for (unsigned next = 0; next < members.size(); ++next) {
-      BasicBlock *block = members[next];
-      if (!dominators.dominates(&entry, block) || enclosing.contains(block))
-        return false;
-      if (diverges.contains(block)) {
-        if (exit == postDominatorOf(entry))
-          diverges.insert(&entry);
-        return false;
-      }
-      if (const auto inner = exits.find(block); inner != exits.end())
-        reach(inner->second);
-      else
-        for_each(successors(block), reach);
-    }
-    // A block that the entry dominates can also be reached by way of the exit.
-    for (BasicBlock *block : drop_begin(members))
-      for (BasicBlock *from : predecessors(block))
-        if (dominators.isReachableFromEntry(from) && !members.contains(outermostOf(from)))
+    for (unsigned next = 0;;) {
+      for (; next < members.size(); ++next) {
+        BasicBlock *block = members[next];
+        if (!dominators.dominates(&entry, block) || enclosing.contains(block))
           return false;
+        if (diverges.contains(block)) {
+          if (exit == postDominatorOf(entry))
+            diverges.insert(&entry);
+          return false;
+        }
+        if (const auto inner = exits.find(block); inner != exits.end())
+          reach(inner->second);
+        else
+          for_each(successors(block), reach);
+        // A block that the entry dominates can also be reached by way of the exit.
+        if (block != &entry)
+          copy_if(predecessors(block), std::back_inserter(needed),
+                  [&](BasicBlock *from) { return dominators.isReachableFromEntry(from); });
+      }
+      while (!needed.empty() && members.contains(outermostOf(needed.back())))
+        needed.pop_back();
+      if (needed.empty())
+        break;
+      if (!exit)
+        return false;
+      // An inner region is stepped over, so that the exit is never inside one.
+      const auto inner = exits.find(exit);
+      reach(std::exchange(exit, inner != exits.end() ? inner->second : postDominatorOf(*exit)));
+    }
     if (exit && enclosing.contains(exit))
       return false;
     for (BasicBlock *block : drop_begin(members))

@@ -7,11 +7,13 @@
 
 #include <gtest/gtest.h>
 #include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -124,6 +126,30 @@ INSTANTIATE_TEST_SUITE_P(
                     "switch i32 %n, label %b{1} [i32 0, label %exit i32 1, label %x{0}] "
                     "x{0}: br label %exit",
                     "br i1 %c, label %exit, label %l{0} l{0}: br i1 %c, label %b{0}, label %b{1}"));
+
+/// With nothing that diverges, there is nothing to do, whatever the graph.
+TEST(SkipUniformRegions, LeavesUniformFunctionsAlone) {
+  forEachSeed(300, [](uint64_t seed) -> std::string {
+    LLVMContext context;
+    Random random(seed);
+    const std::unique_ptr<Module> module = randomTangle(random, context);
+    Function &kernel = *module->getFunction("k");
+    EliminateUnreachableBlocks(kernel);
+    for (BasicBlock &block : kernel)
+      if (Instruction &branch = *block.getTerminator(); branch.getNumSuccessors() > 1) {
+        IRBuilder<> builder(&branch);
+        branch.setOperand(0,
+                          builder.CreateTrunc(kernel.getArg(3), branch.getOperand(0)->getType()));
+      }
+    const size_t before = kernel.size();
+    const Uniformity uniformity(kernel, {});
+    cantFail(structurize(kernel, {.skipUniformRegions = &uniformity}));
+    for (const BasicBlock &block : kernel)
+      if (succ_size(&block) > 1 && !block.getTerminator()->hasMetadata("structurizecfg.uniform"))
+        return formatv("rewritten: {0} blocks became {1}", before, kernel.size());
+    return "";
+  });
+}
 
 TEST(Structurize, TakesNestsOfAnyDepth) {
   constexpr unsigned depth = 20'000;
