@@ -3,15 +3,11 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
 namespace lanewise::uniformity {
 namespace {
-
-/// How far a chain of insertions is followed.
-constexpr unsigned insertionLimit = 16;
 
 uint64_t fromLowestUp(uint64_t bits) { return bits | -bits; }
 uint64_t upToHighest(uint64_t bits) { return maskTrailingOnes<uint64_t>(bit_width(bits)); }
@@ -144,6 +140,14 @@ struct Rules {
     }
     result.range = rangeOfOperator(isRemainder ? Instruction::URem : Instruction::UDiv, a.range,
                                    b.range, false);
+    if (const std::optional<int64_t> divisor = b.range.constant();
+        isRemainder && divisor > 0 && a.form.exact.asUnsigned &&
+        all_of(a.form.terms(), [&](const Term &term) {
+          return term.scope != Scope::None || term.factor % *divisor == 0;
+        })) {
+      result.varying = 0;
+      return;
+    }
     // Lanes that lie between two multiples of a power of two that divides `b` share the quotient.
     if (!b.isUniform() || !covers(b.range.zeros, upToHighest(a.varying)))
       return;
@@ -384,41 +388,6 @@ unsigned widthOf(Type &type, const DataLayout &layout) {
   return width <= 64 ? width : 0;
 }
 
-const Value *equivalentOf(const Instruction &instruction) {
-  using namespace PatternMatch;
-  if (instruction.getOpcode() == Instruction::Xor) {
-    const Value *twice = nullptr, *once = nullptr;
-    if (instruction.getOperand(0) == instruction.getOperand(1))
-      return Constant::getNullValue(instruction.getType());
-    return match(&instruction, m_c_Xor(m_Value(twice), m_c_Xor(m_Deferred(twice), m_Value(once))))
-               ? once
-               : nullptr;
-  }
-  if (!isa<ExtractElementInst, ExtractValueInst>(instruction))
-    return nullptr;
-  const auto *field = dyn_cast<ExtractValueInst>(&instruction);
-  const Value *whole = instruction.getOperand(0);
-  for (unsigned depth = 0; depth < insertionLimit; ++depth) {
-    const Value *part = nullptr, *rest = nullptr;
-    uint64_t read = 0, written = 0;
-    if (const auto *insert = dyn_cast<InsertValueInst>(whole); insert && field) {
-      if (insert->getIndices() == field->getIndices())
-        return insert->getInsertedValueOperand();
-      if (insert->getIndices().front() == field->getIndices().front())
-        break;
-      whole = insert->getAggregateOperand();
-    } else if (!field && match(instruction.getOperand(1), m_ConstantInt(read)) &&
-               match(whole, m_InsertElt(m_Value(rest), m_Value(part), m_ConstantInt(written)))) {
-      if (read == written)
-        return part;
-      whole = rest;
-    } else {
-      break;
-    }
-  }
-  return nullptr;
-}
-
 void applyAlgebra(const Instruction &instruction, ArrayRef<Fact> operands, const DataLayout &layout,
                   Fact &result) {
   const Rules rules{instruction, result};
@@ -438,6 +407,10 @@ void applyAlgebra(const Instruction &instruction, ArrayRef<Fact> operands, const
     rules.address(operands, layout);
   else if (const auto *extremum = dyn_cast<MinMaxIntrinsic>(&instruction))
     rules.extremum(*extremum, operands[0], operands[1]);
+  else if (const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+           call && is_contained({Intrinsic::ctpop, Intrinsic::ctlz, Intrinsic::cttz},
+                                call->getIntrinsicID()))
+    result.range = Range::between(result.width(), 0, result.width());
 }
 
 } // namespace lanewise::uniformity

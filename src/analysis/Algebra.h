@@ -10,9 +10,6 @@ namespace lanewise::uniformity {
 /// The width of an integer or an address, or 0 for a type that is neither or has over 64 bits.
 unsigned widthOf(llvm::Type &type, const llvm::DataLayout &layout);
 
-/// An operand's operand, or such, that the instruction always equals; or null.
-const llvm::Value *equivalentOf(const llvm::Instruction &instruction);
-
 /// Sharpens `result`, which so far has just the least scope of the operands.
 void applyAlgebra(const llvm::Instruction &instruction, llvm::ArrayRef<Fact> operands,
                   const llvm::DataLayout &layout, Fact &result);

@@ -5,7 +5,7 @@
 // visited in the order of the flow graph, so outside cycles each is visited once. Inside, an item
 // *watches* what it has read, and is visited again if that changes; the latch sends the visit back.
 //
-// Engine.cpp has LLVM's rules, Refine.cpp the refinements, and Explain.cpp the causes.
+// Engine.cpp has LLVM's rules, Refine.cpp and Uses.cpp the refinements, and Explain.cpp the causes.
 #pragma once
 
 #include "analysis/Control.h"
@@ -126,6 +126,7 @@ private:
 
   // The refinements.
   Fact factOf(const llvm::Constant &constant) const;
+  Fact carriedTo(const Operand &operand, const Place &place);
   Fact factAt(const Operand &operand, const Place &place);
   Fact refinedFact(ItemId item);
   Fact refinedInstruction(ItemId item);
@@ -135,7 +136,7 @@ private:
   Scope agreement(const Operand &a, const Operand &b, NodeId node, unsigned depth);
   Scope scopeOfContents(const llvm::Instruction &reader, const llvm::Value &address,
                         const Fact &pointer, NodeId node);
-  Scope scopeOfCall(const llvm::CallBase &call);
+  std::optional<Fact> resultOfCall(const llvm::CallBase &call);
   const void *atomOf(ItemId item) const;
   Shape shapeFrom(const Fact &fact) const;
 

@@ -71,6 +71,12 @@ Range Range::between(unsigned width, Wide low, Wide high) {
   return Range{uint8_t(width), 0, 0, int64_t(low), int64_t(high)}.tightened();
 }
 
+Range Range::of(const ConstantRange &values) {
+  return values.isEmptySet() ? any(values.getBitWidth())
+                             : between(values.getBitWidth(), values.getSignedMin().getSExtValue(),
+                                       values.getSignedMax().getSExtValue());
+}
+
 std::optional<int64_t> Range::constant() const {
   return width != 0 && low == high ? std::optional(low) : std::nullopt;
 }

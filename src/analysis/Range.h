@@ -1,6 +1,7 @@
 // What one work-item's integer can be: known bits, and bounds.
 #pragma once
 
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstrTypes.h>
 
 #include <optional>
@@ -21,6 +22,8 @@ struct Range {
   static Range exactly(unsigned width, int64_t value);
   /// Any value, if the bounds do not fit.
   static Range between(unsigned width, Wide low, Wide high);
+  /// Any value, if there is none.
+  static Range of(const llvm::ConstantRange &values);
 
   uint64_t mask() const { return llvm::maskTrailingOnes<uint64_t>(width); }
   uint64_t unknownBits() const { return mask() & ~(zeros | ones); }

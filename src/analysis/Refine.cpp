@@ -1,6 +1,7 @@
 // The engine's refinements: each item gets a Fact, where LLVM's rules give it a scope.
 #include "analysis/Algebra.h"
 #include "analysis/Engine.h"
+#include "analysis/Identities.h"
 #include "analysis/Ids.h"
 #include "analysis/Summaries.h"
 
@@ -27,70 +28,43 @@ void applyStatedRange(const Instruction &instruction, Fact &fact) {
     stated = getConstantRangeFromMetadata(*node);
   else if (const auto *call = dyn_cast<CallBase>(&instruction))
     stated = call->getRange();
-  if (stated && !stated->isEmptySet())
-    fact.range = fact.range.intersectedWith(Range::between(fact.width(),
-                                                           stated->getSignedMin().getSExtValue(),
-                                                           stated->getSignedMax().getSExtValue()));
+  if (stated)
+    fact.range = fact.range.intersectedWith(Range::of(*stated));
+}
+
+/// What a callee's result says about its call's: the range, the parts that vary, and the arguments
+/// that it is a sum of.
+void applyResult(const CallBase &call, const Fact &returned, ArrayRef<Fact> arguments, Fact &fact) {
+  fact.range = returned.range;
+  if (fact.isUniform())
+    return;
+  fact.varying = returned.varying;
+  fact.hasExemptLanes = true;
+  if (fact.width() == 0)
+    return;
+  std::optional<Form> sum = Form();
+  const Term own = fact.ownPart(&call, Scope::Subgroup);
+  for (const Term &term : returned.form.terms()) {
+    if (term.scope != Scope::None)
+      continue;
+    const Function &callee = *call.getCalledFunction();
+    const auto *parameter =
+        find_if(callee.args(), [&](const Argument &each) { return &each == term.atom; });
+    if (parameter == callee.arg_end() || parameter->hasPassPointeeByValueCopyAttr() ||
+        arguments[parameter->getArgNo()].width() < fact.width())
+      return;
+    sum = addMultiple(*sum, term.factor, arguments[parameter->getArgNo()].form, fact.width(), {},
+                      own);
+    if (!sum)
+      return;
+  }
+  fact.setForm(sum->rebased(own), &call);
 }
 
 } // namespace
 
 const void *Engine::atomOf(ItemId item) const {
   return items[item].value ? static_cast<const void *>(items[item].value) : &items[item];
-}
-
-Fact Engine::factOf(const Constant &constant) const {
-  const unsigned width = widthOf(*constant.getType(), layout);
-  if (const auto *number = dyn_cast<ConstantInt>(&constant); number && width != 0)
-    return Fact::constant(width, number->getSExtValue());
-  Fact fact = Fact::opaque(&constant, Scope::Dispatch, wholeFunction, width);
-  if (constant.getType()->isPointerTy()) {
-    const Value *object = getUnderlyingObject(&constant);
-    // No lane reads through these, so they do not matter where they are mixed with others.
-    fact.sharing = isa<UndefValue>(object) ||
-                           (isa<ConstantPointerNull>(object) && model.isGeneric(*object->getType()))
-                       ? Scope::Dispatch
-                       : model.sharingOf(*object->getType());
-  }
-  return fact;
-}
-
-Fact Engine::factAt(const Operand &operand, const Place &place) {
-  if (operand.item == none) {
-    const auto *constant = dyn_cast_or_null<Constant>(operand.value);
-    return constant ? factOf(*constant)
-                    : Fact::opaque(operand.value, Scope::Dispatch, wholeFunction, 0);
-  }
-  const auto carried = [&](ItemId item) {
-    watch(item);
-    Fact fact = facts[item];
-    if (fact.home == wholeFunction)
-      return fact;
-    const Crossing crossing = cross(fact.home, items[item].node, place);
-    fact.home = crossing.home;
-    if (crossing.split.scope == Scope::Dispatch)
-      return fact;
-    for (Term &term : fact.form.terms())
-      term.scope = std::min<Scope>(term.scope, cross(term.home, none, place).split.scope);
-    fact.loosen(crossing.split.scope);
-    return fact;
-  };
-  Fact fact = carried(operand.item);
-  if (fact.scope == Scope::Dispatch || !isPinned.test(operand.item))
-    return fact;
-  pins.forEachEqual(*operand.value, place.node, graph, [&](const Value &value) {
-    const Operand equal = operandOf(&value);
-    const Fact other = equal.item == none ? factAt(equal, place) : carried(equal.item);
-    if (other.scope <= fact.scope || equal.isUndefined())
-      return;
-    // The terms stay, so that they can still cancel.
-    fact.scope = other.scope;
-    fact.home = std::max(fact.home, other.home);
-    fact.varying = 0;
-    fact.idStride = {};
-    fact.range = fact.range.intersectedWith(other.range);
-  });
-  return fact;
 }
 
 Fact Engine::refinedFact(ItemId id) {
@@ -138,6 +112,7 @@ Fact Engine::refinedInstruction(ItemId id) {
   }
 
   Bounds bounds = model.boundsOf(instruction, target);
+  std::optional<Fact> returned;
   if (const auto *load = dyn_cast<LoadInst>(&instruction)) {
     const Slots::Read *read = slots.readBy(instruction);
     if (read && read->isWhole && itemOfVersion[read->versions.front()] != none)
@@ -153,9 +128,9 @@ Fact Engine::refinedInstruction(ItemId id) {
     if (std::exchange(hasExemptLanes, false))
       bounds.atMost = Scope::None;
   } else if (call && !call->getType()->isVoidTy() && bounds.apply(scope) != Scope::Dispatch) {
-    const Scope returned = scopeOfCall(*call);
-    bounds.atLeast = std::max(bounds.atLeast, returned);
-    hasExemptLanes |= returned != Scope::None;
+    returned = resultOfCall(*call);
+    bounds.atLeast = std::max(bounds.atLeast, returned ? returned->scope : Scope::None);
+    hasExemptLanes |= returned && returned->isUniform();
   }
 
   Fact fact = Fact::opaque(&instruction, bounds.apply(scope), bounds.isPure ? home : level,
@@ -173,7 +148,14 @@ Fact Engine::refinedInstruction(ItemId id) {
         return other;
     }
     applyAlgebra(instruction, operands, layout, fact);
+    if (!fact.isUniform())
+      if (const Scope factored = scopeAfterFactoring(
+              instruction, [&](const Value *value) { return factAt(operandOf(value), place); });
+          factored > fact.form.scope())
+        fact.form = Form::of(fact.ownPart(&instruction, factored));
   }
+  if (returned)
+    applyResult(*call, *returned, operands, fact);
   if (call)
     applyIds(*call, model.rowOf(*call), context.geometry, fact);
   applyStatedRange(instruction, fact);
@@ -222,7 +204,9 @@ std::optional<Fact> Engine::inductionFact(ItemId id, ArrayRef<Input> inputs) {
   // Arrivals from outside come first.
   const Value *next = inputs.back().operand.value;
   const APInt *step = nullptr;
-  if (!match(next, m_Add(m_Specific(phi), m_APInt(step))) ||
+  const bool subtracts = match(next, m_Sub(m_Specific(phi), m_APInt(step)));
+  if (!(subtracts || match(next, m_Add(m_Specific(phi), m_APInt(step)))) ||
+      step->isMinSignedValue() ||
       !all_of(inputs.drop_front(),
               [&](const Input &input) { return input.operand.value == next; }) ||
       inputs.front().operand.isUndefined())
@@ -236,14 +220,14 @@ std::optional<Fact> Engine::inductionFact(ItemId id, ArrayRef<Input> inputs) {
   const uint64_t kept = maskTrailingOnes<uint64_t>(step->countr_zero());
   fact.range.zeros = start.zeros & kept;
   fact.range.ones = start.ones & kept;
+  const int64_t growth = subtracts ? -step->getSExtValue() : step->getSExtValue();
   if (add.hasNoSignedWrap())
-    (step->isNegative() ? fact.range.high : fact.range.low) =
-        step->isNegative() ? start.high : start.low;
+    (growth < 0 ? fact.range.high : fact.range.low) = growth < 0 ? start.high : start.low;
   fact.range = fact.range.tightened();
   if ((fact.varying & start.mask() & ~kept) != 0)
     fact.varying |= -fact.varying;
   Form count = Form::of({loop.header, 1, level, Scope::Dispatch});
-  fact.setForm(addMultiple(fact.form, step->getSExtValue(), count, start.width,
+  fact.setForm(addMultiple(fact.form, growth, count, start.width,
                            {add.hasNoSignedWrap(), add.hasNoUnsignedWrap()},
                            fact.ownPart(phi, Scope::Dispatch)),
                phi);
@@ -401,17 +385,17 @@ std::optional<Context> Engine::contextOf(const CallBase &call) {
   return passed;
 }
 
-Scope Engine::scopeOfCall(const CallBase &call) {
+std::optional<Fact> Engine::resultOfCall(const CallBase &call) {
   const Function *callee = call.getCalledFunction();
   if (!callee || !hasKnownBody(*callee) || model.rowOf(call))
-    return Scope::None;
+    return std::nullopt;
   const Context passed = *contextOf(call);
   if (callee == &function && passed == context) {
     isRecursive = true;
-    return assumedResult;
+    return Fact::opaque(&call, assumedResult, wholeFunction, widthOf(*call.getType(), layout));
   }
   const Engine *engine = summaries.forCall(*callee, passed);
-  return engine ? engine->resultScope() : Scope::None;
+  return engine ? std::optional(engine->facts.back()) : std::nullopt;
 }
 
 Shape Engine::shapeFrom(const Fact &fact) const {

@@ -60,6 +60,10 @@ Value *RandomValues::condition(bool calm) {
   }
   // What follows a comparison should use what it tested.
   pool.add(left, calm);
+  if (random.percent(20)) {
+    Value *step = maybeConstant(true);
+    left = builder.CreateBinOp(random.pick({Instruction::Add, Instruction::Mul}), left, step);
+  }
   const auto predicate =
       random.percent(55) ? random.pick({CmpInst::ICMP_EQ, CmpInst::ICMP_NE})
                          : CmpInst::Predicate(random.between(CmpInst::ICMP_UGT, CmpInst::ICMP_SLE));
@@ -90,7 +94,24 @@ Value *RandomValues::cancellation() {
   Value *x = operand(false), *same = random.percent(70) ? x : operand(false);
   Value *sum = builder.CreateAdd(x, maybeConstant(true));
   pool.add(sum, false);
-  switch (random.below(4)) {
+  using enum Instruction::BinaryOps;
+  switch (random.below(7)) {
+  case 4: {
+    const auto inner = random.pick({Mul, Shl, Xor});
+    Value *by = builder.CreateAnd(operand(random.percent(80)), 31);
+    Value *left = builder.CreateBinOp(inner, inner == Xor ? x : sum, by);
+    Value *right = builder.CreateBinOp(inner, same, inner == Xor ? operand(true) : by);
+    return random.percent(30) ? builder.CreateICmpEQ(left, right)
+                              : builder.CreateBinOp(random.pick({Sub, Xor}), left, right);
+  }
+  case 5:
+    return builder.CreateBinOp(random.pick({And, Or, Add}), same, builder.CreateNot(x));
+  case 6: {
+    Value *other = maybeConstant(true);
+    Value *equal = builder.CreateICmp(random.pick({CmpInst::ICMP_EQ, CmpInst::ICMP_NE}), x, other);
+    return random.percent(50) ? builder.CreateSelect(equal, same, other)
+                              : builder.CreateSelect(equal, other, same);
+  }
   case 0:
     return builder.CreateSub(sum, same);
   case 1:
