@@ -2,7 +2,7 @@
 """Times builds, launches and other people's OpenCL programs on lanewise and on its peers.
 
 Prints a Markdown table with each driver's best figure. The drivers take turns. A ratio above 1
-means that lanewise is better than the best peer. The programs are Debian's clpeak, clblast-utils,
+means that lanewise is better than the best peer. The programs are Debian's clpeak, libclblast1,
 hashcat and darktable.
 """
 
@@ -74,12 +74,8 @@ def clpeak(session: Session) -> Figures:
 
 
 def sgemm(session: Session) -> Figures:
-    size = 1024
-    text = session.output(f"clblast_client_xgemm -m {size} -n {size} -k {size} -precision 32 "
-                          "-runs 3 -num_steps 0 -clblas 0 -cblas 0 -q".split())
-    names, values = ([cell.strip() for cell in line.split(";")]
-                     for line in text.splitlines() if ";" in line)
-    return {"CLBlast sgemm, GFLOP/s": 2e-6 * size**3 / float(values[names.index("ms_1")])}
+    text = session.output([sys.executable, str(HERE / "sgemm.py")])
+    return {"CLBlast sgemm, GFLOP/s": float(text)}
 
 
 def hashcat(session: Session) -> Figures:

@@ -75,6 +75,7 @@ Expected<std::unique_ptr<Module>> prepareForCpu(const Function &original, Target
   cpu::dropNoAliasAcrossBarriers(*module);
   if (Error error = inlineCalls(kernel, Promises::Inline))
     return error;
+  cpu::dropVolatileFromPrivateIntegers(kernel);
   cantFail(runPasses(*module, "globaldce,function(sroa,dce)"));
   if (Error error = cpu::checkMemoryLimits(kernel))
     return error;

@@ -46,6 +46,14 @@ TEST_F(Programs, EveryRefusalIsInTheLog) {
   EXPECT_THAT(failureOf("kernel void k() { __asm__(\"ud2\"); }"), HasSubstr("error"));
 }
 
+TEST_F(Programs, LaxPointerTypesAreOnlyAWarning) {
+  const std::string source = "kernel void k(global int *x) { global int2 *pair = x; *pair = 4; }";
+  const Owned program = fromSource(source);
+  EXPECT_THAT(run(kernelOf(program), 2), Each(4));
+  EXPECT_THAT(logOf(program), HasSubstr("warning: incompatible pointer types"));
+  EXPECT_THAT(failureOf(source, "-Werror"), HasSubstr("error: incompatible pointer types"));
+}
+
 TEST_F(Programs, OptionsAreSplitAsInAShell) {
   writeFile(scratchFolder() / "a folder/h.h", "#define H 100");
   const std::string options = "-D A=1\t-DB=\"2 + 3\"\n-I '" +

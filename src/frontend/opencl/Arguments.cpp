@@ -100,6 +100,10 @@ Expected<std::vector<std::string>> clangArguments(ArrayRef<std::string> flags) {
   for (const StringRef extension : extensions)
     if (extension.contains("_subgroup") && extension.starts_with("cl_"))
       arguments.push_back(("-D" + extension + "=1").str());
+  // Newer versions of clang made errors of these, and kernels for other drivers are full of them.
+  if (!is_contained(flags, "-Werror"))
+    for (const StringRef name : {"incompatible-pointer-types", "int-conversion", "implicit-int"})
+      arguments.push_back(("-Wno-error=" + name).str());
   for (const std::string &flag : flags) {
     if (Error error = checkFlag(flag))
       return error;

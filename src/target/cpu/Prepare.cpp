@@ -5,6 +5,7 @@
 #include "support/Limits.h"
 #include "target/cpu/Abi.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -23,6 +24,20 @@ void dropNoAliasAcrossBarriers(Module &module) {
       argument.removeAttr(Attribute::NoAlias);
     for (Instruction &instruction : instructions(function))
       instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
+  }
+}
+
+void dropVolatileFromPrivateIntegers(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    const Value *address = getLoadStorePointerOperand(&instruction);
+    if (!address || !instruction.isVolatile() ||
+        !getLoadStoreType(&instruction)->isIntOrIntVectorTy() ||
+        !isa<AllocaInst>(getUnderlyingObject(address)))
+      continue;
+    if (auto *load = dyn_cast<LoadInst>(&instruction))
+      load->setVolatile(false);
+    else
+      cast<StoreInst>(instruction).setVolatile(false);
   }
 }
 

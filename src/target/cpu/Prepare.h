@@ -9,6 +9,10 @@ namespace lanewise::cpu {
 /// barrier, which `noalias` would deny.
 void dropNoAliasAcrossBarriers(llvm::Module &module);
 
+/// Kernels declare an index `volatile` to steer a GPU's register allocator. Nobody else can see a
+/// private variable, so that may go. A float keeps it, as it stops relaxed math from regrouping.
+void dropVolatileFromPrivateIntegers(llvm::Function &function);
+
 /// Dividing by zero gives some value in a kernel, and undefined behaviour in LLVM.
 void guardDivisors(llvm::Function &function);
 
