@@ -79,12 +79,15 @@ TEST(RandomCfg, RunsOnTheCpuAsInTheInterpreter) {
     LLVMContext context;
     Random random(~seed);
     const Trial trial = randomTrial(random);
-    const unsigned width = random.pick(cpuWidths);
-    const std::string failure =
-        reducedFailure(*randomCfg(seed, context), [&](const Module &module) {
-          return checkOnCpu(*module.getFunction("k"), trial, width);
-        });
-    return failure.empty() ? "" : trial.describe() + "\n" + failure;
+    for (const unsigned width : cpuWidths) {
+      const std::string failure =
+          reducedFailure(*randomCfg(seed, context), [&](const Module &module) {
+            return checkOnCpu(*module.getFunction("k"), trial, width);
+          });
+      if (!failure.empty())
+        return trial.describe() + "\n" + failure;
+    }
+    return std::string();
   });
 }
 
