@@ -24,7 +24,7 @@ public:
   Expected<std::chrono::nanoseconds> launch(const NDRange &requested,
                                             ArrayRef<LaunchArgument> arguments) override {
     NDRange range = requested;
-    if (Error error = kernel.localSizeFor(requested, signature).moveInto(range.local))
+    if (Error error = chooseLocalSize(requested, signature).moveInto(range.local))
       return error;
     Expected<const LoadedCode *> code = kernel.codeFor(range);
     if (!code)

@@ -17,46 +17,33 @@ namespace {
 /// A program that keeps changing the local size gets code for any size after this many variants.
 constexpr size_t specializedVariants = 8;
 
+constexpr uint64_t narrowestRun = 16, widestRun = 64;
+/// A small launch keeps its vectors narrow, so that all threads get some.
+constexpr uint64_t fewestVectors = 32;
+
 /// What compiling gives, as the cache holds it.
 enum Field : uint8_t { ObjectField, LayoutField };
 
 std::string describe(const CpuOptions &options, const cpu::Specialization &assumed) {
-  const auto &[localSize, smallIds, zeroOffset, overhangs] = assumed;
+  const auto &[localSize, smallIds, zeroOffset, runWidth, wholeVectors] = assumed;
   const Size3 local = localSize.value_or(Size3{});
-  return formatv("{0} {1} {2} {3} {4} {5} {6}", options.cpu, options.width, options.subgroupSize,
-                 make_range(local.begin(), local.end()), smallIds, zeroOffset, overhangs);
-}
-
-/// Long rows make accesses contiguous and calls rare, but threads need enough groups to share.
-/// There are few lengths, so that a launch of a new size seldom needs new code.
-uint64_t rowLengthFor(const Size3 &global) {
-  constexpr uint64_t shortest = 16, middle = 64, longest = 256;
-  static const uint64_t enoughGroups = 8 * uint64_t(hardware_concurrency().compute_thread_count());
-  const uint64_t share = volume(global) / enoughGroups;
-  if (share < middle || global[0] <= shortest)
-    return shortest;
-  const bool onlyMiddleDivides = global[0] % middle == 0 && global[0] % longest != 0;
-  return share < longest || global[0] <= middle || onlyMiddleDivides ? middle : longest;
+  return formatv("{0} {1} {2} {3} {4} {5} {6} {7}", options.cpu, options.width,
+                 options.subgroupSize, make_range(local.begin(), local.end()), smallIds, zeroOffset,
+                 unsigned(runWidth), wholeVectors);
 }
 
 } // namespace
 
-Expected<Size3> CpuKernel::localSizeFor(const NDRange &range, const Signature &signature) const {
-  Expected<Size3> local = chooseLocalSize(range, signature);
-  if (!local || seesGroups)
-    return local;
-  // Hosts like to give a processor groups of one work-item, which would leave the lanes idle.
-  const bool isChosen = range.local || signature.requiredLocalSize;
-  if (range.global[0] < defaultSubgroupSize || (isChosen && volume(*local) >= defaultSubgroupSize))
-    return local;
-  return Size3{rowLengthFor(range.global), 1, 1};
-}
-
 cpu::Specialization CpuKernel::chooseVariant(const NDRange &range) const {
-  cpu::Specialization assumed{range.local, true, range.offset == Size3{0, 0, 0},
-                              range.global[0] % (*range.local)[0] != 0};
+  cpu::Specialization assumed{range.local, true, range.offset == Size3{0, 0, 0}};
   for (auto [size, offset] : zip(range.global, range.offset))
     assumed.smallIds &= SaturatingAdd(size, offset, limits::workGroupSize) <= INT32_MAX;
+  if (!seesGroups && range.global[0] >= narrowestRun) {
+    assumed.localSize.reset();
+    const uint64_t enough = std::min(range.global[0], volume(range.global) / fewestVectors);
+    assumed.runWidth = std::clamp(bit_floor(enough), narrowestRun, widestRun);
+    assumed.wholeVectors = range.global[0] % assumed.runWidth == 0;
+  }
   if (variants.size() >= specializedVariants && !variants.contains(assumed))
     assumed.localSize.reset();
   return assumed;

@@ -19,10 +19,6 @@ public:
       : name(std::move(name)), bitcode(std::move(bitcode)), seesGroups(seesGroups),
         options(std::move(options)), cache(std::move(cache)) {}
 
-  /// As `chooseLocalSize`. For a kernel that cannot tell, it may replace a small size, and need not
-  /// divide the global size.
-  llvm::Expected<Size3> localSizeFor(const NDRange &range, const Signature &signature) const;
-
   /// `range` must have its local size. The code lives as long as this object.
   llvm::Expected<const LoadedCode *> codeFor(const NDRange &range);
   /// The same, or null where that would have to compile or load.

@@ -95,7 +95,8 @@ Expected<cpu::GroupLayout> lowerForCpu(Module &module, const cpu::Specialization
   cpu::GroupLayout layout;
   layout.lanes =
       cpu::chooseLaneLayout(*function, assumed, options.width, cpu::nativeWidth(machine),
-                            requiredSubgroupSize(*function).value_or(options.subgroupSize));
+                            requiredSubgroupSize(*function).value_or(options.subgroupSize))
+          .layout;
   cpu::VectorArrays arrays(module);
 
   const std::pair<StringRef, std::function<void()>> steps[] = {

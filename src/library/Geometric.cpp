@@ -117,13 +117,15 @@ private:
     // No further than needed, as small components lose their bits.
     const double down = isDouble ? 0x1p-514 : 0x1p-66;
     Value *isTiny = builder.CreateFCmpOLT(square, number(tiny));
-    Value *isOut = builder.CreateOr(isTiny, builder.CreateFCmpOEQ(square, number(INFINITY)));
+    Value *isHuge = builder.CreateFCmpOEQ(square, number(INFINITY));
+    Value *isOut = builder.CreateOr(isTiny, isHuge);
     BasicBlock *before = builder.GetInsertBlock();
     Instruction *rest = &*builder.GetInsertPoint();
     Instruction *rare = SplitBlockAndInsertIfThen(
         isOut, rest, false, MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
     builder.SetInsertPoint(rare);
-    Components results = again(builder.CreateSelect(isTiny, number(up), number(down)));
+    // Lanes that are not here scale up: an overflow costs nothing, and a denormal much.
+    Components results = again(builder.CreateSelect(isHuge, number(down), number(up)));
     builder.SetInsertPoint(rest);
     for (auto [result, ordinary] : zip(results, usual)) {
       PHINode *either = builder.CreatePHI(result->getType(), 2);

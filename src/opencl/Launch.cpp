@@ -137,8 +137,7 @@ cl_int enqueueKernel(const Submission &submission, cl_command_type type, cl_kern
     return code;
   const bool isEmpty = volume(range.global) == 0;
   if (!isEmpty)
-    if (Error error = kernel->built->code->localSizeFor(range, kernel->built->signature)
-                          .moveInto(range.local))
+    if (Error error = chooseLocalSize(range, kernel->built->signature).moveInto(range.local))
       return context.report(CL_INVALID_WORK_GROUP_SIZE, std::move(error));
 
   KernelRun run(*kernel, range);

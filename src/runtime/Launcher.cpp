@@ -50,21 +50,39 @@ private:
   std::atomic<uint64_t> next = 0;
 };
 
-void runGroups(cpu::GroupFunction function, const uintptr_t *arguments,
-               const cpu::Dispatch &dispatch, std::byte *scratch, GroupQueue &queue) {
-  const Size3 &groups = dispatch.groups;
+/// Calls `visit` with the ids of the pieces that this thread gets, out of `counts`.
+template <typename Visit> void takePieces(const Size3 &counts, GroupQueue &queue, Visit visit) {
   for (;;) {
     auto [first, count] = queue.take();
     if (count == 0)
       return;
-    Size3 id = {first % groups[0], first / groups[0] % groups[1], first / groups[0] / groups[1]};
+    Size3 id = {first % counts[0], first / counts[0] % counts[1], first / counts[0] / counts[1]};
     for (; count != 0; --count) {
-      function(arguments, &dispatch, scratch, id[0], id[1], id[2]);
-      for (unsigned dimension = 0; ++id[dimension] == groups[dimension] && dimension < 2;)
+      visit(id);
+      for (unsigned dimension = 0; ++id[dimension] == counts[dimension] && dimension < 2;)
         id[dimension++] = 0;
     }
   }
 }
+
+/// Cuts a launch into tiles for code that runs any vectors of a row. A tile is as high as the
+/// host's work-group, whose rows are likely to share data.
+struct Tiling {
+  Tiling(const NDRange &range, unsigned width, unsigned threads)
+      : vectorsInRow(divideCeil(range.global[0], width)), rows((*range.local)[1]) {
+    constexpr uint64_t longestRun = 4096, longestRunInTile = 512, tilesForThread = 16;
+    const uint64_t bands = range.global[1] / rows * range.global[2];
+    vectors = std::clamp<uint64_t>(vectorsInRow * bands / (tilesForThread * threads), 1,
+                                   (rows > 1 ? longestRunInTile : longestRun) / width);
+    counts = {divideCeil(vectorsInRow, vectors), range.global[1] / rows, range.global[2]};
+  }
+
+  uint64_t vectorsInRow;
+  /// Of a tile.
+  uint64_t rows;
+  uint64_t vectors;
+  Size3 counts{};
+};
 
 } // namespace
 
@@ -113,13 +131,25 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LoadedCode &code, cons
   if (Error error = reserveScratch(scratchBytes * pool.size()))
     return error;
 
-  GroupQueue queue(volume(dispatch.groups), pool.size());
+  const Tiling tiling(range, code.layout.lanes.width, pool.size());
+  const Size3 &pieces = code.layout.lanes.inRuns ? tiling.counts : dispatch.groups;
+  GroupQueue queue(volume(pieces), pool.size());
   const auto work = [&](unsigned thread) {
-    runGroups(code.function, words.data(), dispatch,
-              static_cast<std::byte *>(scratch.base()) + thread * scratchBytes, queue);
+    std::byte *own = static_cast<std::byte *>(scratch.base()) + thread * scratchBytes;
+    cpu::Dispatch run = dispatch;
+    takePieces(pieces, queue, [&](const Size3 &id) {
+      if (!code.layout.lanes.inRuns) {
+        code.function(words.data(), &run, own, id[0], id[1], id[2]);
+        return;
+      }
+      const uint64_t first = id[0] * tiling.vectors;
+      run.vectors = std::min(tiling.vectors, tiling.vectorsInRow - first);
+      for (const uint64_t row : seq(tiling.rows))
+        code.function(words.data(), &run, own, first, id[1] * tiling.rows + row, id[2]);
+    });
   };
   const auto start = std::chrono::steady_clock::now();
-  if (volume(dispatch.groups) == 1)
+  if (volume(pieces) == 1)
     work(0);
   else
     pool.run(work);

@@ -56,6 +56,8 @@ Lanes::Lanes(const Function &source, const Uniformity &uniformity, unsigned widt
              bool wideArguments)
     : width(width), uniformity(uniformity), layout(source.getDataLayout()),
       builder(source.getContext()) {
+  if (width == 1)
+    return;
   SmallVector<const Value *> work;
   const auto makeWide = [&](const Value &value) {
     if (!value.getType()->isVoidTy() && wide.insert(&value).second)
@@ -71,6 +73,10 @@ Lanes::Lanes(const Function &source, const Uniformity &uniformity, unsigned widt
     for (const User *user : work.pop_back_val()->users())
       if (!narrows(*cast<Instruction>(user)))
         makeWide(*user);
+}
+
+bool Lanes::branchesUniformly(const BasicBlock &block) const {
+  return width == 1 || uniformity.branchScope(block) != Scope::None;
 }
 
 Type *Lanes::formType(const Value &value) const {
@@ -164,6 +170,11 @@ Value *Lanes::bitsOf(Value *lanes) {
 }
 
 Value *Lanes::any(Value *lanes) { return builder.CreateIsNotNull(bitsOf(lanes)); }
+
+Value *Lanes::all(Value *lanes) {
+  Value *bits = bitsOf(lanes);
+  return builder.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType()));
+}
 
 Value *Lanes::firstLane() {
   if (mask == allLanes())

@@ -3,7 +3,7 @@
 // A value is *scalar* if one copy serves all lanes, and *wide* otherwise. The wide form of T is
 // <W x T>. The wide form of a vector or an aggregate is an aggregate of its parts' wide forms, so
 // a float4 is four vectors. Inactive lanes of a wide value hold anything, poison included; a mask
-// never holds poison.
+// never holds poison. With one lane, every value is scalar.
 #pragma once
 
 #include "analysis/Uniformity.h"
@@ -35,6 +35,8 @@ public:
 
   /// A uniform value is wide too if an operand is: its scalar form would need a lane's operands.
   bool isWide(const llvm::Value &value) const { return wide.contains(&value); }
+  /// Whether all lanes that reach the end of the block go the same way.
+  bool branchesUniformly(const llvm::BasicBlock &block) const;
   llvm::Type *wideType(llvm::Type *type) const { return lanewise::wideType(type, width); }
   llvm::Type *formType(const llvm::Value &value) const;
 
@@ -62,6 +64,7 @@ public:
   llvm::Value *activeWhere(llvm::Value *condition);
   llvm::Value *bitsOf(llvm::Value *lanes);
   llvm::Value *any(llvm::Value *lanes);
+  llvm::Value *all(llvm::Value *lanes);
   /// As i32. With no active lane they give some lane.
   llvm::Value *firstLane();
   llvm::Value *lastLane();

@@ -1,7 +1,9 @@
 // Loads and stores: one scalar access, one vector access with shuffles, or a gather or scatter.
 #include "vectorize/Progression.h"
+#include "vectorize/Rows.h"
 #include "vectorize/Widen.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 
 using namespace llvm;
@@ -20,7 +22,8 @@ public:
         type(getLoadStoreType(&instruction)), element(type->getScalarType()),
         components(std::max(1U, partCount(*type))),
         elementBytes(lanes.layout.getTypeStoreSize(element)),
-        alignment(commonAlignment(getLoadStoreAlignment(&instruction), elementBytes)) {}
+        rowAlignment(getLoadStoreAlignment(&instruction)),
+        alignment(commonAlignment(rowAlignment, elementBytes)) {}
 
   /// Whether the components lie in memory as in an array.
   bool isPlain() const {
@@ -30,9 +33,11 @@ public:
 
   bool fitsInVectors(int64_t stride) const {
     return stride != 0 && stride % elementBytes == 0 &&
-           std::abs(stride / elementBytes) <=
-               std::max<int64_t>(largestShuffledStride, PowerOf2Ceil(components));
+           std::abs(stride / elementBytes) <= largestShuffledStride;
   }
+
+  /// One access for each lane's whole vector is cheaper than a gather for each component.
+  bool goesByRows() const { return components > 2 && lanes.width >= 4 && !element->isPointerTy(); }
 
   Value *loadSpan(const Progression &progression) {
     const Span span = spanOf(progression);
@@ -72,9 +77,42 @@ public:
     });
   }
 
+  /// Without a progression, inactive lanes repeat an active one's load.
+  Value *loadByRows(const Progression *progression) {
+    const SmallVector<Value *> addresses =
+        progression ? rowsOf(*progression) : rowsOr(lanes.scalarOf(address));
+    const SmallVector<Value *> parts =
+        loadRows(builder, {addresses, cast<FixedVectorType>(type), rowAlignment});
+    return assemble([&](unsigned component) { return parts[component]; });
+  }
+
+  /// Without a progression, inactive lanes write to a spare row.
+  void storeByRows(const Progression *progression, Value *wide) {
+    SmallVector<Value *> addresses;
+    if (progression) {
+      addresses = rowsOf(*progression);
+    } else {
+      AllocaInst *spare = lanes.newVariable(type);
+      spare->setAlignment(std::max(spare->getAlign(), rowAlignment));
+      addresses = rowsOr(builder.CreateAddrSpaceCast(spare, address.getType()));
+    }
+    const auto parts = map_to_vector(
+        seq(components), [&](unsigned component) { return componentOf(wide, component); });
+    storeRows(builder, {addresses, cast<FixedVectorType>(type), rowAlignment}, parts);
+  }
+
   Value *gather() {
-    if (components > 2)
-      return transposeRows();
+    if (goesByRows())
+      return loadByRows(nullptr);
+    if (isPairOfWords()) {
+      Value *pairs = builder.CreateBitCast(
+          builder.CreateMaskedGather(lanes.wideType(builder.getInt64Ty()), lanes.wideOf(address),
+                                     alignment, lanes.mask),
+          FixedVectorType::get(element, 2 * lanes.width));
+      return assemble([&](unsigned component) {
+        return builder.CreateShuffleVector(pairs, createStrideMask(component, 2, lanes.width));
+      });
+    }
     return assemble([&](unsigned component) {
       return builder.CreateMaskedGather(lanes.wideType(element),
                                         addressOf(lanes.wideOf(address), component), alignment,
@@ -83,6 +121,10 @@ public:
   }
 
   void scatter(Value *wide) {
+    if (goesByRows()) {
+      storeByRows(nullptr, wide);
+      return;
+    }
     for (const unsigned component : seq(components))
       builder.CreateMaskedScatter(componentOf(wide, component),
                                   addressOf(lanes.wideOf(address), component), alignment,
@@ -118,18 +160,18 @@ private:
     return builder.CreateShuffleVector(lanes.mask, lanes.noLanes(), owners);
   }
 
-  /// One load for each lane's whole vector is cheaper than a gather for each component. Inactive
-  /// lanes repeat an active one's load.
-  Value *transposeRows() {
-    Value *addresses =
-        lanes.blend(lanes.mask, lanes.wideOf(address), lanes.splat(lanes.scalarOf(address)));
-    SmallVector<Value *> rows;
-    for (const unsigned lane : seq(lanes.width))
-      rows.push_back(builder.CreateAlignedLoad(type, builder.CreateExtractElement(addresses, lane),
-                                               alignment));
-    Value *all = rows.size() == 1 ? rows.front() : concatenateVectors(builder, rows);
-    return assemble([&](unsigned component) {
-      return builder.CreateShuffleVector(all, createStrideMask(component, components, lanes.width));
+  bool isPairOfWords() const { return components == 2 && elementBytes == 4; }
+
+  SmallVector<Value *> rowsOf(const Progression &progression) {
+    return map_to_vector(seq<int64_t>(lanes.width), [&](int64_t lane) {
+      return builder.CreatePtrAdd(progression.base, builder.getInt64(lane * progression.stride));
+    });
+  }
+
+  SmallVector<Value *> rowsOr(Value *spare) {
+    Value *addresses = lanes.blend(lanes.mask, lanes.wideOf(address), lanes.splat(spare));
+    return map_to_vector(seq(lanes.width), [&](unsigned lane) {
+      return builder.CreateExtractElement(addresses, lane);
     });
   }
 
@@ -152,6 +194,7 @@ private:
   Type *element;
   unsigned components;
   int64_t elementBytes;
+  Align rowAlignment;
   Align alignment;
 };
 
@@ -159,6 +202,16 @@ private:
 Value *where(Lanes &lanes, const Progression &progression, function_ref<Value *()> fast,
              function_ref<Value *()> general) {
   return progression.condition ? lanes.either(progression.condition, fast, general) : fast();
+}
+
+/// The progression, where it holds and all lanes are active.
+Progression withAllLanes(Lanes &lanes, Progression progression) {
+  if (lanes.mask != lanes.allLanes()) {
+    Value *all = lanes.all(lanes.mask);
+    progression.condition =
+        progression.condition ? lanes.builder.CreateAnd(all, progression.condition) : all;
+  }
+  return progression;
 }
 
 } // namespace
@@ -182,8 +235,13 @@ Value *widenLoad(Lanes &lanes, const LoadInst &load) {
   if (oneAddress)
     return where(
         lanes, *progression, [&] { return lanes.splat(loadAt(progression->base)); }, general);
-  if (!inVectors || !progression || !access.fitsInVectors(progression->stride))
+  if (!inVectors || !progression)
     return general();
+  if (!access.fitsInVectors(progression->stride))
+    return access.goesByRows() ? where(
+                                     lanes, withAllLanes(lanes, *progression),
+                                     [&] { return access.loadByRows(&*progression); }, general)
+                               : general();
   const auto fast = [&] {
     return access.overlaps(progression->stride) ? access.loadComponents(*progression)
                                                 : access.loadSpan(*progression);
@@ -218,12 +276,18 @@ void widenStore(Lanes &lanes, const StoreInst &store) {
     access.storeSpan(*progression, lanes.wideOf(value));
     return nullptr;
   };
+  const auto inRows = [&]() -> Value * {
+    access.storeByRows(&*progression, lanes.wideOf(value));
+    return nullptr;
+  };
 
   if (progression && progression->stride == 0)
     where(lanes, *progression, once, general);
   else if (inVectors && progression && access.fitsInVectors(progression->stride) &&
            !access.overlaps(progression->stride))
     where(lanes, *progression, inSpan, general);
+  else if (inVectors && progression && access.goesByRows())
+    where(lanes, withAllLanes(lanes, *progression), inRows, general);
   else
     general();
 }

@@ -112,6 +112,8 @@ private:
         return result;
       if (Result result = fromRows(*binary, view))
         return result;
+      if (Result result = view == View::Wrapping ? fromBits(*binary) : std::nullopt)
+        return result;
     }
     if (view != View::Wrapping)
       return std::nullopt;
@@ -176,6 +178,8 @@ private:
       stride = left->stride + right->stride;
     else if (opcode == Instruction::Sub)
       stride = left->stride - right->stride;
+    else if (opcode == Instruction::Mul && (left->stride == 0) != (right->stride == 0) && !constant)
+      return fromUnitFactor(*left, *right);
     else if (right->stride != 0 || (left->stride != 0 && !constant))
       return std::nullopt;
     else if (left->stride != 0 && opcode == Instruction::Mul)
@@ -184,6 +188,50 @@ private:
       stride = uint64_t(left->stride) << constant->getLimitedValue(63);
     return wrapped(builder.CreateBinOp(opcode, left->base, right->base), stride,
                    both(left->condition, right->condition));
+  }
+
+  /// A factor that is an argument, such as the distance between a vector's elements, is often 1.
+  Result fromUnitFactor(Progression index, Progression factor) {
+    if (index.stride == 0)
+      std::swap(index, factor);
+    Value *isOne = builder.CreateICmpEQ(factor.base, ConstantInt::get(factor.base->getType(), 1));
+    index.condition = both(both(index.condition, factor.condition), isOne);
+    return index;
+  }
+
+  /// The lanes of an aligned vector differ only in some low bits. A mask or a shift that all share
+  /// keeps those bits or drops them, except in the last steps of a sort or a transform.
+  Result fromBits(const BinaryOperator &operation) {
+    const Instruction::BinaryOps opcode = operation.getOpcode();
+    const bool shifts = opcode == Instruction::LShr || opcode == Instruction::AShr;
+    if (!shifts && !operation.isBitwiseLogicOp())
+      return std::nullopt;
+    const unsigned own = !shifts && !lanes.isWide(*operation.getOperand(0));
+    const Value &shared = *operation.getOperand(1 - own);
+    const Result index =
+        lanes.isWide(shared) ? std::nullopt : find(operation.getOperandUse(own), View::Wrapping);
+    if (!index || index->stride <= 0 || !isPowerOf2_64(index->stride) ||
+        Log2_64(index->stride * lanes.width) >= operation.getType()->getIntegerBitWidth())
+      return std::nullopt;
+    const uint64_t laneBits = index->stride * (lanes.width - 1);
+    Value *other = lanes.formOf(shared);
+    Value *touched = builder.CreateAnd(other, laneBits);
+    const auto *known = dyn_cast<ConstantInt>(touched);
+    // `i & (n - 1)` keeps the bits; `i & -n`, `i & ~(n - 1)` and `i & n` drop them.
+    const bool keepsAll =
+        opcode == Instruction::And &&
+        (known ? !known->isZero()
+               : match(&shared, m_CombineOr(m_Add(m_Value(), m_AllOnes()),
+                                            m_Not(m_Shl(m_AllOnes(), m_Value())))));
+    const auto number = [&](uint64_t value) { return ConstantInt::get(other->getType(), value); };
+    Value *test = shifts ? builder.CreateICmpUGE(other, number(Log2_64(laneBits) + 1))
+                         : builder.CreateICmpEQ(touched, number(keepsAll ? laneBits : 0));
+    if (match(test, m_Zero()))
+      return std::nullopt;
+    test = both(test, builder.CreateIsNull(builder.CreateAnd(index->base, laneBits)));
+    const bool drops = shifts || (opcode == Instruction::And && !keepsAll);
+    return Progression{builder.CreateBinOp(opcode, index->base, other), drops ? 0 : index->stride,
+                       both(index->condition, test)};
   }
 
   /// Takes a progression that was found in one view to another.

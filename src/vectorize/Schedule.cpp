@@ -1,6 +1,6 @@
 #include "vectorize/Schedule.h"
 
-#include "analysis/Uniformity.h"
+#include "vectorize/Lanes.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -125,10 +125,13 @@ private:
       own.farthest = std::max(own.farthest, facts[child].farthest);
       own.size += facts[child].size;
     }
-    // Divisions and the library's math are one instruction here, and dozens later.
+    // Divisions, roots and the library's math are one instruction here, and cost as much as dozens.
     own.size += skipThreshold * count_if(*step.block, [](const Instruction &instruction) {
                   const auto *call = dyn_cast<CallInst>(&instruction);
-                  return instruction.isIntDivRem() || (call && !isa<IntrinsicInst>(call));
+                  return instruction.isIntDivRem() ||
+                         instruction.getOpcode() == Instruction::FDiv ||
+                         (call && is_contained({Intrinsic::not_intrinsic, Intrinsic::sqrt},
+                                               call->getIntrinsicID()));
                 });
   }
 
@@ -224,11 +227,10 @@ private:
 
 } // namespace
 
-std::vector<Step> schedule(Function &function, const Uniformity &uniformity) {
+std::vector<Step> schedule(Function &function, const Lanes &lanes) {
   std::vector<Step> steps = orderSteps(function);
   for (Step &step : steps)
-    step.branchesUniformly =
-        all_equal(step.successors) || uniformity.branchScope(*step.block) != Scope::None;
+    step.branchesUniformly = all_equal(step.successors) || lanes.branchesUniformly(*step.block);
   Linearizer(steps).run();
   return steps;
 }

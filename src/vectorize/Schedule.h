@@ -15,7 +15,7 @@
 
 namespace lanewise {
 
-class Uniformity;
+class Lanes;
 
 using StepIndex = unsigned;
 
@@ -44,6 +44,6 @@ struct Step {
 };
 
 /// The function must be normalized (transform/Normalize.h).
-std::vector<Step> schedule(llvm::Function &function, const Uniformity &uniformity);
+std::vector<Step> schedule(llvm::Function &function, const Lanes &lanes);
 
 } // namespace lanewise

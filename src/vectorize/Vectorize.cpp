@@ -3,6 +3,7 @@
 #include "transform/MemoryIntrinsics.h"
 #include "transform/Normalize.h"
 #include "transform/Passes.h"
+#include "vectorize/Addresses.h"
 #include "vectorize/Masks.h"
 #include "vectorize/PrivateMemory.h"
 
@@ -21,13 +22,16 @@ public:
   /// Uses up `source`. A library function takes and returns wide values.
   Function *widen(Function &source, bool isLibrary) {
     expandMemoryIntrinsics(source);
-    spreadPrivateMemory(source, width);
-    cantFail(runPasses(source, "expand-reductions,scalarizer,adce"));
+    if (width > 1) {
+      spreadPrivateMemory(source, width);
+      simplifyAddresses(source);
+      cantFail(runPasses(source, "expand-reductions,scalarizer,adce"));
+    }
     normalizeControlFlow(source);
 
     UniformityOptions options;
     options.subgroupSize = width;
-    options.refine = !isLibrary;
+    options.refine = !isLibrary && width > 1;
     const Uniformity uniformity(source, options);
     Function *target = declare(source, isLibrary);
     Lanes lanes(source, uniformity, width, isLibrary);
@@ -35,7 +39,7 @@ public:
       form.setName(argument.getName());
       lanes.define(argument, &form);
     }
-    emitSteps(lanes, schedule(source, uniformity), *target,
+    emitSteps(lanes, schedule(source, lanes), *target,
               [&](Function &callee) { return wideVersionOf(callee); });
     return target;
   }

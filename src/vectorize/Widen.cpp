@@ -165,6 +165,14 @@ Instruction *copyWith(Lanes &lanes, const Instruction &instruction,
 }
 
 Value *widenInstruction(Lanes &lanes, const Instruction &instruction, WideFunctions wideFunctions) {
+  const auto isWide = [&](const Value *value) { return lanes.isWide(*value); };
+  const bool isScalar = !isWide(&instruction) && none_of(instruction.operand_values(), isWide);
+  const auto copy = [&] {
+    return copyWith(lanes, instruction,
+                    [&](const Value &operand) { return lanes.formOf(operand); });
+  };
+  if (isScalar && isa<LoadInst, StoreInst, AtomicRMWInst>(instruction))
+    return copy();
   if (const auto *load = dyn_cast<LoadInst>(&instruction))
     return widenLoad(lanes, *load);
   if (const auto *store = dyn_cast<StoreInst>(&instruction)) {
@@ -173,7 +181,7 @@ Value *widenInstruction(Lanes &lanes, const Instruction &instruction, WideFuncti
   }
   if (const auto *atomic = dyn_cast<AtomicRMWInst>(&instruction))
     return widenAtomic(lanes, *atomic);
-  if (instruction.isIntDivRem() && isScalarType(&instruction))
+  if (instruction.isIntDivRem() && (isScalar || isScalarType(&instruction)))
     return widenDivision(lanes, cast<BinaryOperator>(instruction));
   // Hints speak of one work-item.
   if (const auto *hint = dyn_cast<IntrinsicInst>(&instruction);
@@ -192,10 +200,8 @@ Value *widenInstruction(Lanes &lanes, const Instruction &instruction, WideFuncti
                       [&](const Value &flags) { return lanes.scalarOf(flags); });
   }
 
-  const auto isWide = [&](const Value *value) { return lanes.isWide(*value); };
-  if (!isWide(&instruction) && none_of(instruction.operand_values(), isWide))
-    return copyWith(lanes, instruction,
-                    [&](const Value &operand) { return lanes.formOf(operand); });
+  if (isScalar)
+    return copy();
   if (Value *result = widenInVectors(lanes, instruction, wideFunctions))
     return result;
   return repeatForEachLane(lanes, instruction);

@@ -53,6 +53,8 @@ constexpr StringLiteral indices[] = {
     "$X % $S", "$X >> 2", "$X ^ 1", "min($X, $U)", "clamp((int)$X - 2, 0, 20)", "(uchar)($X + 250)",
     "(uchar)($X * 3 + $U)", "(ushort)($X + 65530)", "(uchar)get_global_id(0)",
     "(ushort)get_global_id(0)", "($X + $U) & 15", "$V & 1023", "$U & 255",
+    "$X ^ ($U & 63)", "$X ^ 16", "$X | ($U & 48)", "$X & ((1u << ($U & 7)) - 1)", "$X & -(1u << ($U & 7))",
+    "$X >> ($U & 7)", "2 * $X - ($X & ((1u << $S) - 1))", "$X * ($U & 3)", "(int)$X * (int)($U & 1) + 3",
     "get_local_id(1) * get_local_size(0) + get_local_id(0)", "get_local_id(0) * 8 + get_local_id(1)"};
 
 constexpr StringLiteral uniformConditions[] = {
@@ -80,6 +82,18 @@ constexpr StringLiteral statements[] = {
     "vstore3(w.xyz, id, out + 5 * n);", "$V += out[5 * n + 3 * id + 1];",
     "((global uint4 *)(out + 8 * n))[id] = w;", "((global uchar *)(out + 12 * n))[id] = $E;",
     "((global ushort *)(out + 13 * n))[id ^ 1] = $E;", "if (id % 2 == 0) out[14 * n + id / 2] = $E;",
+    // Neighbours that become one access, rows, and counters that start from an id.
+    "{ uint t = $I; $V += in[t] + 3 * in[t + 1] + 5 * in[t + 2]; }",
+    "{ int t = 8 * (int)$X; $V += in[t + 4] + 3 * in[t + 1] + 5 * in[t + 2] + 7 * in[t + 3] + 9 * in[t]; }",
+    "{ uchar t = $X + 250; $V += in[t] + 3 * in[(uchar)(t + 1)]; }",
+    "{ global uint *t = out + 8 * n + 4 * id; t[1] = $V; t[0] = $V; t[2] = $K; t[1] = $V; t[3] = t[0]; }",
+    "{ global uint *t = out + 5 * n + 3 * id; uint x = t[0]; t[1] = $V; $V += x + t[1] + 3 * t[2]; }",
+    "w += vload8(0, in + ($I)).s7254;", "w.xy += vload2(0, in + ($I));", "w += vload4(0, in + 12 * $X);",
+    "((global uint4 *)(out + 8 * n))[n - 1 - (n - 1 - id) % (n | 1024)] += w;",
+    "((global uchar4 *)(out + 15 * n))[id] += convert_uchar4(w);",
+    "w += convert_uint4(((global const ushort4 *)in)[$I & 4095]);",
+    "for (int t = $X; t < 70; t += 20 + ($U & 15)) $V += in[t];",
+    "for (global const uint *t = in + $X; t < in + 50; t += 17) $V += *t;",
     "atomic_add(shared, $E);", "atomic_add(shared, $U);", "atomic_inc(shared + 1);",
     "atomic_max(shared + 2, $E);", "atomic_xor(shared + 4 + ($E & 3), $E);",
     "if ($C) shared[8 + $S] = a + 1;", "if (lid == size / 2) shared[16 + group] += $E;",
@@ -116,6 +130,14 @@ constant uint table[4] = {3, 1, 0x80000000u, 77};
 uint exchange(local uint *tile, uint lid, uint size, uint x) { tile[lid] = x; SYNC; x = tile[size - 1 - lid]; SYNC; return x; }
 )";
 
+/// Makes the whole launch stand in for the one group.
+constexpr StringLiteral withoutGroups = R"(#define get_local_id(d) PLACE(d)
+#define get_local_size(d) get_global_size(d)
+#define get_group_id(d) 0
+#define get_num_groups(d) 1
+#define local
+)";
+
 constexpr StringLiteral kernelStart = R"(kernel void k(global uint *out, global const uint *in, global uint *shared, uint a, uint b) {
   local uint tile[64];
   uint id = PLACE(0) + get_global_size(0) * (PLACE(1) + get_global_size(1) * PLACE(2));
@@ -150,11 +172,15 @@ public:
   std::string run() {
     text = preamble;
     usesSubgroups = random.percent(25);
+    // Such a kernel cannot tell how its work-items are grouped, so the CPU regroups them.
+    const bool ignoresGroups = !usesSubgroups && random.percent(40);
+    if (ignoresGroups)
+      text += withoutGroups;
     if (random.percent(40)) {
       addFunction(helperStart, random.between(2, 5), "return *p ^= r;");
       hasHelper = true;
     }
-    usesBarriers = random.percent(40);
+    usesBarriers = !ignoresGroups && random.percent(40);
     addFunction(kernelStart, random.between(8, 18), "out[id] = r;");
     return text;
   }

@@ -9,6 +9,7 @@
 #include <llvm/Support/FormatVariadic.h>
 
 #include <cstring>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,12 +38,16 @@ template <typename T> LaunchArgument argument(T &object) {
 }
 
 std::string inChildProcess(function_ref<std::string()> check) {
-  constexpr unsigned secondsUntilHung = 120;
+  // A busy machine may hold a process up for long, so processor time decides first.
+  constexpr rlim_t secondsOfWork = 60;
+  constexpr unsigned secondsUntilHung = 600;
   int ends[2];
   const pid_t child = pipe(ends) == 0 ? fork() : -1;
   if (child < 0)
     return std::string("no child process: ") + std::strerror(errno);
   if (child == 0) {
+    const rlimit limit{secondsOfWork, secondsOfWork};
+    setrlimit(RLIMIT_CPU, &limit);
     alarm(secondsUntilHung);
     raw_fd_ostream(ends[1], /*shouldClose=*/true) << check();
     _exit(0);

@@ -37,6 +37,9 @@ struct LaneLayout {
   /// True: each row along x starts a new vector, so y and z are uniform. False: vectors follow the
   /// linear id, as subgroups must.
   bool byRows = true;
+  /// The kernel cannot tell how work-items are grouped, so a call runs any number of vectors along
+  /// x in one row of the launch. Its `x` is the first of them, and `y` and `z` name the row.
+  bool inRuns = false;
 
   uint64_t vectorsIn(const Size3 &local) const {
     return byRows ? llvm::divideCeil(local[0], width) * local[1] * local[2]
@@ -62,8 +65,11 @@ struct Specialization {
   /// Every global id is less than 2^31.
   bool smallIds = false;
   bool zeroOffset = false;
-  /// The last group along x may reach past the global size, where its work-items must stay idle.
-  bool overhangs = false;
+  /// Not 0 asks for runs, which the kernel must not be able to tell from groups. It is the widest
+  /// vector that the launch has enough work-items for.
+  uint8_t runWidth = 0;
+  /// Whether `runWidth` divides the global size along x.
+  bool wholeVectors = false;
 
   auto operator<=>(const Specialization &) const = default;
 };

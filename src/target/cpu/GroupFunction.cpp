@@ -91,8 +91,9 @@ private:
     case BuiltinId::WorkDim:
       return field(call.getType(), offsetof(Dispatch, dimensions));
     case BuiltinId::NumSubGroups:
-      return assumed.localSize ? builder.getInt32(lanes.vectorsIn(*assumed.localSize))
-                               : field(call.getType(), offsetof(Dispatch, vectors));
+      return assumed.localSize && !lanes.inRuns
+                 ? builder.getInt32(lanes.vectorsIn(*assumed.localSize))
+                 : field(call.getType(), offsetof(Dispatch, vectors));
     case BuiltinId::Printf:
       return print(call);
     case BuiltinId::MemFence:

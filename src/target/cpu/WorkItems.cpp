@@ -2,6 +2,7 @@
 
 #include "ir/Builtins.h"
 #include "support/Limits.h"
+#include "target/cpu/Width.h"
 
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
@@ -31,6 +32,10 @@ public:
   Ids(IRBuilder<> &builder, const LaneLayout &layout, const Specialization &assumed)
       : builder(builder), layout(layout), assumed(assumed), width(builder.getInt32(layout.width)) {
     lane = query(BuiltinId::SubGroupLocalId, {}, layout.width);
+    if (layout.inRuns) {
+      placeLaneInRun();
+      return;
+    }
     vector =
         query(BuiltinId::SubGroupId, {},
               assumed.localSize ? layout.vectorsIn(*assumed.localSize) : limits::workGroupSize);
@@ -41,8 +46,6 @@ public:
               : narrow(query(BuiltinId::LocalSize, dimension, limits::workGroupSize + 1));
     items = builder.CreateMul(builder.CreateMul(size[0], size[1]), size[2]);
     placeLane();
-    if (assumed.overhangs)
-      inGroup = builder.CreateAnd(isWithinGlobalSize(), inGroup);
   }
 
   /// False in the lanes that fill up a last vector.
@@ -92,6 +95,7 @@ private:
     CallInst *call = dimension ? createBuiltinCall(builder, id, builder.getInt32(*dimension))
                                : createBuiltinCall(builder, id);
     const unsigned bits = call->getType()->getIntegerBitWidth();
+    call->addRetAttr(Attribute::NoUndef);
     if (limit != 0)
       call->addRangeRetAttr(ConstantRange(APInt(bits, 0), APInt(bits, limit)));
     return call;
@@ -135,16 +139,26 @@ private:
                   : builder.CreateICmpULT(position, count);
   }
 
-  Value *isWithinGlobalSize() {
-    Value *before = multiply(answer(BuiltinId::GroupId, 0), widen(size[0]));
-    Value *left = builder.CreateSub(answer(BuiltinId::GlobalSize, 0), before);
-    return builder.CreateICmpULT(
-        local[0], narrow(builder.CreateBinaryIntrinsic(Intrinsic::umin, left, widen(size[0]))));
+  /// The group's id along x is the number of its first vector in the row.
+  void placeLaneInRun() {
+    const auto fit = [&](Value *value) {
+      return assumed.smallIds ? narrow(value) : builder.CreateZExt(value, builder.getInt64Ty());
+    };
+    vector = query(BuiltinId::SubGroupId, {}, limits::workGroupSize);
+    for (auto [dimension, place] : enumerate(inLaunch))
+      place = fit(answer(BuiltinId::GroupId, dimension));
+    inLaunch[0] = add(multiply(add(inLaunch[0], fit(vector)), fit(width)), fit(lane));
+    inGroup = layout.width == 1 || (assumed.wholeVectors && layout.width <= assumed.runWidth)
+                  ? builder.getTrue()
+                  : builder.CreateICmpSLT(inLaunch[0], fit(answer(BuiltinId::GlobalSize, 0)));
   }
 
   Value *globalId(unsigned dimension) {
-    Value *group = answer(BuiltinId::GroupId, dimension);
     Value *offset = answer(BuiltinId::GlobalOffset, dimension);
+    if (layout.inRuns)
+      return assumed.smallIds ? widen(add(inLaunch[dimension], narrow(offset)))
+                              : builder.CreateAdd(inLaunch[dimension], offset);
+    Value *group = answer(BuiltinId::GroupId, dimension);
     if (assumed.smallIds)
       return widen(
           add(add(multiply(narrow(group), size[dimension]), narrow(offset)), local[dimension]));
@@ -158,10 +172,12 @@ private:
   // All are i32.
   Value *width;
   Value *lane;
-  Value *vector;
-  Value *items;
+  Value *vector = nullptr;
+  Value *items = nullptr;
   std::array<Value *, 3> size{};
   std::array<Value *, 3> local{};
+  /// In a run: the global ids less the offset, as i64 unless they are small.
+  std::array<Value *, 3> inLaunch{};
 };
 
 void answerQueries(ArrayRef<CallInst *> queries, Ids &ids) {
@@ -227,17 +243,29 @@ Value *passArgument(IRBuilder<> &builder, const Argument &original, Argument &ar
 
 } // namespace
 
-LaneLayout chooseLaneLayout(const Function &kernel, const Specialization &assumed, unsigned width,
+LaneChoice chooseLaneLayout(Function &kernel, const Specialization &assumed, unsigned width,
                             unsigned nativeWidth, unsigned subgroupSize) {
   const std::optional<Size3> &local = assumed.localSize;
   if (usesSubgroups(kernel))
-    return {subgroupSize, local && (*local)[0] % subgroupSize == 0};
-  if (!local)
-    return {width != 0 ? width : nativeWidth, true};
-  const bool byRows = (*local)[0] >= shortestRow;
-  if (width == 0)
-    width = std::min<uint64_t>(nativeWidth, PowerOf2Ceil(byRows ? (*local)[0] : volume(*local)));
-  return {width, byRows};
+    return {{subgroupSize, local && (*local)[0] % subgroupSize == 0}, "that is one subgroup"};
+  LaneLayout layout;
+  layout.inRuns = assumed.runWidth != 0;
+  layout.byRows = layout.inRuns || !local || (*local)[0] >= shortestRow;
+  if (width != 0) {
+    layout.width = width;
+    return {layout, "it was asked for"};
+  }
+  uint64_t widest = layout.inRuns ? assumed.runWidth : nativeWidth;
+  if (!layout.inRuns && local) {
+    const uint64_t items = layout.byRows ? (*local)[0] : volume(*local);
+    widest = std::max(std::min<uint64_t>(nativeWidth, PowerOf2Ceil(items)), items & -items);
+  }
+  const WidthChoice best = bestWidth(kernel, nativeWidth);
+  layout.width = std::min<uint64_t>(best.width, widest);
+  if (layout.width == best.width)
+    return {layout, best.reason};
+  return {layout, layout.width == nativeWidth ? "that fills a register"
+                                              : "that suits the length of a row of work-items"};
 }
 
 Function *assignLanes(Function &kernel, const LaneLayout &layout, const Specialization &assumed) {

@@ -7,10 +7,16 @@
 
 namespace lanewise::cpu {
 
-/// `width` is the user's choice, or 0 for at most `nativeWidth`. A kernel that uses subgroups gets
-/// one in each vector instead.
-LaneLayout chooseLaneLayout(const llvm::Function &kernel, const Specialization &assumed,
-                            unsigned width, unsigned nativeWidth, unsigned subgroupSize);
+struct LaneChoice {
+  LaneLayout layout;
+  /// Why it has this width.
+  llvm::StringRef reason;
+};
+
+/// `width` is the user's choice, or 0 to choose by cost. A kernel that uses subgroups gets one in
+/// each vector instead.
+LaneChoice chooseLaneLayout(llvm::Function &kernel, const Specialization &assumed, unsigned width,
+                            unsigned nativeWidth, unsigned subgroupSize);
 
 /// Replaces an inlined kernel by the code of one lane, and returns that. A vector's number is
 /// `sub_group_id` and a lane's is `sub_group_local_id`; local and global ids become arithmetic on
