@@ -1,6 +1,7 @@
 #include "cli/Arguments.h"
 
 #include "cli/ArrayFiles.h"
+#include "cli/ImageArguments.h"
 #include "cli/Scalars.h"
 #include "support/Limits.h"
 
@@ -80,6 +81,14 @@ void fillRandom(HostArray &array, unsigned seed) {
   }
 }
 
+void fillArray(HostArray &array, StringRef fill, unsigned position) {
+  if (fill == "random")
+    fillRandom(array, position);
+  if (fill == "iota")
+    for (uint64_t index = 0, count = array.scalarCount(); index < count; ++index)
+      array.setScalar(index, scalarFromNumber(index, array.layout.scalar));
+}
+
 Expected<HostArray> parseBuffer(const Parameter &parameter, unsigned position, StringRef text) {
   if (text.consume_front("@"))
     return readArray(text, parameter);
@@ -90,11 +99,8 @@ Expected<HostArray> parseBuffer(const Parameter &parameter, unsigned position, S
   if (!shape)
     return shape.takeError();
   Expected<HostArray> array = HostArray::allocate(ElementLayout::of(parameter), *shape);
-  if (array && fill == "random")
-    fillRandom(*array, position);
-  if (array && fill == "iota")
-    for (uint64_t index = 0, count = array->scalarCount(); index < count; ++index)
-      array->setScalar(index, scalarFromNumber(index, *parameter.scalar));
+  if (array)
+    fillArray(*array, fill, position);
   return array;
 }
 
@@ -102,6 +108,12 @@ Error parseArgument(const Parameter &parameter, unsigned position, StringRef tex
                     HostArgument &argument) {
   if (parameter.kind == Parameter::Value)
     return parseValue(parameter, text).moveInto(argument.array);
+  if (parameter.kind == Parameter::Sampler)
+    return parseSampler(text).moveInto(argument.array);
+  if (parameter.kind == Parameter::Image)
+    return parseImage(parameter, text,
+                      [&](HostArray &array, StringRef fill) { fillArray(array, fill, position); })
+        .moveInto(argument.array);
   if (parameter.kind != Parameter::LocalBuffer)
     return parseBuffer(parameter, position, text).moveInto(argument.array);
   const auto [word, size] = text.split(':');

@@ -1,9 +1,8 @@
 #include "cli/ArrayFiles.h"
 
+#include "cli/ImageArguments.h"
 #include "cli/Scalars.h"
 #include "support/Files.h"
-#include "support/Npy.h"
-#include "support/Png.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -15,9 +14,6 @@ using namespace llvm;
 
 namespace lanewise {
 namespace {
-
-bool isNpy(StringRef path) { return path.ends_with_insensitive(".npy"); }
-bool isPng(StringRef path) { return path.ends_with_insensitive(".png"); }
 
 Expected<HostArray> copyOf(StringRef data, ElementLayout layout, std::vector<uint64_t> shape) {
   Expected<HostArray> array = HostArray::allocate(layout, std::move(shape));
@@ -34,11 +30,6 @@ Expected<HostArray> fromBytes(StringRef data, ElementLayout layout) {
   return copyOf(data, layout, {data.size() / layout.bytes});
 }
 
-std::string dtypeName(ScalarType type) {
-  constexpr const char *kinds[] = {"int", "uint", "float"};
-  return kinds[type.kind] + std::to_string(8 * type.bytes);
-}
-
 /// Rows of three scalars are spread out to the four that a vector of three takes.
 Expected<HostArray> fromTriples(const NpyArray &file, ElementLayout layout) {
   Expected<HostArray> array =
@@ -51,10 +42,7 @@ Expected<HostArray> fromTriples(const NpyArray &file, ElementLayout layout) {
 
 Expected<HostArray> fromNpy(const NpyArray &file, const Parameter &parameter) {
   const ElementLayout layout = ElementLayout::of(parameter);
-  const ScalarType type{file.kind == 'f'   ? ScalarType::Float
-                        : file.kind == 'i' ? ScalarType::Signed
-                                           : ScalarType::Unsigned,
-                        file.itemBytes};
+  const ScalarType type = scalarTypeOf(file);
   // A pointer that does not say what it points to takes the file's word.
   if (!parameter.scalar && layout.bytes == 1)
     return copyOf(file.data, {type, 1, type.bytes}, file.shape);
@@ -93,14 +81,6 @@ ElementLayout samplesOf(ElementLayout layout) {
   if (layout.scalar == ScalarType{ScalarType::Unsigned, 4} && layout.components == 1)
     return {{ScalarType::Unsigned, 1}, 4, 4};
   return layout;
-}
-
-/// One of `channels` samples of a pixel. Grey is repeated for colours; missing alpha is opaque.
-uint16_t sampleOf(const Picture &picture, uint64_t pixel, unsigned channel, unsigned channels) {
-  const uint16_t *samples = &picture.samples[pixel * picture.channels];
-  if (channels % 2 == 0 && channel == channels - 1)
-    return picture.channels % 2 == 0 ? samples[picture.channels - 1] : picture.maximum();
-  return samples[picture.channels < 3 ? 0 : channel];
 }
 
 Expected<HostArray> fromPicture(const Picture &picture, const Parameter &parameter) {
@@ -174,6 +154,28 @@ Expected<std::string> toPng(StringRef path, const HostArray &array, const NDRang
 
 } // namespace
 
+bool isNpy(StringRef path) { return path.ends_with_insensitive(".npy"); }
+bool isPng(StringRef path) { return path.ends_with_insensitive(".png"); }
+
+ScalarType scalarTypeOf(const NpyArray &file) {
+  return {file.kind == 'f'   ? ScalarType::Float
+          : file.kind == 'i' ? ScalarType::Signed
+                             : ScalarType::Unsigned,
+          file.itemBytes};
+}
+
+std::string dtypeName(ScalarType type) {
+  constexpr const char *kinds[] = {"int", "uint", "float"};
+  return kinds[type.kind] + std::to_string(8 * type.bytes);
+}
+
+uint16_t sampleOf(const Picture &picture, uint64_t pixel, unsigned channel, unsigned channels) {
+  const uint16_t *samples = &picture.samples[pixel * picture.channels];
+  if (channels % 2 == 0 && channel == channels - 1)
+    return picture.channels % 2 == 0 ? samples[picture.channels - 1] : picture.maximum();
+  return samples[picture.channels < 3 ? 0 : channel];
+}
+
 Expected<HostArray> readArray(StringRef path, const Parameter &parameter) {
   auto file = readFile(path);
   if (!file)
@@ -190,14 +192,15 @@ Expected<HostArray> readArray(StringRef path, const Parameter &parameter) {
 }
 
 Error checkEncodable(StringRef path, const HostArray &array, const NDRange &range) {
-  return isPng(path) ? pictureFor(path, array, range).takeError() : Error::success();
+  return isPng(path) && !array.image ? pictureFor(path, array, range).takeError()
+                                     : Error::success();
 }
 
 Expected<std::string> encodeArray(StringRef path, const HostArray &array, const NDRange &range) {
   if (isNpy(path))
     return toNpy(array);
   if (isPng(path))
-    return toPng(path, array, range);
+    return array.image ? encodePng(pictureOfImage(array)) : toPng(path, array, range);
   return std::string(reinterpret_cast<const char *>(array.bytes().data()), array.bytes().size());
 }
 

@@ -2,10 +2,22 @@
 #pragma once
 
 #include "cli/HostArray.h"
+#include "support/Npy.h"
+#include "support/Png.h"
 
 #include <string>
 
 namespace lanewise {
+
+bool isNpy(llvm::StringRef path);
+bool isPng(llvm::StringRef path);
+
+ScalarType scalarTypeOf(const NpyArray &file);
+/// NumPy's name: `float32`.
+std::string dtypeName(ScalarType type);
+
+/// One of `channels` samples of a pixel. Grey is repeated for colours; missing alpha is opaque.
+uint16_t sampleOf(const Picture &picture, uint64_t pixel, unsigned channel, unsigned channels);
 
 /// Fails if the file does not hold whole elements of the parameter's type.
 llvm::Expected<HostArray> readArray(llvm::StringRef path, const Parameter &parameter);

@@ -34,6 +34,8 @@ public:
 
   ElementLayout layout;
   std::vector<uint64_t> shape;
+  /// Set if the elements are the texels of an image.
+  std::optional<ImageLayout> image;
 
 private:
   std::byte *addressOf(uint64_t index) const;

@@ -14,7 +14,8 @@ Expected<unsigned> findBuffer(const Signature &signature, StringRef name) {
   if (!position)
     return position;
   const Parameter &parameter = signature.parameters[*position];
-  if (parameter.kind == Parameter::Value || parameter.kind == Parameter::LocalBuffer)
+  if (parameter.kind == Parameter::Value || parameter.kind == Parameter::LocalBuffer ||
+      parameter.kind == Parameter::Sampler)
     return usageError("'" + parameter.name + "' is not a buffer in global or constant memory, " +
                       "so it holds no result");
   return position;

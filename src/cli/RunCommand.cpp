@@ -28,7 +28,8 @@ Expected<std::vector<Milliseconds>> launchRepeatedly(Executable &executable, con
   std::vector<LaunchArgument> arguments;
   std::vector<std::vector<std::byte>> initial;
   for (const HostArgument &argument : host) {
-    arguments.push_back({argument.array.bytes(), argument.localBytes});
+    arguments.push_back({argument.array.bytes(), argument.localBytes,
+                         argument.array.image.value_or(ImageLayout())});
     if (count > 1)
       initial.push_back(argument.array.bytes().vec());
   }

@@ -43,6 +43,7 @@ Expected<Binary> runClang(const SourceUnit &unit, Binary::Kind kind,
   std::vector<std::string> flags = unit.flags;
   if (!unit.headers.empty())
     flags.insert(flags.begin(), "-I.");
+  flags.push_back("-cl-ext=-" + join(ArrayRef(compilerOnlyExtensions), ",-"));
 
   LLVMContext context;
   auto module = compileOpenCL({unit.text, sourceName}, flags, context, warnings, files);

@@ -3,7 +3,9 @@
 #include "driver/Bitcode.h"
 #include "driver/CpuKernel.h"
 #include "driver/CpuPipeline.h"
+#include "ir/ImageLaunch.h"
 #include "runtime/Launcher.h"
+#include "target/cpu/ImageAbi.h"
 #include "target/cpu/Machine.h"
 #include "target/cpu/Prepare.h"
 
@@ -26,7 +28,10 @@ public:
     NDRange range = requested;
     if (Error error = chooseLocalSize(requested, signature).moveInto(range.local))
       return error;
-    Expected<const LoadedCode *> code = kernel.codeFor(range);
+    if (Error error = checkImageArguments(signature, arguments))
+      return error;
+    Expected<const LoadedCode *> code =
+        kernel.codeFor(range, cpu::imageWordsOf(signature, arguments));
     if (!code)
       return code.takeError();
     return launcher.launch(**code, range, signature, arguments);

@@ -25,17 +25,18 @@ constexpr uint64_t fewestVectors = 32;
 enum Field : uint8_t { ObjectField, LayoutField };
 
 std::string describe(const CpuOptions &options, const cpu::Specialization &assumed) {
-  const auto &[localSize, smallIds, zeroOffset, runWidth, wholeVectors] = assumed;
+  const auto &[localSize, smallIds, zeroOffset, runWidth, wholeVectors, images] = assumed;
   const Size3 local = localSize.value_or(Size3{});
-  return formatv("{0} {1} {2} {3} {4} {5} {6} {7}", options.cpu, options.width,
+  return formatv("{0} {1} {2} {3} {4} {5} {6} {7} {8}", options.cpu, options.width,
                  options.subgroupSize, make_range(local.begin(), local.end()), smallIds, zeroOffset,
-                 unsigned(runWidth), wholeVectors);
+                 unsigned(runWidth), wholeVectors, make_range(images.begin(), images.end()));
 }
 
 } // namespace
 
-cpu::Specialization CpuKernel::chooseVariant(const NDRange &range) const {
+cpu::Specialization CpuKernel::chooseVariant(const NDRange &range, ArrayRef<uint32_t> images) const {
   cpu::Specialization assumed{range.local, true, range.offset == Size3{0, 0, 0}};
+  assumed.images = images.vec();
   for (auto [size, offset] : zip(range.global, range.offset))
     assumed.smallIds &= SaturatingAdd(size, offset, limits::workGroupSize) <= INT32_MAX;
   if (!seesGroups && range.global[0] >= narrowestRun) {
@@ -49,15 +50,15 @@ cpu::Specialization CpuKernel::chooseVariant(const NDRange &range) const {
   return assumed;
 }
 
-const LoadedCode *CpuKernel::loadedCodeFor(const NDRange &range) const {
+const LoadedCode *CpuKernel::loadedCodeFor(const NDRange &range, ArrayRef<uint32_t> images) const {
   const std::scoped_lock lock(mutex);
-  const auto found = variants.find(chooseVariant(range));
+  const auto found = variants.find(chooseVariant(range, images));
   return found == variants.end() ? nullptr : &found->second;
 }
 
-Expected<const LoadedCode *> CpuKernel::codeFor(const NDRange &range) {
+Expected<const LoadedCode *> CpuKernel::codeFor(const NDRange &range, ArrayRef<uint32_t> images) {
   const std::scoped_lock lock(mutex);
-  const cpu::Specialization assumed = chooseVariant(range);
+  const cpu::Specialization assumed = chooseVariant(range, images);
   if (const auto found = variants.find(assumed); found != variants.end())
     return &found->second;
   Expected<LoadedCode> code = load(assumed);

@@ -19,13 +19,14 @@ public:
       : name(std::move(name)), bitcode(std::move(bitcode)), seesGroups(seesGroups),
         options(std::move(options)), cache(std::move(cache)) {}
 
-  /// `range` must have its local size. The code lives as long as this object.
-  llvm::Expected<const LoadedCode *> codeFor(const NDRange &range);
+  /// `range` must have its local size, and `images` is from `cpu::imageWordsOf`. The code lives as
+  /// long as this object.
+  llvm::Expected<const LoadedCode *> codeFor(const NDRange &range, llvm::ArrayRef<uint32_t> images);
   /// The same, or null where that would have to compile or load.
-  const LoadedCode *loadedCodeFor(const NDRange &range) const;
+  const LoadedCode *loadedCodeFor(const NDRange &range, llvm::ArrayRef<uint32_t> images) const;
 
 private:
-  cpu::Specialization chooseVariant(const NDRange &range) const;
+  cpu::Specialization chooseVariant(const NDRange &range, llvm::ArrayRef<uint32_t> images) const;
   llvm::Expected<LoadedCode> load(const cpu::Specialization &assumed) const;
   llvm::Expected<std::vector<std::string>> compile(const cpu::Specialization &assumed) const;
 

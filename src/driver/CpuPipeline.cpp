@@ -1,9 +1,11 @@
 #include "driver/CpuPipeline.h"
 
+#include "ir/ImageLaunch.h"
 #include "library/Library.h"
 #include "support/Limits.h"
 #include "target/cpu/Barriers.h"
 #include "target/cpu/GroupFunction.h"
+#include "target/cpu/Images.h"
 #include "target/cpu/Machine.h"
 #include "target/cpu/Prepare.h"
 #include "target/cpu/WorkItems.h"
@@ -79,6 +81,8 @@ Expected<std::unique_ptr<Module>> prepareForCpu(const Function &original, Target
   cantFail(runPasses(*module, "globaldce,function(sroa,dce)"));
   if (Error error = cpu::checkMemoryLimits(kernel))
     return error;
+  if (Error error = checkImagesCanRun(kernel))
+    return error;
   cpu::guardDivisors(kernel);
   if (Error error = lowerBuiltins(*module))
     return error;
@@ -100,6 +104,7 @@ Expected<cpu::GroupLayout> lowerForCpu(Module &module, const cpu::Specialization
   cpu::VectorArrays arrays(module);
 
   const std::pair<StringRef, std::function<void()>> steps[] = {
+      {"lowering images", [&] { function = cpu::lowerImages(*function, assumed.images); }},
       {"assigning lanes", [&] { function = cpu::assignLanes(*function, layout.lanes, assumed); }},
       {"scalar passes", [&] { cantFail(runPasses(*function, scalarPasses, &machine)); }},
       {"vectorizing", [&] { function = vectorize(*function, layout.lanes.width); }},

@@ -173,6 +173,8 @@ private:
     step.alwaysUniform = call.hasFnAttr(alwaysUniformAttribute);
     step.noDivergenceSource = call.hasFnAttr(Attribute::NoDivergenceSource);
     step.row = builtinOf(*callee);
+    if (const std::optional<ImageCall> image = imageCallOf(call))
+      step.image = std::make_shared<ImageCall>(*image);
     if (step.row || callee->isIntrinsic())
       return;
     if (callee->isDeclaration())

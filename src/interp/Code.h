@@ -4,7 +4,7 @@
 #include "interp/Interpreter.h"
 #include "interp/Memory.h"
 #include "interp/Schedule.h"
-#include "ir/Builtins.h"
+#include "ir/ImageCalls.h"
 
 #include <deque>
 
@@ -32,6 +32,7 @@ struct Step {
   llvm::SmallVector<Operand, 3> operands = {};
   const Builtin *row = nullptr;
   const Routine *callee = nullptr;
+  std::shared_ptr<const ImageCall> image = nullptr;
   /// The private object of an alloca or a byval argument.
   uint64_t address = 0;
   bool alwaysUniform = false, noDivergenceSource = false;

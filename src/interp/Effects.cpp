@@ -1,4 +1,5 @@
 // What one lane does for an instruction that needs no other lane.
+#include "interp/ImageSteps.h"
 #include "interp/Subgroup.h"
 #include "support/Printf.h"
 
@@ -13,7 +14,22 @@ Error unsupported(const Twine &name) {
   return createStringError("runs '" + name + "', which the interpreter does not support");
 }
 
-std::optional<Scalar> updated(AtomicRMWInst::BinOp operation, const Scalar &old, const Scalar &x) {
+PrintfOperand printfOperand(const Type &type, Datum value) {
+  PrintfOperand operand;
+  if (type.isFPOrFPVectorTy())
+    operand.kind = PrintfOperand::Float;
+  else if (type.isPtrOrPtrVectorTy())
+    operand.kind = PrintfOperand::Pointer;
+  for (const Scalar &part : value)
+    operand.components.push_back(type.isFPOrFPVectorTy() ? fromReal(toReal(part), 64).number()
+                                                         : part.number());
+  return operand;
+}
+
+} // namespace
+
+std::optional<Scalar> atomicUpdate(AtomicRMWInst::BinOp operation, const Scalar &old,
+                                   const Scalar &x) {
   const APInt zero(old.width(), 0);
   switch (operation) {
     // clang-format off
@@ -43,20 +59,6 @@ std::optional<Scalar> updated(AtomicRMWInst::BinOp operation, const Scalar &old,
     return std::nullopt;
   }
 }
-
-PrintfOperand printfOperand(const Type &type, Datum value) {
-  PrintfOperand operand;
-  if (type.isFPOrFPVectorTy())
-    operand.kind = PrintfOperand::Float;
-  else if (type.isPtrOrPtrVectorTy())
-    operand.kind = PrintfOperand::Pointer;
-  for (const Scalar &part : value)
-    operand.components.push_back(type.isFPOrFPVectorTy() ? fromReal(toReal(part), 64).number()
-                                                         : part.number());
-  return operand;
-}
-
-} // namespace
 
 uint64_t Subgroup::query(BuiltinId builtin, unsigned lane, uint64_t dimension) const {
   const NDRange &range = dispatch.range;
@@ -112,7 +114,7 @@ Error Subgroup::runAtomic(const Instruction &atomic, unsigned lane, Operands in,
   SmallVector<Scalar, 1> next;
   if (const auto *update = dyn_cast<AtomicRMWInst>(&atomic)) {
     for (auto [before, operand] : zip(old, in[1])) {
-      std::optional<Scalar> after = updated(update->getOperation(), before, operand);
+      std::optional<Scalar> after = atomicUpdate(update->getOperation(), before, operand);
       if (!after)
         return unsupported("atomicrmw " + AtomicRMWInst::getOperationName(update->getOperation()));
       if (update->getOperation() != AtomicRMWInst::Xchg)
@@ -166,7 +168,11 @@ Error Subgroup::runLane(const Step &step, unsigned lane, Operands in, Result out
   if (const Builtin *row = step.row) {
     if (row->kind == BuiltinKind::Output)
       return runPrintf(cast<CallInst>(instruction), lane, in, out);
-    if (row->isPure())
+    if (step.image)
+      return runImageCall(cast<CallInst>(instruction), *step.image, dispatch.given, in, out);
+    if (row->id == BuiltinId::Sampler)
+      out[0] = Scalar(64, in[0][0].number());
+    else if (row->isPure())
       evaluateBuiltin(*row, type, in, out);
     else if (row->kind == BuiltinKind::Query)
       elementwise(in, out, [&](Components x) {

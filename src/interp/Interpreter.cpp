@@ -2,7 +2,10 @@
 #include "interp/Interpreter.h"
 
 #include "interp/Subgroup.h"
+#include "ir/ImageLaunch.h"
 #include "support/Limits.h"
+
+#include <llvm/Support/Endian.h>
 
 using namespace llvm;
 
@@ -61,7 +64,12 @@ public:
       if (parameter.kind == Parameter::ConstantBuffer)
         memory.protect(addresses.back());
     }
-    return prepare(kernel, options, memory).moveInto(code);
+    if (Error error = prepare(kernel, options, memory).moveInto(code))
+      return error;
+    for (const Routine &routine : code.routines)
+      if (Error error = checkImagesCanRun(*routine.blocks.front().block->getParent()))
+        return error;
+    return Error::success();
   }
 
   Expected<std::chrono::nanoseconds> launch(const NDRange &range,
@@ -72,7 +80,9 @@ public:
     if (arguments.size() != kernel.arg_size())
       return usageError("kernel '" + signature.name + "' takes " + Twine(kernel.arg_size()) +
                         " arguments, not " + Twine(arguments.size()));
-    Dispatch dispatch{code, kernel.getDataLayout(), options, memory, range, *local};
+    if (Error error = checkImageArguments(signature, arguments))
+      return std::move(error);
+    Dispatch dispatch{code, kernel.getDataLayout(), options, memory, range, *local, arguments};
     for (auto [index, argument] : enumerate(arguments))
       if (Error error = bind(index, argument, dispatch.arguments.emplace_back()))
         return std::move(error);
@@ -96,6 +106,11 @@ private:
     if (parameter.kind == Parameter::LocalBuffer) {
       memory.resize(address.number(), argument.localBytes);
       value.push_back(address);
+      return Error::success();
+    }
+    if (parameter.kind == Parameter::Image || parameter.kind == Parameter::Sampler) {
+      const bool isImage = parameter.kind == Parameter::Image;
+      value.emplace_back(64, isImage ? index : support::endian::read32le(argument.bytes.data()));
       return Error::success();
     }
     memory.bind(address.number(), argument.bytes);

@@ -34,6 +34,9 @@ Scalar floatBuiltin(BuiltinId id, Components operands, unsigned width, bool seco
 /// The first result of an Elementwise row before it is rounded. Not for `mad`, nor for a row that
 /// is exact.
 Real realBuiltin(BuiltinId id, Components operands);
+/// What an atomic leaves in memory. Empty if the interpreter does not know the operation.
+std::optional<Scalar> atomicUpdate(llvm::AtomicRMWInst::BinOp operation, const Scalar &old,
+                                   const Scalar &x);
 /// Combines two values in a reduction.
 Scalar combine(GroupOperation operation, bool isFloat, const Scalar &left, const Scalar &right);
 

@@ -1,5 +1,7 @@
 #include "interp/Scalar.h"
 
+#include "ir/ImageTypes.h"
+
 #include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/IR/DerivedTypes.h>
@@ -12,7 +14,7 @@ bool isSupported(const Type &type) {
   if (isa<FixedVectorType, ArrayType, StructType>(type))
     return type.isSized() && all_of(type.subtypes(), [](Type *part) { return isSupported(*part); });
   return type.isIntOrPtrTy() || type.isHalfTy() || type.isFloatTy() || type.isDoubleTy() ||
-         type.isVoidTy();
+         type.isVoidTy() || imageTypeOf(type) || isSamplerType(type);
 }
 
 uint64_t scalarCount(const Type &type) {

@@ -48,12 +48,13 @@ inline const Scalar &component(Datum datum, size_t index) {
   return datum[datum.size() == 1 ? 0 : index];
 }
 
-/// Whether values of the type consist of integers, pointers, halves, floats and doubles.
+/// Whether values of the type consist of integers, pointers, halves, floats, doubles, images and
+/// samplers.
 bool isSupported(const llvm::Type &type);
 uint64_t scalarCount(const llvm::Type &type);
 /// The bits of a scalar type, or of a vector's component.
 inline unsigned scalarWidth(const llvm::Type &type) {
-  return type.isPtrOrPtrVectorTy() ? 64 : type.getScalarSizeInBits();
+  return type.isPtrOrPtrVectorTy() || type.isTargetExtTy() ? 64 : type.getScalarSizeInBits();
 }
 
 /// Lays scalars end to end, the first in the lowest bits, and takes them apart again.

@@ -35,6 +35,7 @@ struct Dispatch {
   Memory &memory;
   NDRange range;
   Size3 local;
+  llvm::ArrayRef<LaunchArgument> given;
   /// For a byval parameter, the address of the bytes to copy.
   std::vector<llvm::SmallVector<Scalar, 1>> arguments = {};
   Size3 group = {};

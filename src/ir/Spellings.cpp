@@ -1,5 +1,7 @@
 #include "ir/Spellings.h"
 
+#include "ir/ImageTypes.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/Constants.h>
@@ -205,8 +207,15 @@ Purity purityOfOpenCLBuiltin(const Function &function) {
       "isnormal",    "isordered",     "isunordered", "signbit",        "any",
       "all",         "bitselect",     "select",      "shuffle",        "shuffle2"};
   const std::optional<MangledName> mangled = demangleOpenCL(function.getName());
-  if (!mangled || !function.isDeclaration())
+  if (!function.isDeclaration())
     return Purity::Unknown;
+  if (!mangled)
+    return function.getName() == samplerInitializer ? Purity::Pure : Purity::Unknown;
+  if (const auto image =
+          function.arg_empty() ? std::nullopt : imageTypeOf(*function.getArg(0)->getType()))
+    if (mangled->name.starts_with("get_image_") ||
+        (mangled->name.starts_with("read_image") && image->access == ImageAccess::ReadOnly))
+      return Purity::Pure;
   if (mangled->name.starts_with("convert_") || is_contained(pure, mangled->name))
     return Purity::Pure;
   return mangled->name.starts_with("vload") ? Purity::ReadsMemory : Purity::Unknown;

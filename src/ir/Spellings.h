@@ -48,6 +48,9 @@ struct Spelling {
 /// Empty if `value` is no call to a builtin that has a row.
 Spelling spellingOf(const llvm::Value &value);
 
+/// The function that clang calls to make a sampler from its bits.
+constexpr llvm::StringLiteral samplerInitializer = "__translate_sampler_initializer";
+
 enum class Purity : uint8_t {
   /// The result depends on the operands alone: `convert_int`, `select`, `isnan`.
   Pure,

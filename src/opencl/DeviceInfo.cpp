@@ -1,6 +1,7 @@
 // What the device says about itself.
 #include "frontend/opencl/OpenCL.h"
 #include "ir/Launch.h"
+#include "opencl/Image.h"
 #include "opencl/Platform.h"
 #include "support/Limits.h"
 
@@ -229,19 +230,39 @@ std::optional<cl_int> languageInfo(cl_device_info name, const Reply &reply) {
   }
 }
 
+std::optional<cl_int> imageInfo(cl_device_info name, const Reply &reply) {
+  switch (name) {
+  case CL_DEVICE_IMAGE_SUPPORT:
+    return reply.value<cl_bool>(CL_TRUE);
+  case CL_DEVICE_MAX_READ_IMAGE_ARGS:
+  case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
+  case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
+  case CL_DEVICE_MAX_SAMPLERS:
+    return reply.value<cl_uint>(128);
+  case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+  case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
+    return reply.value<size_t>(imageKindOf(ImageDim::D2).largestSide);
+  case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+  case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+  case CL_DEVICE_IMAGE3D_MAX_DEPTH:
+    return reply.value<size_t>(imageKindOf(ImageDim::D3).largestSide);
+  case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
+    return reply.value<size_t>(imageKindOf(ImageDim::Buffer).largestSide);
+  case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
+    return reply.value<size_t>(largestImageArray);
+  default:
+    return std::nullopt;
+  }
+}
+
 /// The answers that stand for an optional feature's absence.
 std::optional<cl_int> absentInfo(cl_device_info name, const Reply &reply) {
   switch (name) {
-  case CL_DEVICE_IMAGE_SUPPORT:
   case CL_DEVICE_PIPE_SUPPORT:
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
   case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     return reply.value<cl_bool>(CL_FALSE);
-  case CL_DEVICE_MAX_READ_IMAGE_ARGS:
-  case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
-  case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
-  case CL_DEVICE_MAX_SAMPLERS:
   case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
   case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
   case CL_DEVICE_MAX_PIPE_ARGS:
@@ -253,13 +274,6 @@ std::optional<cl_int> absentInfo(cl_device_info name, const Reply &reply) {
   case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
   case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
     return reply.value<cl_uint>(0);
-  case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-  case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
-  case CL_DEVICE_IMAGE3D_MAX_WIDTH:
-  case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-  case CL_DEVICE_IMAGE3D_MAX_DEPTH:
-  case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
-  case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
   case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
   case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
     return reply.value<size_t>(0);
@@ -292,7 +306,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity
                        size_t *size) {
   if (device != theDevice())
     return CL_INVALID_DEVICE;
-  for (const auto answer : {identityInfo, executionInfo, memoryInfo, languageInfo, absentInfo})
+  for (const auto answer :
+       {identityInfo, executionInfo, memoryInfo, languageInfo, imageInfo, absentInfo})
     if (const std::optional<cl_int> code = answer(name, {capacity, place, size}))
       return *code;
   return CL_INVALID_VALUE;

@@ -30,16 +30,6 @@ Result refuse(First first, [[maybe_unused]] Rest... rest) {
 
 } // namespace
 
-cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags, cl_mem_object_type,
-                                  cl_uint capacity, cl_image_format *formats, cl_uint *count) {
-  if (const cl_int code = Context::check(context))
-    return code;
-  if (formats && capacity == 0)
-    return CL_INVALID_VALUE;
-  give(count, 0);
-  return CL_SUCCESS;
-}
-
 cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint count,
                                              const cl_device_id *devices, const char *,
                                              cl_int *status) {
@@ -66,17 +56,17 @@ constinit const cl_icd_dispatch lanewise::opencl::dispatchTable = {
     .clGetCommandQueueInfo = clGetCommandQueueInfo,
     .clSetCommandQueueProperty = refuse,
     .clCreateBuffer = clCreateBuffer,
-    .clCreateImage2D = refuse,
-    .clCreateImage3D = refuse,
+    .clCreateImage2D = clCreateImage2D,
+    .clCreateImage3D = clCreateImage3D,
     .clRetainMemObject = clRetainMemObject,
     .clReleaseMemObject = clReleaseMemObject,
     .clGetSupportedImageFormats = clGetSupportedImageFormats,
     .clGetMemObjectInfo = clGetMemObjectInfo,
-    .clGetImageInfo = refuse<CL_INVALID_MEM_OBJECT>,
-    .clCreateSampler = refuse,
-    .clRetainSampler = refuse<CL_INVALID_SAMPLER>,
-    .clReleaseSampler = refuse<CL_INVALID_SAMPLER>,
-    .clGetSamplerInfo = refuse<CL_INVALID_SAMPLER>,
+    .clGetImageInfo = clGetImageInfo,
+    .clCreateSampler = clCreateSampler,
+    .clRetainSampler = clRetainSampler,
+    .clReleaseSampler = clReleaseSampler,
+    .clGetSamplerInfo = clGetSamplerInfo,
     .clCreateProgramWithSource = clCreateProgramWithSource,
     .clCreateProgramWithBinary = clCreateProgramWithBinary,
     .clRetainProgram = clRetainProgram,
@@ -102,13 +92,13 @@ constinit const cl_icd_dispatch lanewise::opencl::dispatchTable = {
     .clEnqueueReadBuffer = clEnqueueReadBuffer,
     .clEnqueueWriteBuffer = clEnqueueWriteBuffer,
     .clEnqueueCopyBuffer = clEnqueueCopyBuffer,
-    .clEnqueueReadImage = refuse,
-    .clEnqueueWriteImage = refuse,
-    .clEnqueueCopyImage = refuse,
-    .clEnqueueCopyImageToBuffer = refuse,
-    .clEnqueueCopyBufferToImage = refuse,
+    .clEnqueueReadImage = clEnqueueReadImage,
+    .clEnqueueWriteImage = clEnqueueWriteImage,
+    .clEnqueueCopyImage = clEnqueueCopyImage,
+    .clEnqueueCopyImageToBuffer = clEnqueueCopyImageToBuffer,
+    .clEnqueueCopyBufferToImage = clEnqueueCopyBufferToImage,
     .clEnqueueMapBuffer = clEnqueueMapBuffer,
-    .clEnqueueMapImage = refuse,
+    .clEnqueueMapImage = clEnqueueMapImage,
     .clEnqueueUnmapMemObject = clEnqueueUnmapMemObject,
     .clEnqueueNDRangeKernel = clEnqueueNDRangeKernel,
     .clEnqueueTask = clEnqueueTask,
@@ -147,14 +137,14 @@ constinit const cl_icd_dispatch lanewise::opencl::dispatchTable = {
     .clCreateSubDevices = refuse<CL_INVALID_VALUE>,
     .clRetainDevice = clRetainDevice,
     .clReleaseDevice = clReleaseDevice,
-    .clCreateImage = refuse,
+    .clCreateImage = clCreateImage,
     .clCreateProgramWithBuiltInKernels = clCreateProgramWithBuiltInKernels,
     .clCompileProgram = clCompileProgram,
     .clLinkProgram = clLinkProgram,
     .clUnloadPlatformCompiler = clUnloadPlatformCompiler,
     .clGetKernelArgInfo = clGetKernelArgInfo,
     .clEnqueueFillBuffer = clEnqueueFillBuffer,
-    .clEnqueueFillImage = refuse,
+    .clEnqueueFillImage = clEnqueueFillImage,
     .clEnqueueMigrateMemObjects = clEnqueueMigrateMemObjects,
     .clEnqueueMarkerWithWaitList = clEnqueueMarkerWithWaitList,
     .clEnqueueBarrierWithWaitList = clEnqueueBarrierWithWaitList,
@@ -184,7 +174,7 @@ constinit const cl_icd_dispatch lanewise::opencl::dispatchTable = {
     .clEnqueueSVMMemFill = refuse,
     .clEnqueueSVMMap = refuse,
     .clEnqueueSVMUnmap = refuse,
-    .clCreateSamplerWithProperties = refuse,
+    .clCreateSamplerWithProperties = clCreateSamplerWithProperties,
     .clSetKernelArgSVMPointer = refuse,
     .clSetKernelExecInfo = refuse,
     .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
@@ -198,6 +188,6 @@ constinit const cl_icd_dispatch lanewise::opencl::dispatchTable = {
     .clSetProgramReleaseCallback = refuse,
     .clSetProgramSpecializationConstant = refuse,
     .clCreateBufferWithProperties = clCreateBufferWithProperties,
-    .clCreateImageWithProperties = refuse,
+    .clCreateImageWithProperties = clCreateImageWithProperties,
     .clSetContextDestructorCallback = clSetContextDestructorCallback,
 };

@@ -1,6 +1,7 @@
 #include "opencl/Kernel.h"
 
 #include "opencl/Memory.h"
+#include "opencl/Sampler.h"
 
 #include <cstring>
 
@@ -31,13 +32,54 @@ cl_int setBuffer(const Kernel &kernel, Kernel::Argument &argument, size_t size, 
   if (value)
     std::memcpy(static_cast<void *>(&handle), value, size);
   if (handle) {
-    const Memory *memory = Memory::from(handle);
+    const Memory *memory = Memory::buffer(handle);
     if (!memory)
       return CL_INVALID_MEM_OBJECT;
     if (memory->context != kernel.program->context)
       return CL_INVALID_CONTEXT;
   }
   argument.memory = handle;
+  return CL_SUCCESS;
+}
+
+template <class HandleType> cl_int readHandle(size_t size, const void *value, HandleType &handle) {
+  if (size != sizeof(void *))
+    return CL_INVALID_ARG_SIZE;
+  if (!value)
+    return CL_INVALID_ARG_VALUE;
+  std::memcpy(static_cast<void *>(&handle), value, size);
+  return CL_SUCCESS;
+}
+
+cl_int setImage(const Kernel &kernel, const ImageType &type, Kernel::Argument &argument,
+                size_t size, const void *value) {
+  cl_mem handle = nullptr;
+  if (const cl_int code = readHandle(size, value, handle))
+    return code;
+  const Memory *image = Memory::image(handle);
+  if (!image || image->layout->dimension != type.dimension)
+    return CL_INVALID_MEM_OBJECT;
+  if (image->context != kernel.program->context)
+    return CL_INVALID_CONTEXT;
+  if ((type.access != ImageAccess::WriteOnly && (image->flags & CL_MEM_WRITE_ONLY)) ||
+      (type.access != ImageAccess::ReadOnly && (image->flags & CL_MEM_READ_ONLY)))
+    return CL_INVALID_ARG_VALUE;
+  argument.memory = handle;
+  return CL_SUCCESS;
+}
+
+cl_int setSampler(Kernel &kernel, const Kernel::Argument &argument, size_t size,
+                  const void *value) {
+  cl_sampler handle = nullptr;
+  if (const cl_int code = readHandle(size, value, handle))
+    return code;
+  const Sampler *sampler = Sampler::from(handle);
+  if (!sampler)
+    return CL_INVALID_SAMPLER;
+  if (sampler->context != kernel.program->context)
+    return CL_INVALID_CONTEXT;
+  const uint32_t bits = sampler->state.bits();
+  std::memcpy(&kernel.values[argument.offset], &bits, sizeof bits);
   return CL_SUCCESS;
 }
 
@@ -62,8 +104,9 @@ cl_int setArgument(Kernel &kernel, const Parameter &parameter, Kernel::Argument 
     std::memcpy(&kernel.values[argument.offset], value, size);
     return CL_SUCCESS;
   case Parameter::Image:
+    return setImage(kernel, parameter.image, argument, size, value);
   case Parameter::Sampler:
-    break;
+    return setSampler(kernel, argument, size, value);
   }
   return CL_INVALID_ARG_VALUE;
 }
@@ -75,7 +118,7 @@ Kernel::Kernel(Program &program, std::shared_ptr<const BuiltKernel> definition)
       arguments(built->signature.parameters.size()) {
   ++program.kernelCount;
   for (auto [parameter, argument] : zip(built->signature.parameters, arguments))
-    if (parameter.kind == Parameter::Value) {
+    if (parameter.kind == Parameter::Value || parameter.kind == Parameter::Sampler) {
       // A type's alignment divides its size.
       const Align alignment = commonAlignment(Align(cpu::scratchAlignment), parameter.elementBytes);
       valueAlignment = std::max(valueAlignment, alignment);

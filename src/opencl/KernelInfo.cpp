@@ -91,7 +91,10 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
   case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
     return reply.value<cl_kernel_arg_address_qualifier>(addressQualifierOf(parameter));
   case CL_KERNEL_ARG_ACCESS_QUALIFIER:
-    return reply.value<cl_kernel_arg_access_qualifier>(CL_KERNEL_ARG_ACCESS_NONE);
+    return reply.value<cl_kernel_arg_access_qualifier>(parameter.kind == Parameter::Image
+                                                           ? CL_KERNEL_ARG_ACCESS_READ_ONLY +
+                                                                 unsigned(parameter.image.access)
+                                                           : CL_KERNEL_ARG_ACCESS_NONE);
   case CL_KERNEL_ARG_TYPE_NAME:
     return reply.text(parameter.typeName);
   case CL_KERNEL_ARG_TYPE_QUALIFIER:

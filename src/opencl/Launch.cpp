@@ -4,6 +4,7 @@
 #include "opencl/Memory.h"
 #include "runtime/Launcher.h"
 #include "support/Limits.h"
+#include "target/cpu/ImageAbi.h"
 
 using namespace llvm;
 using namespace lanewise;
@@ -44,13 +45,19 @@ public:
 
   /// Compiles here, so that the host gets any error from its call.
   cl_int findCode() {
-    code = built->code->loadedCodeFor(range);
+    const bool hasImages = any_of(built->signature.parameters, [](const Parameter &parameter) {
+      return parameter.kind == Parameter::Image || parameter.kind == Parameter::Sampler;
+    });
+    const std::vector<uint32_t> images =
+        hasImages ? cpu::imageWordsOf(built->signature, argumentsWith(values.data()))
+                  : std::vector<uint32_t>();
+    code = built->code->loadedCodeFor(range, images);
     if (code)
       return CL_SUCCESS;
     std::optional<Expected<const LoadedCode *>> compiled;
     if (!runOnOwnThread([&] {
           cores();
-          compiled.emplace(built->code->codeFor(range));
+          compiled.emplace(built->code->codeFor(range, images));
         }))
       return CL_OUT_OF_HOST_MEMORY;
     if (Error error = std::move(*compiled).moveInto(code))
@@ -65,19 +72,24 @@ public:
     std::byte *aligned = values.data() + offsetToAlignedAddr(values.data(), valueAlignment);
     std::memmove(aligned, values.data(), size);
 
-    SmallVector<LaunchArgument, 32> arguments;
-    for (const auto [parameter, slot] : zip(built->signature.parameters, slots))
-      if (parameter.kind == Parameter::Value)
-        arguments.push_back({{aligned + slot.number, parameter.elementBytes}});
-      else
-        arguments.push_back(
-            {slot.memory ? slot.memory->bytes : MutableArrayRef<std::byte>(), slot.number});
-    if (Error error = launch(arguments))
+    if (Error error = launch(argumentsWith(aligned)))
       return context.report(CL_OUT_OF_RESOURCES, std::move(error));
     return CL_SUCCESS;
   }
 
 private:
+  SmallVector<LaunchArgument, 32> argumentsWith(std::byte *firstValue) const {
+    SmallVector<LaunchArgument, 32> arguments;
+    for (const auto [parameter, slot] : zip(built->signature.parameters, slots))
+      if (parameter.kind == Parameter::Value || parameter.kind == Parameter::Sampler)
+        arguments.push_back({{firstValue + slot.number, parameter.elementBytes}});
+      else if (slot.memory)
+        arguments.push_back({slot.memory->bytes, 0, slot.memory->layout.value_or(ImageLayout())});
+      else
+        arguments.push_back({{}, slot.number});
+    return arguments;
+  }
+
   Error launch(ArrayRef<LaunchArgument> arguments) const {
     const DefaultFloatMode mode;
     const std::scoped_lock lock(cores().mutex);

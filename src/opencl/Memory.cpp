@@ -1,6 +1,7 @@
 #include "opencl/Memory.h"
 
 #include "ir/Launch.h"
+#include "opencl/Image.h"
 #include "opencl/Platform.h"
 
 #include <sys/mman.h>
@@ -17,15 +18,16 @@ constexpr cl_mem_flags hostAccess =
 constexpr cl_mem_flags placement =
     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
-bool areValid(cl_mem_flags flags) {
+} // namespace
+
+bool opencl::areValidFlags(cl_mem_flags flags) {
   return !(flags & ~(kernelAccess | hostAccess | placement)) &&
          popcount(flags & kernelAccess) <= 1 && popcount(flags & hostAccess) <= 1 &&
          (!(flags & CL_MEM_USE_HOST_PTR) || (flags & placement) == CL_MEM_USE_HOST_PTR);
 }
 
-/// A part may allow less than the whole, and takes from it what it does not say.
-std::optional<cl_mem_flags> flagsOfPart(cl_mem_flags flags, cl_mem_flags whole) {
-  if (!areValid(flags) || (flags & placement))
+std::optional<cl_mem_flags> opencl::flagsOfPart(cl_mem_flags flags, cl_mem_flags whole) {
+  if (!areValidFlags(flags) || (flags & placement))
     return std::nullopt;
   for (const cl_mem_flags group : {kernelAccess, hostAccess}) {
     const bool restricted = whole & group & ~CL_MEM_READ_WRITE;
@@ -37,7 +39,7 @@ std::optional<cl_mem_flags> flagsOfPart(cl_mem_flags flags, cl_mem_flags whole) 
   return flags | (whole & placement);
 }
 
-std::byte *allocate(size_t size) {
+std::byte *opencl::allocateBytes(size_t size) {
   auto *bytes =
       static_cast<std::byte *>(std::aligned_alloc(bufferAlignment, alignTo(size, bufferAlignment)));
   // Huge pages spare a large buffer most of its page faults and TLB misses.
@@ -49,7 +51,15 @@ std::byte *allocate(size_t size) {
   return bytes;
 }
 
-} // namespace
+Memory *Memory::buffer(cl_mem handle) {
+  Memory *memory = from(handle);
+  return memory && !memory->layout ? memory : nullptr;
+}
+
+Memory *Memory::image(cl_mem handle) {
+  Memory *memory = from(handle);
+  return memory && memory->layout ? memory : nullptr;
+}
 
 Memory::~Memory() {
   destructorCallbacks.run(this);
@@ -91,14 +101,15 @@ cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties *
     return fail(status, CL_INVALID_CONTEXT);
   if (properties && *properties != 0)
     return fail(status, CL_INVALID_PROPERTY);
-  if (!areValid(flags))
+  if (!areValidFlags(flags))
     return fail(status, CL_INVALID_VALUE);
   if (size == 0 || size > allocationLimit())
     return fail(status, CL_INVALID_BUFFER_SIZE);
   if (bool(host) != bool(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
     return fail(status, CL_INVALID_HOST_PTR);
 
-  std::byte *bytes = flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte *>(host) : allocate(size);
+  std::byte *bytes =
+      flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte *>(host) : allocateBytes(size);
   if (!bytes)
     return fail(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   if (flags & CL_MEM_COPY_HOST_PTR)
@@ -114,7 +125,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
 
 cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags requested, cl_buffer_create_type type,
                          const void *info, cl_int *status) {
-  Memory *whole = Memory::from(handle);
+  Memory *whole = Memory::buffer(handle);
   if (!whole || whole->parent)
     return fail(status, CL_INVALID_MEM_OBJECT);
   const std::optional<cl_mem_flags> flags = flagsOfPart(requested, whole->flags);
@@ -151,7 +162,8 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void
   std::byte *start = memory->bytes.data();
   switch (name) {
   case CL_MEM_TYPE:
-    return reply.value<cl_mem_object_type>(CL_MEM_OBJECT_BUFFER);
+    return reply.value<cl_mem_object_type>(
+        memory->layout ? imageKindOf(memory->layout->dimension).type : CL_MEM_OBJECT_BUFFER);
   case CL_MEM_FLAGS:
     return reply.value<cl_mem_flags>(memory->flags);
   case CL_MEM_SIZE:

@@ -1,6 +1,7 @@
 // Memory objects. The device shares the host's memory, so each is one range of it, never a copy.
 #pragma once
 
+#include "ir/ImageData.h"
 #include "opencl/Queue.h"
 
 namespace lanewise::opencl {
@@ -8,10 +9,16 @@ namespace lanewise::opencl {
 class Memory : public Object<Memory, _cl_mem, CL_INVALID_MEM_OBJECT> {
 public:
   Memory(Context &context, cl_mem_flags flags, llvm::MutableArrayRef<std::byte> bytes,
-         Memory *parent, llvm::ArrayRef<cl_mem_properties> properties)
-      : context(&context), parent(parent), flags(flags), bytes(bytes), properties(properties) {}
+         Memory *parent, llvm::ArrayRef<cl_mem_properties> properties,
+         std::optional<ImageLayout> layout = std::nullopt)
+      : context(&context), parent(parent), flags(flags), bytes(bytes), properties(properties),
+        layout(layout) {}
   /// Frees the bytes, unless they are the host's or the parent's.
   ~Memory();
+
+  /// Null unless the handle is of that kind.
+  static Memory *buffer(cl_mem handle);
+  static Memory *image(cl_mem handle);
 
   bool contains(size_t offset, size_t size) const {
     return offset <= bytes.size() && size <= bytes.size() - offset;
@@ -30,12 +37,20 @@ public:
   const cl_mem_flags flags;
   const llvm::MutableArrayRef<std::byte> bytes;
   const std::vector<cl_mem_properties> properties;
+  /// Only an image has one.
+  const std::optional<ImageLayout> layout;
   DestructorCallbacks<cl_mem> destructorCallbacks;
 
 private:
   mutable std::mutex mutex;
   std::vector<const void *> mappings;
 };
+
+bool areValidFlags(cl_mem_flags flags);
+/// A part may allow less than the whole, and takes from it what it does not say.
+std::optional<cl_mem_flags> flagsOfPart(cl_mem_flags flags, cl_mem_flags whole);
+/// For a Memory to own. Null if there is no room.
+std::byte *allocateBytes(size_t size);
 
 /// What is wrong with a command on this memory object, which is null for a wrong handle.
 cl_int checkOperand(const Submission &submission, const Memory *memory);

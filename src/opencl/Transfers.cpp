@@ -1,6 +1,5 @@
 // The commands that read, write, copy, fill and map buffers.
-#include "opencl/Box.h"
-#include "opencl/Memory.h"
+#include "opencl/Transfers.h"
 
 #include <cstring>
 
@@ -9,14 +8,6 @@ using namespace lanewise;
 using namespace lanewise::opencl;
 
 namespace {
-
-/// One end of a copy. The box is missing if the host's description of it is not valid.
-struct End {
-  /// Null for the host's memory.
-  Ref<Memory> buffer;
-  std::byte *base;
-  std::optional<Box> box;
-};
 
 End inBuffer(Memory &buffer, size_t offset, size_t size) {
   return {&buffer, buffer.bytes.data(),
@@ -30,21 +21,23 @@ End inBuffer(Memory &buffer, const size_t *origin, const size_t *region, size_t 
           Box::within(buffer.bytes.size(), origin, region, rowPitch, slicePitch)};
 }
 
-End onHost(const void *pointer, std::optional<Box> box) {
-  return {nullptr, static_cast<std::byte *>(const_cast<void *>(pointer)), box};
-}
-
 End onHost(const void *pointer, size_t size) {
-  return onHost(pointer, Box{0, {size, 1, 1}, size, size});
+  return opencl::onHost(pointer, Box{0, {size, 1, 1}, size, size});
 }
 
 End onHost(const void *pointer, const size_t *origin, const size_t *region, size_t rowPitch,
            size_t slicePitch) {
-  return onHost(pointer, Box::within(PTRDIFF_MAX, origin, region, rowPitch, slicePitch));
+  return opencl::onHost(pointer, Box::within(PTRDIFF_MAX, origin, region, rowPitch, slicePitch));
 }
 
-cl_int submitCopy(const Submission &submission, cl_command_type type, bool blocking, End source,
-                  End target) {
+} // namespace
+
+End opencl::onHost(const void *pointer, std::optional<Box> box) {
+  return {nullptr, static_cast<std::byte *>(const_cast<void *>(pointer)), box};
+}
+
+cl_int opencl::submitCopy(const Submission &submission, cl_command_type type, bool blocking,
+                          End source, End target) {
   if (!source.base || !source.box || !target.base || !target.box)
     return CL_INVALID_VALUE;
   if (source.buffer && target.buffer) {
@@ -60,7 +53,7 @@ cl_int submitCopy(const Submission &submission, cl_command_type type, bool block
 }
 
 /// Doubles the filled part until it is a block that stays in the cache, and then repeats that.
-void fill(MutableArrayRef<std::byte> bytes, ArrayRef<std::byte> pattern) {
+void opencl::fillBytes(MutableArrayRef<std::byte> bytes, ArrayRef<std::byte> pattern) {
   constexpr size_t block = 16 << 10;
   if (bytes.empty())
     return;
@@ -76,13 +69,24 @@ void fill(MutableArrayRef<std::byte> bytes, ArrayRef<std::byte> pattern) {
   }
 }
 
-} // namespace
+void *opencl::submitMap(const Submission &submission, cl_command_type type, bool blocking,
+                        Memory &memory, cl_map_flags flags, size_t offset, cl_int *status) {
+  if (flags != CL_MAP_WRITE_INVALIDATE_REGION && (flags & ~(CL_MAP_READ | CL_MAP_WRITE)))
+    return fail(status, CL_INVALID_VALUE);
+  if (((flags & CL_MAP_READ) && !memory.hostMayRead()) ||
+      ((flags & ~CL_MAP_READ) && !memory.hostMayWrite()))
+    return fail(status, CL_INVALID_OPERATION);
+  if (const cl_int code = submission.submit(type, blocking))
+    return fail(status, code);
+  memory.addMapping(&memory.bytes[offset]);
+  return succeed(status, &memory.bytes[offset]);
+}
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking, size_t offset,
                            size_t size, void *pointer, cl_uint waitCount, const cl_event *waitList,
                            cl_event *event) {
   const Submission submission(queue, waitCount, waitList, event);
-  Memory *buffer = Memory::from(handle);
+  Memory *buffer = Memory::buffer(handle);
   if (const cl_int code = checkOperand(submission, buffer))
     return code;
   return submitCopy(submission, CL_COMMAND_READ_BUFFER, blocking, inBuffer(*buffer, offset, size),
@@ -93,7 +97,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem handle, cl_bool block
                             size_t size, const void *pointer, cl_uint waitCount,
                             const cl_event *waitList, cl_event *event) {
   const Submission submission(queue, waitCount, waitList, event);
-  Memory *buffer = Memory::from(handle);
+  Memory *buffer = Memory::buffer(handle);
   if (const cl_int code = checkOperand(submission, buffer))
     return code;
   return submitCopy(submission, CL_COMMAND_WRITE_BUFFER, blocking, onHost(pointer, size),
@@ -104,8 +108,8 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem sourceHandle, cl_mem t
                            size_t sourceOffset, size_t targetOffset, size_t size, cl_uint waitCount,
                            const cl_event *waitList, cl_event *event) {
   const Submission submission(queue, waitCount, waitList, event);
-  Memory *source = Memory::from(sourceHandle);
-  Memory *target = Memory::from(targetHandle);
+  Memory *source = Memory::buffer(sourceHandle);
+  Memory *target = Memory::buffer(targetHandle);
   for (const Memory *buffer : {source, target})
     if (const cl_int code = checkOperand(submission, buffer))
       return code;
@@ -119,7 +123,7 @@ cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem handle, cl_bool bl
                                size_t hostSlicePitch, void *pointer, cl_uint waitCount,
                                const cl_event *waitList, cl_event *event) {
   const Submission submission(queue, waitCount, waitList, event);
-  Memory *buffer = Memory::from(handle);
+  Memory *buffer = Memory::buffer(handle);
   if (const cl_int code = checkOperand(submission, buffer))
     return code;
   return submitCopy(submission, CL_COMMAND_READ_BUFFER_RECT, blocking,
@@ -133,7 +137,7 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem handle, cl_bool b
                                 size_t hostRowPitch, size_t hostSlicePitch, const void *pointer,
                                 cl_uint waitCount, const cl_event *waitList, cl_event *event) {
   const Submission submission(queue, waitCount, waitList, event);
-  Memory *buffer = Memory::from(handle);
+  Memory *buffer = Memory::buffer(handle);
   if (const cl_int code = checkOperand(submission, buffer))
     return code;
   return submitCopy(submission, CL_COMMAND_WRITE_BUFFER_RECT, blocking,
@@ -147,8 +151,8 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem sourceHandle, cl_m
                                size_t targetRowPitch, size_t targetSlicePitch, cl_uint waitCount,
                                const cl_event *waitList, cl_event *event) {
   const Submission submission(queue, waitCount, waitList, event);
-  Memory *source = Memory::from(sourceHandle);
-  Memory *target = Memory::from(targetHandle);
+  Memory *source = Memory::buffer(sourceHandle);
+  Memory *target = Memory::buffer(targetHandle);
   for (const Memory *buffer : {source, target})
     if (const cl_int code = checkOperand(submission, buffer))
       return code;
@@ -164,7 +168,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, const void *pa
                            size_t patternSize, size_t offset, size_t size, cl_uint waitCount,
                            const cl_event *waitList, cl_event *event) {
   const Submission submission(queue, waitCount, waitList, event);
-  const Ref<Memory> buffer = Memory::from(handle);
+  const Ref<Memory> buffer = Memory::buffer(handle);
   if (const cl_int code = checkOperand(submission, buffer.get()))
     return code;
   std::array<std::byte, sizeof(cl_long16)> bytes = {};
@@ -173,7 +177,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, const void *pa
     return CL_INVALID_VALUE;
   std::memcpy(bytes.data(), pattern, patternSize);
   return submission.submit(CL_COMMAND_FILL_BUFFER, false, [=] {
-    fill(buffer->bytes.slice(offset, size), ArrayRef(bytes).take_front(patternSize));
+    fillBytes(buffer->bytes.slice(offset, size), ArrayRef(bytes).take_front(patternSize));
     return CL_SUCCESS;
   });
 }
@@ -182,19 +186,12 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking
                          cl_map_flags flags, size_t offset, size_t size, cl_uint waitCount,
                          const cl_event *waitList, cl_event *event, cl_int *status) {
   const Submission submission(queue, waitCount, waitList, event);
-  Memory *buffer = Memory::from(handle);
+  Memory *buffer = Memory::buffer(handle);
   if (const cl_int code = checkOperand(submission, buffer))
     return fail(status, code);
-  if (size == 0 || !buffer->contains(offset, size) ||
-      (flags != CL_MAP_WRITE_INVALIDATE_REGION && (flags & ~(CL_MAP_READ | CL_MAP_WRITE))))
+  if (size == 0 || !buffer->contains(offset, size))
     return fail(status, CL_INVALID_VALUE);
-  if (((flags & CL_MAP_READ) && !buffer->hostMayRead()) ||
-      ((flags & ~CL_MAP_READ) && !buffer->hostMayWrite()))
-    return fail(status, CL_INVALID_OPERATION);
-  if (const cl_int code = submission.submit(CL_COMMAND_MAP_BUFFER, blocking))
-    return fail(status, code);
-  buffer->addMapping(&buffer->bytes[offset]);
-  return succeed(status, &buffer->bytes[offset]);
+  return submitMap(submission, CL_COMMAND_MAP_BUFFER, blocking, *buffer, flags, offset, status);
 }
 
 cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void *pointer,

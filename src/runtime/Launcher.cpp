@@ -2,8 +2,10 @@
 
 #include "support/Limits.h"
 #include "support/Printf.h"
+#include "target/cpu/ImageAbi.h"
 
 #include <cstdio>
+#include <forward_list>
 
 using namespace llvm;
 
@@ -115,7 +117,13 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LoadedCode &code, cons
   uint64_t scratchBytes = code.layout.scratchBytes(local);
   uint64_t localBytes = 0;
   SmallVector<uintptr_t> words;
+  std::forward_list<cpu::ImageDescriptor> images;
   for (auto [parameter, argument] : zip_equal(signature.parameters, arguments)) {
+    if (parameter.kind == Parameter::Image) {
+      words.push_back(
+          reinterpret_cast<uintptr_t>(&images.emplace_front(cpu::describeImage(argument))));
+      continue;
+    }
     if (parameter.kind != Parameter::LocalBuffer) {
       words.push_back(reinterpret_cast<uintptr_t>(argument.bytes.data()));
       continue;

@@ -13,6 +13,11 @@ constexpr uint64_t localBytes = uint64_t(16) << 20;
 constexpr uint64_t privateBytes = uint64_t(1) << 20;
 /// The instructions of a kernel once all its calls are inlined.
 constexpr uint64_t inlinedInstructions = 4'000'000;
+/// Of an image, with its levels, samples and padding; along one side; and in one texel.
+constexpr uint64_t imageTexels = (uint64_t(1) << 31) - 1;
+constexpr unsigned imageLevels = 16;
+constexpr uint64_t imageSide = (uint64_t(1) << imageLevels) - 1;
+constexpr unsigned imageSamples = 64;
 /// Of a PNG file that is read.
 constexpr uint64_t picturePixels = uint64_t(1) << 28;
 

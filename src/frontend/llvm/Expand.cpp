@@ -185,12 +185,14 @@ bool OpenCLCall::takes(StringRef letters) const {
 
 Value *expandOpenCL(IRBuilderBase &builder, CallInst &call) {
   const std::optional<MangledName> mangled = demangleOpenCL(call.getCalledFunction()->getName());
-  if (!mangled || mangled->parameters.size() != call.arg_size())
+  if (!mangled)
+    return expandSamplerInitializer(builder, call);
+  if (mangled->parameters.size() != call.arg_size())
     return nullptr;
   const SmallVector<Value *> operands(call.args());
   const OpenCLCall parsed{builder, mangled->name, mangled->parameters, operands, call.getType()};
   for (const auto family : {expandConversion, expandRelational, expandMemoryAccess, expandAtomic,
-                            expandGroupFunction, expandCollective})
+                            expandGroupFunction, expandCollective, expandImageFunction})
     if (Value *result = family(parsed))
       return result;
   return nullptr;

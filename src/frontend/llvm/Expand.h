@@ -52,6 +52,10 @@ llvm::Value *expandMemoryAccess(const OpenCLCall &call);
 llvm::Value *expandAtomic(const OpenCLCall &call);
 llvm::Value *expandGroupFunction(const OpenCLCall &call);
 llvm::Value *expandCollective(const OpenCLCall &call);
+llvm::Value *expandImageFunction(const OpenCLCall &call);
+
+/// What clang makes of a constant sampler.
+llvm::Value *expandSamplerInitializer(llvm::IRBuilderBase &builder, llvm::CallInst &call);
 
 /// Takes `_rte`, `_rtz`, `_rtp` or `_rtn` off the end of a name.
 std::optional<Rounding> consumeRounding(llvm::StringRef &name);

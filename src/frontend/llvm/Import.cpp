@@ -1,6 +1,7 @@
 #include "frontend/llvm/Import.h"
 
 #include "frontend/llvm/AddressSpaces.h"
+#include "frontend/llvm/AmdgpuImages.h"
 #include "frontend/llvm/Expand.h"
 #include "frontend/llvm/GenericPointers.h"
 #include "ir/KernelIR.h"
@@ -146,6 +147,7 @@ Error importKernelIR(Module &module, bool countsOnWaves) {
   removeFromUsedLists(module, [](Constant *) { return true; });
   copyCalledKernels(module);
   expandLaunchLoads(module);
+  importAmdgpuImages(module);
   for (Function &function : module)
     expandCalls(function);
   if (countsOnWaves)

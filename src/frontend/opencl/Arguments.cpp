@@ -11,7 +11,9 @@ namespace lanewise {
 namespace {
 
 constexpr StringLiteral extensions[] = {
+    "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
+    "cl_khr_depth_images",
     "cl_khr_fp16",
     "cl_khr_fp64",
     "cl_khr_global_int32_base_atomics",
@@ -30,13 +32,16 @@ constexpr StringLiteral extensions[] = {
     "cl_khr_subgroup_shuffle",
     "cl_khr_subgroup_shuffle_relative",
     "cl_intel_required_subgroup_size",
+    "__opencl_c_3d_image_writes",
     "__opencl_c_atomic_order_acq_rel",
     "__opencl_c_atomic_order_seq_cst",
     "__opencl_c_atomic_scope_all_devices",
     "__opencl_c_atomic_scope_device",
     "__opencl_c_fp64",
     "__opencl_c_generic_address_space",
+    "__opencl_c_images",
     "__opencl_c_int64",
+    "__opencl_c_read_write_images",
     "__opencl_c_subgroups",
     "__opencl_c_work_group_collective_functions",
 };
@@ -63,7 +68,6 @@ constexpr StringLiteral fixedArguments[] = {
     "-ferror-limit",
     "20",
     "-D__OPENCL_VERSION__=300",
-    "-U__IMAGE_SUPPORT__",
     "-DLANEWISE_ALWAYS_UNIFORM=__attribute__((annotate(\"alwaysuniform\")))",
     "-DLANEWISE_NO_DIVERGENCE_SOURCE=__attribute__((annotate(\"nodivergencesource\")))",
 };
@@ -94,7 +98,8 @@ ArrayRef<StringLiteral> openCLExtensions() { return extensions; }
 
 Expected<std::vector<std::string>> clangArguments(ArrayRef<std::string> flags) {
   std::vector<std::string> arguments(std::begin(fixedArguments), std::end(fixedArguments));
-  arguments.push_back("-cl-ext=-all,+" + join(openCLExtensions(), ",+"));
+  arguments.push_back("-cl-ext=-all,+" + join(openCLExtensions(), ",+") + ",+" +
+                      join(ArrayRef(compilerOnlyExtensions), ",+"));
   // Clang defines these from version 2.0 on, but declares their functions wherever they are
   // defined.
   for (const StringRef extension : extensions)

@@ -22,4 +22,8 @@ llvm::Expected<std::unique_ptr<llvm::Module>> compileOpenCL(
     llvm::raw_ostream &warnings,
     llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk = llvm::vfs::getRealFileSystem());
 
+/// The language has these too, but a host of our driver cannot make such images.
+constexpr llvm::StringLiteral compilerOnlyExtensions[] = {
+    "cl_khr_gl_msaa_sharing", "cl_khr_mipmap_image", "cl_khr_mipmap_image_writes"};
+
 } // namespace lanewise

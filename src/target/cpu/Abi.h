@@ -70,6 +70,8 @@ struct Specialization {
   uint8_t runWidth = 0;
   /// Whether `runWidth` divides the global size along x.
   bool wholeVectors = false;
+  /// The formats and samplers, from `imageWordsOf`. Empty means any.
+  std::vector<uint32_t> images = {};
 
   auto operator<=>(const Specialization &) const = default;
 };

@@ -1,0 +1,368 @@
+#include "target/cpu/Sampling.h"
+
+#include "ir/Components.h"
+#include "ir/CubeFaces.h"
+
+#include <numbers>
+
+using namespace llvm;
+
+namespace lanewise::cpu {
+namespace {
+
+/// Floats count every integer up to here, and no image is as wide.
+constexpr double farthest = 1 << 24;
+
+/// Within 2e-6: the exponent, and the series of atanh for the rest.
+Value *logarithm(ImageBuilder &builder, Value *value) {
+  Value *bits = builder.CreateBitCast(value, builder.getInt32Ty());
+  Value *exponent = builder.CreateSub(builder.CreateLShr(bits, 23), builder.integer(127));
+  Value *rest = builder.CreateBitCast(
+      builder.CreateOr(builder.CreateAnd(bits, 0x7fffff), 0x3f800000), builder.getFloatTy());
+  Value *ratio = builder.CreateFDiv(builder.CreateFSub(rest, builder.real(1)),
+                                    builder.CreateFAdd(rest, builder.real(1)));
+  Value *square = builder.CreateFMul(ratio, ratio);
+  Value *series = builder.real(0);
+  for (const int power : {9, 7, 5, 3, 1})
+    series = builder.multiplyAdd(series, square, builder.real(2 * std::numbers::log2e / power));
+  return builder.multiplyAdd(series, ratio, builder.toReal(exponent));
+}
+
+/// The integer that a coordinate was converted from, if it was.
+Value *integerBehind(ImageBuilder &builder, Value *coordinates, unsigned axis) {
+  const auto *conversion = dyn_cast<SIToFPInst>(coordinates);
+  if (conversion && conversion->getSrcTy()->isIntOrIntVectorTy(32))
+    return splitComponents(builder, conversion->getOperand(0))[axis];
+  conversion = dyn_cast<SIToFPInst>(splitComponents(builder, coordinates)[axis]);
+  return conversion && conversion->getSrcTy()->isIntegerTy(32) ? conversion->getOperand(0)
+                                                               : nullptr;
+}
+
+class Sampling {
+public:
+  Sampling(ImageBuilder &builder, Texels &texels, const ImageCall &call)
+      : builder(builder), texels(texels), call(call), operation(call.operation),
+        row(operation.row()), position(splitComponents(builder, call.coordinates)),
+        normalized(row.isCube ? builder.getTrue() : flag(SamplerState::normalizedBit)) {}
+
+  Values run() {
+    if (row.hasLayer)
+      slice = chooseLayer();
+    if (row.isCube)
+      enterCube();
+    if (operation.action == ImageAction::Gather)
+      return gather(operation.lod == LodMode::Zero ? builder.integer(0)
+                                                   : nearestLevel(levelOfDetail()));
+    const Values result =
+        operation.lod == LodMode::Zero ? filter(builder.integer(0)) : filterLevels(levelOfDetail());
+    return operation.compare ? result : texels.channels(result, operation.texel);
+  }
+
+private:
+  /// The texels that a filter reads along one axis.
+  struct Span {
+    std::array<Value *, 2> index, inside;
+    /// The weight of the second.
+    Value *fraction;
+  };
+
+  Value *field(unsigned shift) {
+    return builder.CreateAnd(builder.CreateLShr(call.sampler, shift), SamplerState::fieldMask);
+  }
+  Value *flag(uint32_t bit) {
+    return builder.CreateIsNotNull(builder.CreateAnd(call.sampler, bit));
+  }
+  /// Integers are never filtered.
+  Value *filters(uint32_t bit) {
+    return operation.texel == TexelKind::Float ? flag(bit) : builder.getFalse();
+  }
+  Value *floor(Value *value) { return builder.CreateUnaryIntrinsic(Intrinsic::floor, value); }
+  Value *bounded(Value *value) {
+    return builder.clamp(value, builder.real(-farthest), builder.real(farthest));
+  }
+
+  Value *chooseLayer() {
+    Value *layers = texels.extent(builder.integer(0)).back();
+    Value *layer = integerBehind(builder, call.coordinates, position.size() - 1);
+    if (!layer)
+      layer = builder.toInteger(
+          builder.CreateUnaryIntrinsic(Intrinsic::rint, bounded(position.back())));
+    if (!row.isCube)
+      return builder.clampIndex(layer, layers);
+    Value *faces = builder.integer(6);
+    return builder.CreateMul(builder.clampIndex(layer, builder.CreateUDiv(layers, faces)), faces);
+  }
+
+  void enterCube() {
+    const CubeVector direction{position[0], position[1], position[2]};
+    face = cubeFaceOf(builder, direction);
+    onFace = ontoCubeFace(builder, face, direction);
+    for (const unsigned axis : seq(2))
+      position[axis] = builder.multiplyAdd(builder.CreateFDiv(onFace[axis], onFace[2]),
+                                           builder.real(0.5), builder.real(0.5));
+  }
+
+  /// The square of a gradient's length in texels of level 0.
+  Value *squaredLength(Value *gradient) {
+    Values parts = splitComponents(builder, gradient);
+    if (row.isCube) {
+      const CubeVector change = ontoCubeFace(builder, face, {parts[0], parts[1], parts[2]});
+      Value *relative = builder.CreateFDiv(change[2], onFace[2]);
+      for (const unsigned axis : seq(2))
+        parts[axis] = builder.CreateFDiv(
+            builder.CreateFSub(change[axis], builder.CreateFMul(onFace[axis], relative)),
+            builder.CreateFAdd(onFace[2], onFace[2]));
+    }
+    const Values sizes = texels.extent(builder.integer(0));
+    Value *sum = builder.real(0);
+    for (const unsigned axis : seq(row.axes)) {
+      Value *part = inTexels(parts[axis], sizes[axis]);
+      sum = builder.multiplyAdd(part, part, sum);
+    }
+    return sum;
+  }
+
+  Value *lastLevel() {
+    return builder.CreateSub(texels.field(offsetof(ImageDescriptor, levelCount)),
+                             builder.integer(1));
+  }
+
+  /// Within the image's levels.
+  Value *levelOfDetail() {
+    Value *lod = call.lod;
+    if (operation.lod == LodMode::Gradients) {
+      Value *alongX = squaredLength(call.gradientX);
+      Value *longer = builder.CreateMaxNum(alongX, squaredLength(call.gradientY));
+      lod = builder.CreateFMul(logarithm(builder, longer), builder.real(0.5));
+    }
+    if (operation.clamp)
+      lod = builder.CreateMaxNum(lod, call.minLod);
+    return builder.clamp(lod, builder.real(0), builder.toReal(lastLevel()));
+  }
+
+  Value *nearestLevel(Value *lod) {
+    return builder.toInteger(
+        builder.CreateUnaryIntrinsic(Intrinsic::ceil, builder.CreateFSub(lod, builder.real(0.5))));
+  }
+
+  Values filterLevels(Value *lod) {
+    return builder.choose(filters(SamplerState::mipLinearBit), 2, [&](bool linear) {
+      if (!linear)
+        return filter(nearestLevel(lod));
+      Value *level = builder.toInteger(lod);
+      const Values fine = filter(level);
+      const Values coarse = filter(builder.CreateBinaryIntrinsic(
+          Intrinsic::smin, builder.CreateAdd(level, builder.integer(1)), lastLevel()));
+      return blend({fine, coarse}, {builder.CreateFSub(lod, builder.toReal(level))});
+    });
+  }
+
+  Value *inTexels(Value *coordinate, Value *size) {
+    return builder.CreateSelect(normalized, builder.CreateFMul(coordinate, builder.toReal(size)),
+                                coordinate);
+  }
+
+  /// The first texel, before its offset and before it is brought into the image.
+  std::pair<Value *, Value *> split(Value *texelPosition, bool linear) {
+    Value *start =
+        bounded(linear ? builder.CreateFSub(texelPosition, builder.real(0.5)) : texelPosition);
+    Value *whole = floor(start);
+    return {builder.toInteger(whole), builder.CreateFSub(start, whole)};
+  }
+
+  /// Takes a repeating coordinate to one period, and gives it in texels.
+  Value *withinPeriod(Value *coordinate, Value *size, bool mirrors, bool reflects) {
+    Value *extent = builder.toReal(size);
+    coordinate =
+        builder.CreateSelect(normalized, coordinate, builder.CreateFDiv(coordinate, extent));
+    if (!mirrors)
+      return builder.CreateFMul(builder.CreateFSub(coordinate, floor(coordinate)), extent);
+    Value *periods = builder.CreateUnaryIntrinsic(
+        Intrinsic::rint, builder.CreateFMul(coordinate, builder.real(0.5)));
+    coordinate = builder.CreateFSub(coordinate, builder.CreateFAdd(periods, periods));
+    return builder.CreateFMul(
+        reflects ? builder.CreateUnaryIntrinsic(Intrinsic::fabs, coordinate) : coordinate, extent);
+  }
+
+  Value *wrap(Value *index, Value *size, bool mirrors) {
+    Value *period = mirrors ? builder.CreateShl(size, 1) : size;
+    // Only an offset can leave an index more than one period out.
+    index = operation.offset ? builder.CreateSRem(index, period)
+                             : builder.CreateSelect(builder.CreateICmpSGE(index, period),
+                                                    builder.CreateSub(index, period), index);
+    index =
+        builder.CreateSelect(builder.CreateIsNeg(index), builder.CreateAdd(index, period), index);
+    Value *mirrored = builder.CreateAdd(period, builder.CreateNot(index));
+    return mirrors ? builder.CreateBinaryIntrinsic(Intrinsic::smin, index, mirrored) : index;
+  }
+
+  /// The fields of a Span, in a row.
+  Values spanFor(Addressing mode, unsigned axis, Value *size, bool linear) {
+    const bool mirrors = mode == Addressing::MirroredRepeat;
+    const bool repeats = mirrors || mode == Addressing::Repeat;
+    // OpenCL mirrors the coordinate. Where the direction matters, Vulkan's mirrored index is
+    // needed.
+    const bool reflects = mirrors && !operation.offset && operation.action == ImageAction::Sample;
+    Value *whole = normalized == builder.getFalse() && !linear && !repeats && !operation.offset
+                       ? integerBehind(builder, call.coordinates, axis)
+                       : nullptr;
+    auto [first, fraction] =
+        whole     ? std::pair(whole, builder.real(0))
+        : repeats ? split(withinPeriod(position[axis], size, mirrors, reflects), linear)
+                  : split(inTexels(position[axis], size), linear);
+    if (operation.offset)
+      first = builder.CreateAdd(first, splitComponents(builder, call.offset)[axis]);
+    Values indices, insides;
+    for (Value *index : {first, builder.CreateAdd(first, builder.integer(linear))}) {
+      indices.push_back(
+          builder.clampIndex(repeats && !reflects ? wrap(index, size, mirrors) : index, size));
+      insides.push_back(mode == Addressing::Clamp ? builder.CreateICmpULT(index, size)
+                                                  : builder.getTrue());
+    }
+    return {indices[0], indices[1], insides[0], insides[1], fraction};
+  }
+
+  Span span(unsigned axis, Value *size, bool linear) {
+    if (row.isCube) {
+      const auto [first, fraction] = split(inTexels(position[axis], size), linear);
+      return {{linear ? first : builder.clampIndex(first, size),
+               builder.CreateAdd(first, builder.integer(1))},
+              {builder.getTrue(), builder.getTrue()},
+              fraction};
+    }
+    const Values fields = builder.choose(
+        field(SamplerState::addressingShift), unsigned(Addressing::MirroredRepeat) + 1,
+        [&](unsigned mode) { return spanFor(Addressing(mode), axis, size, linear); });
+    return {{fields[0], fields[1]}, {fields[2], fields[3]}, fields[4]};
+  }
+
+  /// A texel one step off its face lies on the next one. In half texels from the cube's centre, its
+  /// direction has whole components.
+  Values acrossEdge(ArrayRef<Value *> index, Value *size) {
+    const auto centred = [&](Value *each) {
+      return builder.CreateSub(builder.CreateOr(builder.CreateShl(each, 1), 1), size);
+    };
+    const CubeVector direction =
+        fromCubeFace(builder, face, {centred(index[0]), centred(index[1]), size});
+    Value *next = cubeFaceOf(builder, direction);
+    const CubeVector there = ontoCubeFace(builder, next, direction);
+    const auto indexOf = [&](Value *each) {
+      return builder.clampIndex(builder.CreateAShr(builder.CreateAdd(each, size), 1), size);
+    };
+    return {indexOf(there[0]), indexOf(there[1]), next};
+  }
+
+  Value *compare(Value *depth) {
+    Value *operation = field(SamplerState::compareShift);
+    Value *passes = builder.getFalse();
+    for (auto [bit, predicate] :
+         enumerate(std::array{CmpInst::FCMP_OLT, CmpInst::FCMP_OEQ, CmpInst::FCMP_OGT}))
+      passes = builder.CreateOr(
+          passes, builder.CreateAnd(builder.CreateIsNotNull(builder.CreateAnd(operation, 1 << bit)),
+                                    builder.CreateFCmp(predicate, call.reference, depth)));
+    return builder.CreateSelect(passes, builder.real(1), builder.real(0));
+  }
+
+  /// Only three texels meet at a cube's corner. Their mean stands for the fourth.
+  void fillCorner(MutableArrayRef<Values> taps, ArrayRef<Value *> isCorner) {
+    for (const size_t element : seq(taps.front().size())) {
+      Value *sum = builder.real(0);
+      for (auto [tap, missing] : zip(taps, isCorner))
+        sum = builder.CreateFAdd(sum, builder.CreateSelect(missing, builder.real(0), tap[element]));
+      Value *mean = builder.CreateFMul(sum, builder.real(1.0 / 3));
+      for (auto [tap, missing] : zip(taps, isCorner))
+        tap[element] = builder.CreateSelect(missing, mean, tap[element]);
+    }
+  }
+
+  /// The texels under a filter, x varying fastest, or the outcomes of their depth compare.
+  SmallVector<Values, 8> readTaps(Value *level, bool linear, Values &fractions) {
+    const Values sizes = texels.extent(level);
+    SmallVector<Span, 3> spans;
+    for (const unsigned axis : seq(row.axes))
+      fractions.push_back(spans.emplace_back(span(axis, sizes[axis], linear)).fraction);
+    SmallVector<Values, 8> taps;
+    Values isCorner;
+    for (const unsigned tap : seq(linear ? 1U << row.axes : 1U)) {
+      Values index;
+      Value *inside = builder.getTrue();
+      for (auto [axis, along] : enumerate(spans)) {
+        index.push_back(along.index[tap >> axis & 1]);
+        inside = builder.CreateAnd(inside, along.inside[tap >> axis & 1]);
+      }
+      if (row.isCube && linear) {
+        Value *offX = builder.CreateICmpUGE(index[0], sizes[0]);
+        isCorner.push_back(builder.CreateAnd(offX, builder.CreateICmpUGE(index[1], sizes[0])));
+        index = acrossEdge(index, sizes[0]);
+      } else if (row.isCube || row.hasLayer) {
+        index.push_back(row.isCube ? face : slice);
+      }
+      if (row.isCube && row.hasLayer)
+        index.back() = builder.CreateAdd(index.back(), slice);
+      taps.push_back(texels.read(texels.address(level, index), inside));
+      if (operation.compare)
+        taps.back() = {compare(texels.channels(taps.back(), TexelKind::Float)[0])};
+    }
+    if (!isCorner.empty() && operation.texel == TexelKind::Float)
+      fillCorner(taps, isCorner);
+    return taps;
+  }
+
+  /// Each fraction halves the taps, the first between neighbours.
+  Values blend(ArrayRef<Values> taps, ArrayRef<Value *> fractions) {
+    Values weights{builder.real(1)};
+    for (Value *fraction : fractions) {
+      Values next;
+      for (Value *factor : {builder.CreateFSub(builder.real(1), fraction), fraction})
+        for (Value *weight : weights)
+          next.push_back(builder.CreateFMul(factor, weight));
+      weights = next;
+    }
+    Values sums(taps.front().size());
+    for (auto [tap, weight] : zip(taps, weights))
+      for (auto [sum, element] : zip(sums, tap))
+        sum = sum ? builder.multiplyAdd(element, weight, sum) : builder.CreateFMul(element, weight);
+    return sums;
+  }
+
+  Values filter(Value *level) {
+    return builder.choose(filters(SamplerState::linearBit), 2, [&](bool linear) {
+      Values fractions;
+      const SmallVector<Values, 8> taps = readTaps(level, linear, fractions);
+      return linear ? blend(taps, fractions) : taps.front();
+    });
+  }
+
+  Values gather(Value *level) {
+    Values fractions;
+    const SmallVector<Values, 8> taps = readTaps(level, true, fractions);
+    Values result;
+    for (const unsigned tap : {2, 3, 1, 0})
+      result.push_back(
+          operation.compare
+              ? taps[tap][0]
+              : texels.channels(taps[tap], operation.texel)[countr_zero(operation.channels)]);
+    return result;
+  }
+
+  ImageBuilder &builder;
+  Texels &texels;
+  const ImageCall &call;
+  const ImageOperation &operation;
+  const ImageDimension &row;
+  /// On a cube, the first two become coordinates on its face.
+  Values position;
+  Value *normalized;
+  /// The layer, or the first face of the layer.
+  Value *slice = nullptr;
+  Value *face = nullptr;
+  CubeVector onFace = {};
+};
+
+} // namespace
+
+Values emitSampling(ImageBuilder &builder, Texels &texels, const ImageCall &call) {
+  return Sampling(builder, texels, call).run();
+}
+
+} // namespace lanewise::cpu
