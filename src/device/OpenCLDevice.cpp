@@ -1,5 +1,6 @@
 #include "device/OpenCLDevice.h"
 
+#include "device/Arguments.h"
 #include "device/Vendors.h"
 #include "support/Diagnostic.h"
 
@@ -41,6 +42,10 @@ std::string statusName(cl_int status) {
     NAMED(CL_INVALID_KERNEL_ARGS)
     NAMED(CL_INVALID_ARG_SIZE)
     NAMED(CL_INVALID_BUFFER_SIZE)
+    NAMED(CL_IMAGE_FORMAT_NOT_SUPPORTED)
+    NAMED(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)
+    NAMED(CL_INVALID_IMAGE_SIZE)
+    NAMED(CL_INVALID_OPERATION)
     NAMED(CL_INVALID_WORK_GROUP_SIZE)
     NAMED(CL_INVALID_WORK_ITEM_SIZE)
     NAMED(CL_INVALID_GLOBAL_OFFSET)
@@ -136,6 +141,24 @@ BuildInput buildInputFor(MemoryBufferRef source, ArrayRef<std::string> flags) {
   return input;
 }
 
+/// OpenCL has mip levels only by an extension, which none of the drivers for CPUs has.
+Error checkIsPortable(const Parameter &parameter, const LaunchArgument &argument) {
+  if (parameter.kind == Parameter::Image && argument.image.levels > 1)
+    return usageError("'" + parameter.name +
+                      "' has mip levels, which cannot be passed to an OpenCL driver");
+  return Error::success();
+}
+
+cl_mem_object_type objectTypeOf(const ImageDimension &row) {
+  if (row.id == ImageDim::Buffer)
+    return CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  if (row.axes == 1)
+    return row.hasLayer ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE1D;
+  return row.axes == 3  ? CL_MEM_OBJECT_IMAGE3D
+         : row.hasLayer ? CL_MEM_OBJECT_IMAGE2D_ARRAY
+                        : CL_MEM_OBJECT_IMAGE2D;
+}
+
 class OpenCLExecutable final : public Executable {
 public:
   explicit OpenCLExecutable(const Signature &signature)
@@ -170,10 +193,11 @@ public:
 
   Expected<std::chrono::nanoseconds> launch(const NDRange &range,
                                             ArrayRef<LaunchArgument> arguments) override {
-    if (arguments.size() != signature.parameters.size())
-      return usageError("kernel '" + signature.name + "' takes " +
-                        Twine(signature.parameters.size()) + " arguments, not " +
-                        Twine(arguments.size()));
+    if (Error error = checkArguments(signature, arguments))
+      return error;
+    for (auto [parameter, argument] : zip(signature.parameters, arguments))
+      if (Error error = checkIsPortable(parameter, argument))
+        return error;
     for (auto [index, parameter] : enumerate(signature.parameters))
       if (Error error = check(pass(index, arguments[index]), "take '" + parameter.name + "'"))
         return error;
@@ -181,7 +205,8 @@ public:
     if (Error error = check(runKernel(range, time), "run kernel '" + signature.name + "'"))
       return error;
     for (auto [index, parameter] : enumerate(signature.parameters))
-      if (parameter.kind == Parameter::GlobalBuffer)
+      if (parameter.kind == Parameter::GlobalBuffer ||
+          (parameter.kind == Parameter::Image && parameter.image.access != ImageAccess::ReadOnly))
         if (Error error = check(fetch(index, arguments[index]), "return '" + parameter.name + "'"))
           return error;
     return time;
@@ -191,6 +216,9 @@ private:
   struct Buffer {
     Owned<cl_mem, clReleaseMemObject> memory;
     size_t size = 0;
+    /// A buffer image lies in `memory`.
+    Owned<cl_mem, clReleaseMemObject> image;
+    Owned<cl_sampler, clReleaseSampler> sampler;
   };
 
   Error createKernel(cl_device_id device, const std::string &options, const SourceLocation &file,
@@ -211,6 +239,10 @@ private:
       return clSetKernelArg(kernel.get(), index, bytes.size(), bytes.data());
     if (kind == Parameter::LocalBuffer)
       return clSetKernelArg(kernel.get(), index, argument.localBytes, nullptr);
+    if (kind == Parameter::Sampler)
+      return passSampler(index, *samplerOf(argument));
+    if (kind == Parameter::Image && argument.image.dimension != ImageDim::Buffer)
+      return passImage(index, argument);
     // OpenCL has no empty buffers, so the kernel gets a null pointer.
     if (bytes.empty())
       return clSetKernelArg(kernel.get(), index, sizeof(cl_mem), nullptr);
@@ -226,14 +258,62 @@ private:
     if (status == CL_SUCCESS)
       status = clEnqueueWriteBuffer(queue.get(), memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0,
                                     nullptr, nullptr);
-    if (status == CL_SUCCESS)
-      status = clSetKernelArg(kernel.get(), index, sizeof(cl_mem), static_cast<void *>(&memory));
-    return status;
+    if (status != CL_SUCCESS)
+      return status;
+    return kind == Parameter::Image ? passImage(index, argument) : passObject(index, memory);
+  }
+
+  cl_int passObject(unsigned index, void *object) {
+    return clSetKernelArg(kernel.get(), index, sizeof object, static_cast<void *>(&object));
+  }
+
+  cl_int passSampler(unsigned index, const SamplerState &state) {
+    cl_int status = CL_SUCCESS;
+    auto &sampler = buffers[index].sampler;
+    sampler.reset(clCreateSampler(context.get(), state.normalized,
+                                  CL_ADDRESS_NONE + unsigned(state.addressing),
+                                  CL_FILTER_NEAREST + unsigned(state.filter), &status));
+    return status == CL_SUCCESS ? passObject(index, sampler.get()) : status;
+  }
+
+  cl_int passImage(unsigned index, const LaunchArgument &argument) {
+    const ImageLayout &layout = argument.image;
+    const ImageDimension &row = imageDimension(layout.dimension);
+    const cl_image_format format{layout.format.orderRow().opencl, layout.format.typeRow().opencl};
+    cl_image_desc description{};
+    description.image_type = objectTypeOf(row);
+    description.image_width = layout.size[0];
+    description.image_height = layout.size[1];
+    description.image_depth = description.image_array_size = layout.size[2];
+    description.buffer = buffers[index].memory.get();
+    constexpr cl_mem_flags byAccess[] = {CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE};
+    cl_int status = CL_SUCCESS;
+    auto &image = buffers[index].image;
+    image.reset(clCreateImage(context.get(),
+                              byAccess[size_t(signature.parameters[index].image.access)], &format,
+                              &description, nullptr, &status));
+    if (status == CL_SUCCESS && !description.buffer)
+      status = copyImage(clEnqueueWriteImage, index, argument);
+    return status == CL_SUCCESS ? passObject(index, image.get()) : status;
+  }
+
+  cl_int copyImage(auto enqueue, unsigned index, const LaunchArgument &argument) {
+    const ImageDimension &row = imageDimension(argument.image.dimension);
+    const ImageLevel level = argument.image.level(0);
+    const Size3 origin = {0, 0, 0};
+    Size3 region = level.size;
+    if (row.id == ImageDim::D1Array)
+      std::swap(region[1], region[2]);
+    return enqueue(queue.get(), buffers[index].image.get(), CL_TRUE, origin.data(), region.data(),
+                   level.rowPitch, row.hasLayer || row.axes == 3 ? level.slicePitch : 0,
+                   argument.bytes.data(), 0, nullptr, nullptr);
   }
 
   cl_int fetch(unsigned index, const LaunchArgument &argument) {
     if (argument.bytes.empty())
       return CL_SUCCESS;
+    if (!buffers[index].memory)
+      return copyImage(clEnqueueReadImage, index, argument);
     return clEnqueueReadBuffer(queue.get(), buffers[index].memory.get(), CL_TRUE, 0,
                                argument.bytes.size(), argument.bytes.data(), 0, nullptr, nullptr);
   }
@@ -301,6 +381,7 @@ Expected<spirv::Profile> openCLProfile(StringRef deviceName) {
       {Float16, "cl_khr_fp16"},
       {Float64, "cl_khr_fp64"},
       {Int64Atomics, "cl_khr_int64_base_atomics"},
+      {ImageMipmap, "cl_khr_mipmap_image"},
       {GroupNonUniformVote, "cl_khr_subgroup_non_uniform_vote"},
       {GroupNonUniformBallot, "cl_khr_subgroup_ballot"},
       {GroupNonUniformArithmetic, "cl_khr_subgroup_non_uniform_arithmetic"},
@@ -315,6 +396,10 @@ Expected<spirv::Profile> openCLProfile(StringRef deviceName) {
                   nullptr);
   if (!hasGeneric)
     profile.forbidden.insert(GenericPointer);
+  cl_bool hasImages = CL_FALSE;
+  clGetDeviceInfo(*device, CL_DEVICE_IMAGE_SUPPORT, sizeof hasImages, &hasImages, nullptr);
+  if (!hasImages)
+    profile.forbidden.insert(ImageBasic);
   return profile;
 }
 

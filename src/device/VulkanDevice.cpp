@@ -53,11 +53,19 @@ struct Facts {
     using enum spv::Capability;
     switch (capability) {
       // clang-format off
-    case Shader: case PhysicalStorageBufferAddresses: return true;
+    case Shader: case PhysicalStorageBufferAddresses: case ImageQuery:
+    case Sampled1D: case Image1D: case SampledBuffer: case ImageBuffer:
+    case StorageImageExtendedFormats: return true;
+    case SampledCubeArray: case ImageCubeArray: return features.features.imageCubeArray;
+    case StorageImageMultisample: case ImageMSArray: return features.features.shaderStorageImageMultisample;
+    case ImageGatherExtended: return features.features.shaderImageGatherExtended;
+    case MinLod: return features.features.shaderResourceMinLod;
+    case StorageImageReadWithoutFormat: return features.features.shaderStorageImageReadWithoutFormat;
+    case StorageImageWriteWithoutFormat: return features.features.shaderStorageImageWriteWithoutFormat;
     case Int8: return features12.shaderInt8;
     case Int16: return features.features.shaderInt16;
     case Int64: return features.features.shaderInt64;
-    case Int64Atomics: return features12.shaderBufferInt64Atomics;
+    case Int64Atomics: return features12.shaderBufferInt64Atomics && features12.shaderSharedInt64Atomics;
     case Float16: return features12.shaderFloat16;
     case Float64: return features.features.shaderFloat64;
     case StorageBuffer8BitAccess: return features12.storageBuffer8BitAccess;
@@ -120,6 +128,13 @@ Error checkVulkan(VkResult status, const Twine &action) {
   return usageError("the Vulkan driver could not " + action + ": " + statusName(status));
 }
 
+Error checkVulkanLimit(const Twine &what, uint64_t value, uint64_t limit) {
+  if (value <= limit)
+    return Error::success();
+  return usageError(what + " is " + Twine(value) + ", past the Vulkan device's limit of " +
+                    Twine(limit));
+}
+
 Expected<std::shared_ptr<VulkanDevice>> VulkanDevice::open(StringRef wanted) {
   auto result = std::make_shared<VulkanDevice>();
   Expected<VkPhysicalDevice> physical = result->choose(wanted);
@@ -167,6 +182,7 @@ Expected<VkPhysicalDevice> VulkanDevice::choose(StringRef wanted) {
 
 Error VulkanDevice::connect(VkPhysicalDevice physical) {
   Facts facts(physical);
+  physicalDevice = physical;
   vkGetPhysicalDeviceMemoryProperties(physical, &memoryTypes);
   deviceLimits = facts.properties.properties.limits;
   largestAllocation = facts.properties11.maxMemoryAllocationSize;
@@ -184,7 +200,7 @@ Error VulkanDevice::connect(VkPhysicalDevice physical) {
   // All features go on, but for those that slow a kernel down without being of use to it.
   facts.features.features.robustBufferAccess = VK_FALSE;
   facts.features12.bufferDeviceAddressCaptureReplay = VK_FALSE;
-  facts.features13.robustImageAccess = VK_FALSE;
+
   const float priority = 1;
   auto queueInfo =
       vulkanStructure<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
@@ -215,22 +231,10 @@ Error VulkanDevice::connect(VkPhysicalDevice physical) {
   return checkVulkan(vkAllocateCommandBuffers(device, &commandsInfo, &commands), "open the device");
 }
 
-Expected<VulkanBuffer> VulkanDevice::allocate(uint64_t bytes, Place place) const {
-  if (bytes > largestAllocation)
-    return usageError("a buffer of " + Twine(bytes) +
-                      " bytes is past the Vulkan device's limit of " + Twine(largestAllocation));
-  const std::string action = "allocate " + utostr(bytes) + " bytes";
-  VulkanBuffer result;
-  auto info = vulkanStructure<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
-  info.size = bytes;
-  info.usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-               VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-  if (Error error = create(vkCreateBuffer, info, result.buffer, action))
-    return error;
-
-  // Vulkan promises a type of each kind for every buffer, and lists the better types first.
-  VkMemoryRequirements needs;
-  vkGetBufferMemoryRequirements(device, result.buffer.get(), &needs);
+Expected<VulkanObject<VkDeviceMemory, vkFreeMemory>>
+VulkanDevice::allocateMemory(const VkMemoryRequirements &needs, Place place) const {
+  // Vulkan promises a type of each kind for every buffer and image, and lists the better types
+  // first.
   const VkMemoryPropertyFlags wanted =
       place == ForHost ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
                        : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
@@ -244,7 +248,31 @@ Expected<VulkanBuffer> VulkanDevice::allocate(uint64_t bytes, Place place) const
     if ((needs.memoryTypeBits >> type & 1) &&
         (memoryTypes.memoryTypes[type].propertyFlags & wanted) == wanted)
       memoryInfo.memoryTypeIndex = type;
-  if (Error error = create(vkAllocateMemory, memoryInfo, result.memory, action))
+  VulkanObject<VkDeviceMemory, vkFreeMemory> memory;
+  if (Error error =
+          create(vkAllocateMemory, memoryInfo, memory, "allocate " + Twine(needs.size) + " bytes"))
+    return error;
+  return memory;
+}
+
+Expected<VulkanBuffer> VulkanDevice::allocate(uint64_t bytes, Place place,
+                                              VkBufferUsageFlags texelUsage) const {
+  if (bytes > largestAllocation)
+    return usageError("a buffer of " + Twine(bytes) +
+                      " bytes is past the Vulkan device's limit of " + Twine(largestAllocation));
+  const std::string action = "allocate " + utostr(bytes) + " bytes";
+  VulkanBuffer result;
+  auto info = vulkanStructure<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
+  info.size = bytes;
+  info.usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+               VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+               texelUsage;
+  if (Error error = create(vkCreateBuffer, info, result.buffer, action))
+    return error;
+
+  VkMemoryRequirements needs;
+  vkGetBufferMemoryRequirements(device, result.buffer.get(), &needs);
+  if (Error error = allocateMemory(needs, place).moveInto(result.memory))
     return error;
 
   void *mapped = nullptr;

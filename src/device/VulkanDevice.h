@@ -14,6 +14,8 @@ namespace lanewise {
 /// `action` completes "the Vulkan driver could not".
 llvm::Error checkVulkan(VkResult status, const llvm::Twine &action);
 
+llvm::Error checkVulkanLimit(const llvm::Twine &what, uint64_t value, uint64_t limit);
+
 /// One of Vulkan's structures, zeroed but for its type.
 template <typename Structure>
 Structure vulkanStructure(VkStructureType type, void *next = nullptr) {
@@ -49,6 +51,8 @@ public:
   VulkanDevice &operator=(const VulkanDevice &) = delete;
   ~VulkanDevice();
 
+  VkDevice handle() const { return device; }
+  VkPhysicalDevice physical() const { return physicalDevice; }
   /// Forbids the capabilities that the device lacks.
   const spirv::Profile &profile() const { return capabilities; }
   const VkPhysicalDeviceLimits &limits() const { return deviceLimits; }
@@ -69,7 +73,10 @@ public:
   }
 
   enum Place : uint8_t { ForDevice, ForHost };
-  llvm::Expected<VulkanBuffer> allocate(uint64_t bytes, Place place) const;
+  llvm::Expected<VulkanBuffer> allocate(uint64_t bytes, Place place,
+                                        VkBufferUsageFlags texelUsage = 0) const;
+  llvm::Expected<VulkanObject<VkDeviceMemory, vkFreeMemory>>
+  allocateMemory(const VkMemoryRequirements &needs, Place place) const;
 
   /// Runs the commands that `record` gives, and waits. They see all earlier writes, and so do later
   /// commands and the host.
@@ -80,6 +87,7 @@ private:
   llvm::Error connect(VkPhysicalDevice physical);
 
   VkInstance instance = nullptr;
+  VkPhysicalDevice physicalDevice = nullptr;
   VkDevice device = nullptr;
   VkQueue queue = nullptr;
   VulkanObject<VkCommandPool, vkDestroyCommandPool> pool;

@@ -1,23 +1,20 @@
 #include "device/VulkanKernel.h"
 
+#include "device/Arguments.h"
+#include "device/VulkanImage.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <cstring>
+#include <map>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
 
-using Count3 = std::array<uint32_t, 3>;
 using Clock = std::chrono::steady_clock;
-
-Error pastLimit(const Twine &what, uint64_t value, uint64_t limit) {
-  if (value <= limit)
-    return Error::success();
-  return usageError(what + " is " + Twine(value) + ", past the Vulkan device's limit of " +
-                    Twine(limit));
-}
 
 /// The device's copy of a buffer, and the host's way to it.
 struct Buffer {
@@ -31,8 +28,8 @@ struct Buffer {
 class VulkanKernel final : public Executable {
 public:
   VulkanKernel(std::shared_ptr<VulkanDevice> device, const spirv::KernelInterface &kernel)
-      : device(std::move(device)), kernel(kernel), buffers(kernel.arguments.size()),
-        block(kernel.blockBytes) {}
+      : device(std::move(device)), kernel(kernel), pipeline(*this->device, kernel.signature.name),
+        buffers(kernel.arguments.size()), block(kernel.blockBytes) {}
 
   Error load(ArrayRef<uint32_t> words) {
     if (const auto size = kernel.requiredSubgroupSize;
@@ -40,41 +37,39 @@ public:
       return usageError(formatv("kernel '{0}' needs subgroups of {1} work-items, and the Vulkan "
                                 "device's have {2}",
                                 kernel.signature.name, *size, device->subgroupSize()));
-    auto info =
-        vulkanStructure<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    info.codeSize = words.size() * sizeof(uint32_t);
-    info.pCode = words.data();
-    if (Error error = device->create(vkCreateShaderModule, info, module, "take the module"))
-      return error;
     if (kernel.blockInBuffer)
       if (Error error = device->allocate(block.size() + bufferAlignment, VulkanDevice::ForHost)
                             .moveInto(blockBuffer))
         return error;
-
-    const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, spirv::pushConstantBytes};
-    auto layoutInfo =
-        vulkanStructure<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
-    layoutInfo.pushConstantRangeCount = 1;
-    layoutInfo.pPushConstantRanges = &range;
-    return device->create(vkCreatePipelineLayout, layoutInfo, layout, "take the module");
+    constexpr VkDescriptorType typeOfKind[] = {
+        VK_DESCRIPTOR_TYPE_SAMPLER, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+        VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+        VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER};
+    return pipeline.load(
+        words, map_to_vector(kernel.descriptors, [&](const spirv::Descriptor &descriptor) {
+          return typeOfKind[descriptor.kind];
+        }));
   }
 
   Expected<std::chrono::nanoseconds> launch(const NDRange &range,
                                             ArrayRef<LaunchArgument> arguments) override {
-    if (Error error = checkArguments(arguments))
+    if (Error error = checkArguments(kernel.signature, arguments))
       return error;
     Expected<Size3> local = localSizeFor(range);
     if (!local)
       return local.takeError();
     Count3 groups{};
     for (auto [count, whole, part] : zip(groups, range.global, *local)) {
-      if (Error error = pastLimit("the number of work-groups in a row", whole / part, UINT32_MAX))
+      if (Error error =
+              checkVulkanLimit("the number of work-groups in a row", whole / part, UINT32_MAX))
         return error;
       count = whole / part;
     }
     if (Error error = specialize(*local, arguments))
       return error;
     if (Error error = upload(arguments))
+      return error;
+    if (Error error = bindDescriptors(arguments))
       return error;
     put(kernel.globalOffset, range.offset);
     put(kernel.groupCount, groups);
@@ -97,18 +92,6 @@ private:
       std::memcpy(&block[*offset], &value, sizeof value);
   }
 
-  Error checkArguments(ArrayRef<LaunchArgument> arguments) const {
-    if (arguments.size() != kernel.arguments.size())
-      return usageError(formatv("kernel '{0}' takes {1} arguments, not {2}", kernel.signature.name,
-                                kernel.arguments.size(), arguments.size()));
-    for (auto [parameter, slot, argument] :
-         zip(kernel.signature.parameters, kernel.arguments, arguments))
-      if (parameter.kind == Parameter::Value && argument.bytes.size() < slot.bytes)
-        return usageError(formatv("'{0}' takes {1} bytes, not {2}", parameter.name, slot.bytes,
-                                  argument.bytes.size()));
-    return Error::success();
-  }
-
   /// A size that was left to us shrinks until the device takes it.
   Expected<Size3> localSizeFor(const NDRange &range) const {
     Expected<Size3> chosen = chooseLocalSize(range, kernel.signature);
@@ -124,60 +107,66 @@ private:
           --size;
         room /= size;
       }
-      if (Error error = pastLimit("the local size along " + Twine(axis), size, limit))
+      if (Error error = checkVulkanLimit("the local size along " + Twine(axis), size, limit))
         return error;
     }
-    if (Error error = pastLimit("the size of a work-group", volume(local),
-                                limits.maxComputeWorkGroupInvocations))
+    if (Error error = checkVulkanLimit("the size of a work-group", volume(local),
+                                       limits.maxComputeWorkGroupInvocations))
       return error;
     return local;
   }
 
-  /// Builds the pipeline, unless the last launch had the same sizes.
   Error specialize(const Size3 &local, ArrayRef<LaunchArgument> arguments) {
-    std::vector<uint32_t> values;
-    std::vector<VkSpecializationMapEntry> entries;
-    const auto set = [&](uint32_t constant, uint64_t value) {
-      entries.push_back({constant, uint32_t(values.size() * sizeof(uint32_t)), sizeof(uint32_t)});
-      values.push_back(value);
-    };
+    std::vector<std::pair<uint32_t, uint32_t>> constants;
     for (const uint32_t axis : seq(spirv::localSizeConstants))
-      set(axis, local[axis]);
+      constants.emplace_back(axis, local[axis]);
     uint64_t localBytes = kernel.localBytes;
     for (auto [slot, argument] : zip(kernel.arguments, arguments))
       if (slot.sizeConstant) {
-        set(*slot.sizeConstant, argument.localBytes);
+        constants.emplace_back(*slot.sizeConstant, argument.localBytes);
         localBytes = SaturatingAdd(localBytes, argument.localBytes,
                                    offsetToAlignment(argument.localBytes, Align(bufferAlignment)));
       }
-    if (Error error = pastLimit("the number of bytes in local memory", localBytes,
-                                device->limits().maxComputeSharedMemorySize))
+    if (Error error = checkVulkanLimit("the number of bytes in local memory", localBytes,
+                                       device->limits().maxComputeSharedMemorySize))
       return error;
-    if (pipeline && values == specialization)
-      return Error::success();
-    specialization = values;
+    return pipeline.specialize(constants, kernel.requiredSubgroupSize);
+  }
 
-    const VkSpecializationInfo constants{uint32_t(entries.size()), entries.data(),
-                                         values.size() * sizeof(uint32_t), values.data()};
-    auto subgroup = vulkanStructure<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
-        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO);
-    subgroup.requiredSubgroupSize = kernel.requiredSubgroupSize.value_or(0);
-    auto info = vulkanStructure<VkComputePipelineCreateInfo>(
-        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
-    info.layout = layout.get();
-    info.stage = vulkanStructure<VkPipelineShaderStageCreateInfo>(
-        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-        kernel.requiredSubgroupSize && device->canRequire(subgroup.requiredSubgroupSize) ? &subgroup
-                                                                                         : nullptr);
-    info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
-    info.stage.module = module.get();
-    info.stage.pName = kernel.signature.name.c_str();
-    info.stage.pSpecializationInfo = &constants;
-    const auto createOne = [](VkDevice owner, const auto *one, std::nullptr_t, VkPipeline *result) {
-      return vkCreateComputePipelines(owner, nullptr, 1, one, nullptr, result);
-    };
-    return device->create(createOne, info, pipeline,
-                          "build kernel '" + kernel.signature.name + "'");
+  /// Makes the images that the kernel uses, and fills its descriptors.
+  Error bindDescriptors(ArrayRef<LaunchArgument> arguments) {
+    images.clear();
+    samplers.clear();
+    for (const auto [binding, descriptor] : enumerate(kernel.descriptors))
+      if (Error error = descriptor.kind == spirv::Descriptor::Sampler
+                            ? bindSampler(binding, descriptor, arguments)
+                            : bindImage(binding, descriptor, arguments[*descriptor.argument]))
+        return error;
+    return Error::success();
+  }
+
+  Error bindImage(uint32_t binding, const spirv::Descriptor &descriptor,
+                  const LaunchArgument &argument) {
+    const auto siblings = filter_to_vector(kernel.descriptors, [&](const spirv::Descriptor &other) {
+      return other.argument == descriptor.argument;
+    });
+    const auto [place, isNew] = images.try_emplace(
+        *descriptor.argument, *device, kernel.signature.parameters[*descriptor.argument],
+        argument.image, siblings);
+    if (Error error = isNew ? place->second.upload(argument.bytes) : Error::success())
+      return error;
+    return place->second.bind(pipeline, binding, descriptor);
+  }
+
+  Error bindSampler(uint32_t binding, const spirv::Descriptor &descriptor,
+                    ArrayRef<LaunchArgument> arguments) {
+    const SamplerState state =
+        descriptor.argument ? *samplerOf(arguments[*descriptor.argument]) : descriptor.state;
+    if (Error error =
+            createVulkanSampler(*device, state, descriptor).moveInto(samplers.emplace_back()))
+      return error;
+    pipeline.bind(binding, samplers.back().get());
+    return Error::success();
   }
 
   Error resize(Buffer &buffer, uint64_t bytes) const {
@@ -198,8 +187,13 @@ private:
   /// An empty buffer is a null pointer.
   Error upload(ArrayRef<LaunchArgument> arguments) {
     for (auto [index, slot, buffer, argument] : enumerate(kernel.arguments, buffers, arguments)) {
-      if (kindOf(index) == Parameter::Value) {
+      if (kindOf(index) == Parameter::Value || kindOf(index) == Parameter::Sampler) {
         copy(argument.bytes.take_front(slot.bytes), block.begin() + slot.offset);
+      } else if (kindOf(index) == Parameter::Image) {
+        const ImageFormat format = argument.image.format;
+        if (slot.bytes != 0)
+          put(slot.offset, spirv::ImageFacts{format.orderRow().opencl, format.typeRow().opencl,
+                                             argument.image.levels});
       } else if (kindOf(index) != Parameter::LocalBuffer) {
         if (Error error = resize(buffer, argument.bytes.size()))
           return error;
@@ -235,6 +229,10 @@ private:
     for (const size_t index : results)
       std::memcpy(arguments[index].bytes.data(), buffers[index].staging.mapped,
                   buffers[index].bytes);
+    for (auto &[index, image] : images)
+      if (kernel.signature.parameters[index].image.access != ImageAccess::ReadOnly)
+        if (Error error = image.download(arguments[index].bytes))
+          return error;
     return Error::success();
   }
 
@@ -256,30 +254,19 @@ private:
   }
 
   Error dispatch(const Count3 &groups) {
-    std::array<std::byte, spirv::pushConstantBytes> constants{};
-    if (kernel.blockInBuffer) {
-      const VkDeviceAddress address = alignTo(blockBuffer.address, bufferAlignment);
-      copy(block, blockBuffer.mapped + (address - blockBuffer.address));
-      std::memcpy(constants.data(), &address, sizeof address);
-    } else {
-      copy(block, constants.begin());
-    }
-    return device->submit(
-        [&](VkCommandBuffer commands) {
-          vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.get());
-          vkCmdPushConstants(commands, layout.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                             constants.size(), constants.data());
-          vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
-        },
-        "run kernel '" + kernel.signature.name + "'");
+    if (!kernel.blockInBuffer)
+      return pipeline.dispatch(groups, block);
+    const VkDeviceAddress address = alignTo(blockBuffer.address, bufferAlignment);
+    copy(block, blockBuffer.mapped + (address - blockBuffer.address));
+    return pipeline.dispatch(groups,
+                             {reinterpret_cast<const std::byte *>(&address), sizeof address});
   }
 
   std::shared_ptr<VulkanDevice> device;
   spirv::KernelInterface kernel;
-  VulkanObject<VkShaderModule, vkDestroyShaderModule> module;
-  VulkanObject<VkPipelineLayout, vkDestroyPipelineLayout> layout;
-  VulkanObject<VkPipeline, vkDestroyPipeline> pipeline;
-  std::vector<uint32_t> specialization;
+  VulkanPipeline pipeline;
+  std::map<uint32_t, VulkanImage> images;
+  std::vector<VulkanSampler> samplers;
   std::vector<Buffer> buffers;
   std::vector<std::byte> block;
   VulkanBuffer blockBuffer;

@@ -9,6 +9,7 @@ namespace lanewise {
 
 class VulkanDevice;
 
+/// `kernel` must outlive the result.
 llvm::Expected<std::unique_ptr<Executable>>
 loadOnVulkan(const llvm::Function &kernel, const std::shared_ptr<VulkanDevice> &device);
 

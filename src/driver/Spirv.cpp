@@ -6,6 +6,7 @@
 #include "target/spirv/Accesses.h"
 #include "target/spirv/Arguments.h"
 #include "target/spirv/Halves.h"
+#include "target/spirv/Images.h"
 #include "target/spirv/Legalize.h"
 #include "target/spirv/Prepare.h"
 #include "target/spirv/Queries.h"
@@ -42,11 +43,13 @@ constexpr StringLiteral finalPasses = "function(early-cse,adce),globaldce,constm
 
 class Pipeline {
 public:
-  Pipeline(Module &module, const spirv::Profile &profile) : module(module), profile(profile) {}
+  Pipeline(Module &module, const spirv::Profile &profile, ImageFormats imageFormats = {})
+      : module(module), profile(profile), imageFormats(imageFormats) {}
 
   Expected<SpirvModule> run() {
-    for (const auto step : {&Pipeline::inlineAll, &Pipeline::optimize, &Pipeline::lowerBuiltins,
-                            &Pipeline::lowerMemory, &Pipeline::legalize, &Pipeline::structurize})
+    for (const auto step : {&Pipeline::inlineAll, &Pipeline::optimize, &Pipeline::lowerImages,
+                            &Pipeline::lowerBuiltins, &Pipeline::lowerMemory, &Pipeline::legalize,
+                            &Pipeline::structurize})
       if (Error error = (this->*step)())
         return error;
     std::string problems;
@@ -100,12 +103,17 @@ private:
 
   Error optimize() {
     for (Function &function : module)
-      if (!function.hasLocalLinkage())
+      if (!function.hasLocalLinkage()) {
         spirv::returnAtTraps(function);
+        spirv::widenImageData(function);
+      }
     for (Function *kernel : profile.isVulkan() ? kernelsOf(module) : std::vector<Function *>()) {
       Expected<spirv::KernelInterface> interface = spirv::bindValues(*kernel);
       if (!interface)
         return interface.takeError();
+      for (auto [parameter, format] : zip(interface->signature.parameters, imageFormats))
+        if (format)
+          parameter.image.spirvFormat = format->spirv();
       facts.kernels.push_back(std::move(*interface));
     }
     if (!profile.isVulkan()) {
@@ -113,6 +121,13 @@ private:
       spirv::avoidHalfArithmetic(module, profile);
     }
     return runPasses(module, scalarPasses);
+  }
+
+  Error lowerImages() {
+    return forEachFunction([&](Function &function) {
+      return profile.isVulkan() ? spirv::lowerShaderImages(function, interfaceOf(function), profile)
+                                : spirv::lowerKernelImages(function);
+    });
   }
 
   Error lowerBuiltins() {
@@ -176,6 +191,7 @@ private:
 
   Module &module;
   const spirv::Profile &profile;
+  ImageFormats imageFormats;
   spirv::ShaderFacts facts;
 };
 
@@ -185,8 +201,9 @@ Expected<SpirvModule> compileToSpirv(const Module &module, const spirv::Profile 
   return Pipeline(*CloneModule(module), profile).run();
 }
 
-Expected<SpirvModule> compileToSpirv(const Function &kernel, const spirv::Profile &profile) {
-  return Pipeline(*extractKernel(kernel), profile).run();
+Expected<SpirvModule> compileToSpirv(const Function &kernel, const spirv::Profile &profile,
+                                     ImageFormats formats) {
+  return Pipeline(*extractKernel(kernel), profile, formats).run();
 }
 
 } // namespace lanewise

@@ -24,8 +24,12 @@ struct SpirvModule {
 llvm::Expected<SpirvModule> compileToSpirv(const llvm::Module &module,
                                            const spirv::Profile &profile);
 
+/// For each parameter, the format to declare a Vulkan storage image with, if the source gives none.
+using ImageFormats = llvm::ArrayRef<std::optional<ImageFormat>>;
+
 /// Compiles one kernel.
 llvm::Expected<SpirvModule> compileToSpirv(const llvm::Function &kernel,
-                                           const spirv::Profile &profile);
+                                           const spirv::Profile &profile,
+                                           ImageFormats formats = {});
 
 } // namespace lanewise

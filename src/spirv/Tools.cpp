@@ -17,8 +17,8 @@ spv_target_env rulesFor(Environment environment, Version version, const Capabili
     return declared.contains(Linkage) ? SPV_ENV_UNIVERSAL_1_6 : oldestWith[version.minor];
   }
   // The validator knows OpenCL up to 2.2, and without its extensions.
-  const bool extended =
-      version > Version{2} || declared.contains(Float16) || declared.contains(Int64Atomics);
+  const bool extended = version > Version{2} || declared.contains(Float16) ||
+                        declared.contains(Int64Atomics) || declared.contains(ImageMipmap);
   return extended ? SPV_ENV_UNIVERSAL_1_6 : SPV_ENV_OPENCL_2_2;
 }
 

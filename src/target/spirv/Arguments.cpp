@@ -57,7 +57,11 @@ Expected<KernelInterface> bindValues(Function &kernel) {
       slot.sizeConstant = nextConstant++;
       continue;
     }
-    const uint64_t bytes = parameter.kind == Parameter::Value ? parameter.elementBytes : 8;
+    if (parameter.kind == Parameter::Image)
+      continue;
+    const uint64_t bytes = parameter.kind == Parameter::Value     ? parameter.elementBytes
+                           : parameter.kind == Parameter::Sampler ? 4
+                                                                  : 8;
     if (interface.blockBytes + bytes > mostValueBytes)
       return errorAt(locationOf(kernel), "the arguments of '" + kernel.getName() +
                                              "' are past the limit of " + Twine(mostValueBytes) +

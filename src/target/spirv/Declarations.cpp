@@ -22,6 +22,13 @@ bool holdsAddress(const Constant &constant) {
          });
 }
 
+bool isExtendedFormat(spv::ImageFormat format) {
+  using enum spv::ImageFormat;
+  return !is_contained({Unknown, Rgba32f, Rgba16f, R32f, Rgba8, Rgba8Snorm, Rgba32i, Rgba16i,
+                        Rgba8i, R32i, Rgba32ui, Rgba16ui, Rgba8ui, R32ui},
+                       format);
+}
+
 } // namespace
 
 StorageClass kernelStorageOf(unsigned addressSpace) {
@@ -53,6 +60,41 @@ Id Declarations::pointerType(StorageClass storage, Id pointee) {
   return builder.unique(Op::OpTypePointer, 0, {storage, pointee});
 }
 
+Id Declarations::channelType(TexelKind texel) {
+  if (texel == TexelKind::Float)
+    return builder.unique(Op::OpTypeFloat, 0, {32});
+  return builder.unique(Op::OpTypeInt, 0, {32, profile.isVulkan() && texel == TexelKind::Signed});
+}
+
+Id Declarations::imageType(const ImageType &image) {
+  const ImageDimension &row = image.row();
+  const bool isStorage = profile.isVulkan() && image.usage == ImageUsage::Storage;
+  const auto requireIf = [&](bool applies, Capability capability) {
+    if (applies)
+      builder.require(capability);
+  };
+  using enum Capability;
+  requireIf(spv::Dim(row.spirv) == spv::Dim::Dim1D, isStorage ? Image1D : Sampled1D);
+  requireIf(row.id == ImageDim::Buffer, isStorage ? ImageBuffer : SampledBuffer);
+  if (!profile.isVulkan()) {
+    builder.require(ImageBasic);
+    requireIf(image.access == ImageAccess::ReadWrite, ImageReadWrite);
+    if (row.isCube || row.hasSampleIndex)
+      builder.addUnmetNeed("the capability Shader: OpenCL has no " + row.name + " images");
+    return builder.unique(Op::OpTypeImage, 0,
+                          {builder.unique(Op::OpTypeVoid, 0), row.spirv, image.isDepth,
+                           row.hasLayer, 0, ImageUsage::Unknown, spv::ImageFormat::Unknown,
+                           image.access});
+  }
+  requireIf(row.id == ImageDim::CubeArray, isStorage ? ImageCubeArray : SampledCubeArray);
+  requireIf(isStorage && row.hasSampleIndex, StorageImageMultisample);
+  requireIf(isStorage && row.hasSampleIndex && row.hasLayer, ImageMSArray);
+  requireIf(isExtendedFormat(spv::ImageFormat(image.spirvFormat)), StorageImageExtendedFormats);
+  return builder.unique(Op::OpTypeImage, 0,
+                        {channelType(*image.texel), row.spirv, image.isDepth, row.hasLayer,
+                         row.hasSampleIndex, image.usage, image.spirvFormat});
+}
+
 Id Declarations::arrayType(Id element, uint64_t count) {
   if (count == 0)
     return builder.unique(Op::OpTypeStruct, 0);
@@ -75,6 +117,13 @@ Id Declarations::type(Type *type) {
 Id Declarations::declareType(Type *from) {
   if (from->isVoidTy())
     return builder.unique(Op::OpTypeVoid, 0);
+  if (const std::optional<ImageType> image = imageTypeOf(*from))
+    return imageType(*image);
+  if (isSamplerType(*from)) {
+    if (!profile.isVulkan())
+      builder.require(Capability::ImageBasic);
+    return builder.unique(Op::OpTypeSampler, 0);
+  }
   if (from->isIntegerTy(1))
     return builder.unique(Op::OpTypeBool, 0);
   if (isWide(from))
@@ -258,6 +307,27 @@ Id Declarations::input(spv::BuiltIn builtIn, Id type) {
     if (!profile.isVulkan())
       builder.decorate(id, spv::Decoration::Constant);
   }
+  return id;
+}
+
+Id Declarations::descriptor(uint32_t binding, Type *of, bool coherent) {
+  const Id pointer = pointerType(StorageClass::UniformConstant, type(of));
+  Id &id = descriptors[{binding, of, coherent}];
+  if (id)
+    return id;
+  id = builder.define(Section::Declarations, Op::OpVariable, pointer,
+                      {StorageClass::UniformConstant});
+  using enum spv::Decoration;
+  builder.decorate(id, DescriptorSet, {0});
+  builder.decorate(id, Binding, {binding});
+  const std::optional<ImageType> image = imageTypeOf(*of);
+  if (!image || image->usage != ImageUsage::Storage)
+    return id;
+  // An image may have several views, and be given for several parameters.
+  constexpr spv::Decoration byAccess[] = {NonWritable, NonReadable, Aliased};
+  builder.decorate(id, byAccess[size_t(image->access)]);
+  if (coherent && image->access != ImageAccess::ReadOnly)
+    builder.decorate(id, Coherent);
   return id;
 }
 

@@ -1,6 +1,7 @@
 // The types, constants and variables of a module, each declared when it is first needed.
 #pragma once
 
+#include "ir/ImageTypes.h"
 #include "spirv/Builder.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -22,6 +23,8 @@ public:
   Id integerType(unsigned bits);
   Id vectorType(Id component, unsigned count);
   Id pointerType(spv::StorageClass storage, Id pointee);
+  /// Only Vulkan's images know of signed integers.
+  Id channelType(TexelKind texel);
   /// What stands for the bytes of `type` in a variable or a parameter that is passed by value.
   llvm::Type *storageType(llvm::Type *type, llvm::Align align) const;
 
@@ -33,6 +36,8 @@ public:
   spv::StorageClass storageOf(const llvm::GlobalVariable &variable) const;
   Id variable(const llvm::GlobalVariable &variable);
   Id input(spv::BuiltIn builtIn, Id type);
+  /// The variable through which a binding of set 0 is seen as an image or a sampler of `type`.
+  Id descriptor(uint32_t binding, llvm::Type *type, bool coherent);
   /// A struct of that many words.
   Id pushConstants(uint32_t words);
   /// A pointer to a struct whose only member is a `pointee` in a Vulkan buffer.
@@ -40,6 +45,7 @@ public:
 
 private:
   Id declareType(llvm::Type *type);
+  Id imageType(const ImageType &image);
   Id arrayType(Id element, uint64_t count);
   Id number(llvm::Type *type, uint64_t bits);
   Id fold(spv::Op op, Id type, llvm::ArrayRef<Operand> operands);
@@ -54,6 +60,7 @@ private:
   std::map<spv::BuiltIn, Id> inputs;
   std::map<uint32_t, Id> specializations, blocks;
   std::map<std::pair<Id, bool>, Id> bufferPointers;
+  std::map<std::tuple<uint32_t, llvm::Type *, bool>, Id> descriptors;
   llvm::DenseMap<llvm::Type *, Id> aggregates;
 };
 

@@ -46,7 +46,8 @@ FunctionWriter::FunctionWriter(ModuleState &module, Function &function, const St
                                const KernelInterface *interface)
     : module(module), builder(module.builder), declarations(module.declarations),
       profile(module.profile), function(function), structure(structure), interface(interface),
-      synchronizesBuffers(any_of(instructions(function), ordersGlobalMemory)) {}
+      synchronizesBuffers(any_of(instructions(function), ordersGlobalMemory)),
+      sharesImages(mayShareImages(function)) {}
 
 Id FunctionWriter::idOf(const Value *value) {
   if (const Id known = ids.lookup(value))

@@ -1,8 +1,8 @@
-// Writes the instructions of one legalized function. WriteArithmetic.cpp, WriteMemory.cpp and
-// WriteCalls.cpp hold the three families.
+// Writes the instructions of one legalized function. WriteArithmetic.cpp, WriteMemory.cpp,
+// WriteCalls.cpp and WriteImages.cpp hold the four families.
 #pragma once
 
-#include "ir/Builtins.h"
+#include "ir/ImageCalls.h"
 #include "target/spirv/Declarations.h"
 #include "target/spirv/Interface.h"
 #include "transform/Structurize.h"
@@ -86,6 +86,15 @@ private:
   Id writeCollective(llvm::CallInst &call, const Builtin &row);
   Id writeScan(llvm::CallInst &call, const Builtin &row, bool asGroup);
 
+  Id handleOf(const llvm::Value *handle);
+  Id descriptorOf(const llvm::Value &handle);
+  Id paddedId(llvm::Value *vector);
+  Operands imageOperands(const ImageCall &call);
+  Id writeSampler(const llvm::CallInst &call);
+  Id writeImageCall(llvm::CallInst &instruction);
+  Id writeImageQuery(const ImageCall &call, llvm::Type *type);
+  Id writeImageAtomic(const ImageCall &call);
+
   ModuleState &module;
   Builder &builder;
   Declarations &declarations;
@@ -95,6 +104,8 @@ private:
   const KernelInterface *interface;
   /// Other work-items may rely on seeing what the function writes to buffers.
   bool synchronizesBuffers;
+  /// The same for images.
+  bool sharesImages;
 
   /// For an `alloca` or a global in a Kernel module, a pointer to its bytes.
   llvm::DenseMap<const llvm::Value *, Id> ids;
@@ -108,5 +119,9 @@ private:
 
 /// Whether it orders accesses to global memory between work-items.
 bool ordersGlobalMemory(const llvm::Instruction &instruction);
+/// Whether a work-item may read what another writes to an image.
+bool mayShareImages(const llvm::Function &function);
+
+spv::Op atomicInstructionOf(llvm::AtomicRMWInst::BinOp operation);
 
 } // namespace lanewise::spirv

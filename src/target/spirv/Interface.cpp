@@ -15,16 +15,44 @@ std::string asText(StringRef bytes) {
 }
 
 void describe(json::OStream &out, const Parameter &parameter, const ArgumentSlot &slot) {
-  constexpr StringLiteral kinds[] = {"value", "global", "constant", "local"};
+  constexpr StringLiteral kinds[] = {"value", "global", "constant", "local", "image", "sampler"};
   out.attribute("name", asText(parameter.name));
   out.attribute("type", asText(parameter.typeName));
   out.attribute("kind", kinds[parameter.kind]);
-  if (slot.sizeConstant) {
+  if (const auto format = imageFormatOfSpirv(parameter.image.spirvFormat))
+    out.attribute("format", format->name());
+  if (slot.sizeConstant)
     out.attribute("sizeConstant", *slot.sizeConstant);
+  if (slot.sizeConstant || (parameter.kind == Parameter::Image && slot.bytes == 0))
     return;
-  }
   out.attribute("offset", slot.offset);
   out.attribute("bytes", slot.bytes);
+}
+
+void describe(json::OStream &out, const Descriptor &descriptor) {
+  constexpr StringLiteral kinds[] = {"sampler", "sampledImage", "storageImage",
+                                     "uniformTexelBuffer", "storageTexelBuffer"};
+  constexpr StringLiteral addressing[] = {"clampToEdge", "clampToEdge", "clampToBorder", "repeat",
+                                          "mirroredRepeat"};
+  out.attribute("type", kinds[descriptor.kind]);
+  if (descriptor.argument) {
+    out.attribute("argument", *descriptor.argument);
+  } else {
+    out.attribute("addressMode", addressing[size_t(descriptor.state.addressing)]);
+    out.attribute("filter", descriptor.state.filter == Filter::Linear ? "linear" : "nearest");
+    out.attribute("mipmapMode",
+                  descriptor.state.mipFilter == Filter::Linear ? "linear" : "nearest");
+    if (descriptor.compares)
+      out.attribute("compareOp", unsigned(descriptor.state.compare));
+  }
+  if (descriptor.kind == Descriptor::Sampler)
+    out.attribute("border", descriptor.ofIntegers ? "int" : "float");
+  else
+    out.attribute("view", imageDimension(descriptor.dimension).word);
+  if (descriptor.level)
+    out.attribute("level", *descriptor.level);
+  if (descriptor.compares)
+    out.attribute("compares", true);
 }
 
 void describe(json::OStream &out, const KernelInterface &kernel) {
@@ -35,6 +63,13 @@ void describe(json::OStream &out, const KernelInterface &kernel) {
   out.attributeArray("arguments", [&] {
     for (size_t index = 0; index < kernel.arguments.size(); ++index)
       out.object([&] { describe(out, signature.parameters[index], kernel.arguments[index]); });
+  });
+  out.attributeArray("descriptors", [&] {
+    for (size_t binding = 0; binding < kernel.descriptors.size(); ++binding)
+      out.object([&] {
+        out.attribute("binding", binding);
+        describe(out, kernel.descriptors[binding]);
+      });
   });
   out.attributeObject("launch", [&] {
     for (const auto &[name, offset] :

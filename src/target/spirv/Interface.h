@@ -1,7 +1,8 @@
 // How a host launches a kernel of a Vulkan module. docs/spirv.md describes the same as JSON.
 //
-// There are no descriptors. The host fills one argument block, in which a buffer is its 64-bit
-// device address, and sets a few specialization constants, each a 32-bit unsigned integer.
+// The host fills one argument block, in which a buffer is its 64-bit device address, and sets a few
+// specialization constants, each a 32-bit unsigned integer. Only images and samplers have
+// descriptors.
 #pragma once
 
 #include "ir/Launch.h"
@@ -20,9 +21,14 @@ constexpr uint32_t localSizeConstants = 3;
 /// What every Vulkan device has.
 constexpr uint32_t pushConstantBytes = 128;
 
+/// What a kernel may ask about an image that Vulkan cannot tell it. The first two are OpenCL's.
+enum class ImageFact : uint8_t { Order, DataType, Levels };
+using ImageFacts = std::array<uint32_t, 3>;
+
 struct ArgumentSlot {
   /// Where a value's bytes, or a buffer's address, go in the argument block. A buffer starts at a
-  /// multiple of `bufferAlignment`, and is padded to a multiple of 4 bytes.
+  /// multiple of `bufferAlignment`, and is padded to a multiple of 4 bytes. A sampler has its
+  /// bits there, and an image its `ImageFacts` or nothing.
   uint32_t offset = 0;
   uint32_t bytes = 0;
   /// A buffer in local memory is not in the block. This specialization constant is its size in
@@ -30,11 +36,44 @@ struct ArgumentSlot {
   std::optional<uint32_t> sizeConstant = std::nullopt;
 };
 
+/// Whether a kernel reaches such an image as a storage image, where it uses no sampler.
+inline bool isStorageImage(const ImageType &image) {
+  return image.access != ImageAccess::ReadOnly || image.usage == ImageUsage::Storage;
+}
+
+/// A view of an image, or a sampler. One argument may have several, or none.
+struct Descriptor {
+  enum Kind : uint8_t {
+    Sampler,
+    SampledImage,
+    StorageImage,
+    UniformTexelBuffer,
+    StorageTexelBuffer
+  };
+  Kind kind = Sampler;
+  /// Empty for a constant sampler.
+  std::optional<uint32_t> argument = std::nullopt;
+  /// Of the view. A cube may be seen as a 2D array.
+  ImageDim dimension = ImageDim::D2;
+  /// The view has only this mip level, or the last if there are fewer. Empty means all.
+  std::optional<unsigned> level = std::nullopt;
+  /// For a depth compare: the image needs a depth format, and the sampler `compareEnable`.
+  bool compares = false;
+  /// The sampler's border colour is one of integers.
+  bool ofIntegers = false;
+  /// Of a constant sampler. Vulkan's sampler always takes normalized coordinates.
+  SamplerState state = {};
+
+  bool operator==(const Descriptor &) const = default;
+};
+
 struct KernelInterface {
   /// Its name is the entry point's.
   Signature signature;
   /// One for each parameter.
   std::vector<ArgumentSlot> arguments = {};
+  /// The bindings of set 0, by their number.
+  std::vector<Descriptor> descriptors = {};
 
   /// The size of the argument block: a multiple of 4, or 0.
   uint32_t blockBytes = 0;

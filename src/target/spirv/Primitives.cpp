@@ -9,28 +9,31 @@ namespace lanewise::spirv {
 namespace {
 
 constexpr StringLiteral prefix = "lanewise.spirv.";
-constexpr StringLiteral names[] = {"input", "argument_word", "specialization",
-                                   "word",  "from_half",     "to_half"};
+constexpr StringLiteral names[] = {"input",     "argument_word", "specialization", "word",
+                                   "from_half", "to_half",       "descriptor"};
 
-/// `variant` tells the declarations of one primitive apart.
-CallInst *createCall(IRBuilderBase &builder, Primitive primitive, unsigned variant, Type *result,
+/// A number tells the declarations of one primitive apart.
+CallInst *createCall(IRBuilderBase &builder, Primitive primitive, Type *result,
                      ArrayRef<Value *> operands) {
   const auto types = map_to_vector(operands, [](Value *operand) { return operand->getType(); });
   Module &module = *builder.GetInsertBlock()->getModule();
-  const std::string name = (prefix + names[size_t(primitive)] + "." + Twine(variant)).str();
-  CallInst *call = builder.CreateCall(
-      module.getOrInsertFunction(name, FunctionType::get(result, types, false)), operands);
-  call->getCalledFunction()->setDoesNotThrow();
-  call->getCalledFunction()->setWillReturn();
-  return call;
+  FunctionType *type = FunctionType::get(result, types, false);
+  for (unsigned variant = 0;; ++variant) {
+    const std::string name = (prefix + names[size_t(primitive)] + "." + Twine(variant)).str();
+    auto *callee = dyn_cast<Function>(module.getOrInsertFunction(name, type).getCallee());
+    if (!callee || callee->getFunctionType() != type)
+      continue;
+    callee->setDoesNotThrow();
+    callee->setWillReturn();
+    return builder.CreateCall(callee, operands);
+  }
 }
 
 } // namespace
 
 Value *createPure(IRBuilderBase &builder, Primitive primitive, Type *result,
                   ArrayRef<Value *> operands) {
-  Type *generic = primitive == Primitive::ToHalf ? operands.front()->getType() : result;
-  CallInst *call = createCall(builder, primitive, generic->getScalarSizeInBits(), result, operands);
+  CallInst *call = createCall(builder, primitive, result, operands);
   call->getCalledFunction()->setDoesNotAccessMemory();
   call->getCalledFunction()->setSpeculatable();
   return call;
@@ -45,8 +48,7 @@ Value *createRead(IRBuilderBase &builder, Primitive primitive, ArrayRef<uint32_t
 
 Value *createWordPointer(IRBuilderBase &builder, Value *array, Value *index) {
   // It claims to touch memory, so that no pass merges two or moves one.
-  return createCall(builder, Primitive::Word, array->getType()->getPointerAddressSpace(),
-                    array->getType(), {array, index});
+  return createCall(builder, Primitive::Word, array->getType(), {array, index});
 }
 
 std::optional<Primitive> primitiveOf(const Value &value) {

@@ -21,6 +21,8 @@ enum class Primitive : uint8_t {
   FromHalf,
   /// `(float or double, Rounding)`: the bits of the half that it rounds to.
   ToHalf,
+  /// `(binding)`: an image or a sampler of a Vulkan kernel.
+  Descriptor,
 };
 
 /// Any but `Word`.

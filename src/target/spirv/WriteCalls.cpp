@@ -54,6 +54,7 @@ Id FunctionWriter::writeCall(CallInst &call) {
     case Primitive::Specialization:
       return declarations.specialization(numberAt(call, 0));
     case Primitive::Word:
+    case Primitive::Descriptor:
       return 0;
     case Primitive::FromHalf:
     case Primitive::ToHalf:
@@ -63,6 +64,8 @@ Id FunctionWriter::writeCall(CallInst &call) {
   const Builtin *row = builtinOf(call);
   if (!row || !call.getCalledFunction()->isDeclaration())
     return writeFunctionCall(call);
+  if (row->kind == BuiltinKind::Image)
+    return row->id == BuiltinId::Sampler ? writeSampler(call) : writeImageCall(call);
   if (row->kind == BuiltinKind::Synchronization) {
     writeSynchronization(call, *row);
     return 0;

@@ -4,6 +4,8 @@
 #include "target/spirv/Accesses.h"
 #include "target/spirv/Primitives.h"
 
+#include <llvm/IR/InstIterator.h>
+
 using namespace llvm;
 using spv::Capability;
 using spv::Op;
@@ -13,14 +15,17 @@ namespace lanewise::spirv {
 namespace {
 
 /// The bits of a barrier's or fence's operand.
-constexpr uint32_t localFence = 1, globalFence = 2;
+constexpr uint32_t localFence = 1, globalFence = 2, imageFence = 4;
+constexpr uint32_t allFences = localFence | globalFence | imageFence;
 
 uint32_t fenceFlagsOf(const CallInst &call) {
   const auto *flags = dyn_cast<ConstantInt>(call.getArgOperand(0));
-  return flags ? flags->getZExtValue() : localFence | globalFence;
+  return flags ? flags->getZExtValue() : allFences;
 }
 
-Op instructionOf(AtomicRMWInst::BinOp operation) {
+} // namespace
+
+Op atomicInstructionOf(AtomicRMWInst::BinOp operation) {
   using enum AtomicRMWInst::BinOp;
   constexpr std::pair<AtomicRMWInst::BinOp, Op> table[] = {
       {Xchg, Op::OpAtomicExchange}, {Add, Op::OpAtomicIAdd}, {Sub, Op::OpAtomicISub},
@@ -30,13 +35,27 @@ Op instructionOf(AtomicRMWInst::BinOp operation) {
   return find_if(table, [&](const auto &row) { return row.first == operation; })->second;
 }
 
-} // namespace
-
 bool ordersGlobalMemory(const Instruction &instruction) {
   if (const Builtin *row = builtinOf(instruction))
     return row->kind == BuiltinKind::Synchronization &&
            (fenceFlagsOf(cast<CallInst>(instruction)) & globalFence);
   return instruction.isAtomic() && isStrongerThanMonotonic(orderOf(instruction));
+}
+
+bool mayShareImages(const Function &function) {
+  bool writes = false, synchronizes = false;
+  for (const Instruction &instruction : instructions(function)) {
+    const Builtin *row = builtinOf(instruction);
+    if (const std::optional<ImageCall> call = imageCallOf(instruction)) {
+      writes |= call->operation.writes();
+      synchronizes |= call->operation.coherent;
+    } else if (row && row->kind == BuiltinKind::Synchronization) {
+      synchronizes |= (fenceFlagsOf(cast<CallInst>(instruction)) & imageFence) != 0;
+    } else {
+      synchronizes |= isa<FenceInst>(instruction);
+    }
+  }
+  return writes && synchronizes;
 }
 
 Id FunctionWriter::semantics(AtomicOrdering order, uint32_t fenceFlags) {
@@ -46,6 +65,8 @@ Id FunctionWriter::semantics(AtomicOrdering order, uint32_t fenceFlags) {
     mask = mask | WorkgroupMemory;
   if (fenceFlags & globalFence)
     mask = mask | (profile.isVulkan() ? UniformMemory : CrossWorkgroupMemory);
+  if ((fenceFlags & imageFence) && sharesImages)
+    mask = mask | ImageMemory;
   if (mask == MaskNone || !isStrongerThanMonotonic(order))
     return declarations.word(MaskNone);
   if (order == AtomicOrdering::SequentiallyConsistent && !profile.isVulkan())
@@ -56,11 +77,11 @@ Id FunctionWriter::semantics(AtomicOrdering order, uint32_t fenceFlags) {
 }
 
 void FunctionWriter::writeSynchronization(CallInst &call, const Builtin &row) {
-  const uint32_t flags = fenceFlagsOf(call) & (localFence | globalFence);
+  const uint32_t flags = fenceFlagsOf(call) & (sharesImages ? allFences : localFence | globalFence);
   if (row.id == BuiltinId::MemFence) {
     if (flags)
       add(Op::OpMemoryBarrier,
-          {declarations.word(flags & globalFence ? spv::Scope::Device : spv::Scope::Workgroup),
+          {declarations.word(flags != localFence ? spv::Scope::Device : spv::Scope::Workgroup),
            semantics(AtomicOrdering::AcquireRelease, flags)});
     return;
   }
@@ -144,7 +165,7 @@ Id FunctionWriter::writeAtomic(Instruction &instruction, Pointer pointer) {
   }
   const Id both = orderedBy(order, AtomicOrdering::AcquireRelease);
   if (auto *update = dyn_cast<AtomicRMWInst>(&instruction))
-    return emit(instructionOf(update->getOperation()), type,
+    return emit(atomicInstructionOf(update->getOperation()), type,
                 {pointer.id, scope, both, idOf(update->getValOperand())});
   auto &exchange = cast<AtomicCmpXchgInst>(instruction);
   const Id expected = idOf(exchange.getCompareOperand());
