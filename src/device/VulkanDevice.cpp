@@ -193,6 +193,7 @@ Error VulkanDevice::connect(VkPhysicalDevice physical) {
     largestSubgroup = facts.properties13.maxSubgroupSize;
   }
   capabilities.environment = spirv::Environment::Vulkan;
+  capabilities.isLavapipe = facts.properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
   for (const spirv::CapabilityRow &row : spirv::capabilityTable())
     if (!facts.has(row.id))
       capabilities.forbidden.insert(row.id);

@@ -7,6 +7,7 @@
 #include "target/spirv/Arguments.h"
 #include "target/spirv/Halves.h"
 #include "target/spirv/Images.h"
+#include "target/spirv/Lavapipe.h"
 #include "target/spirv/Legalize.h"
 #include "target/spirv/Prepare.h"
 #include "target/spirv/Queries.h"
@@ -14,6 +15,7 @@
 #include "target/spirv/Writer.h"
 #include "transform/Extract.h"
 #include "transform/Inline.h"
+#include "transform/Normalize.h"
 #include "transform/Passes.h"
 
 #include <llvm/IR/Verifier.h>
@@ -182,10 +184,18 @@ private:
 
   Error structurize() {
     return forEachFunction([&](Function &function) -> Error {
-      EliminateUnreachableBlocks(function);
-      if (!profile.isVulkan())
+      // OpenCL leaves it to each driver whether it takes irreducible control flow.
+      if (!profile.isVulkan()) {
+        makeReducible(function);
         return Error::success();
-      return lanewise::structurize(function).moveInto(facts.structures[&function]);
+      }
+      EliminateUnreachableBlocks(function);
+      Structure &structure = facts.structures[&function];
+      if (Error error = lanewise::structurize(function).moveInto(structure))
+        return error;
+      if (profile.isLavapipe)
+        spirv::avoidLavapipeFaults(function, structure);
+      return Error::success();
     });
   }
 

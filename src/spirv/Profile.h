@@ -30,6 +30,8 @@ struct Profile {
   std::optional<Version> version = std::nullopt;
   /// What the module must do without. It declares only the capabilities that it uses.
   Capabilities forbidden = {};
+  /// The reader is Mesa's lavapipe, which gets some valid modules wrong.
+  bool isLavapipe = false;
 
   bool isVulkan() const { return environment == Environment::Vulkan; }
   /// It is not forbidden, and the version has it.

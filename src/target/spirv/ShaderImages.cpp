@@ -224,7 +224,8 @@ private:
   }
 
   /// Vulkan's own unnormalized coordinates do not go with arrays, 3D images, mip levels, offsets
-  /// or gathers. A nearest texel is named by its centre, which the division cannot move off it.
+  /// or gathers. A nearest texel of level 0 is named by its centre, which the division cannot move
+  /// off it.
   void normalize(ImageCall &call, function_ref<Value *(unsigned)> extent) {
     const ImageOperation &operation = call.operation;
     Value *isNormalized = samplerHas(call, SamplerState::normalizedBit);
@@ -233,8 +234,9 @@ private:
     const auto scale = [&](Value *given, Value *texels, unsigned axis) {
       return builder.CreateSelect(isNormalized, given, builder.CreateFDiv(texels, extent(axis)));
     };
-    Value *filters =
-        operation.action == Gather ? builder.getTrue() : samplerHas(call, SamplerState::linearBit);
+    Value *filters = operation.action == Gather || operation.lod != LodMode::Zero
+                         ? builder.getTrue()
+                         : samplerHas(call, SamplerState::linearBit);
     call.coordinates =
         mapAxes(call.coordinates, operation.row().axes, [&](Value *x, unsigned axis) {
           Value *centre = builder.CreateFAdd(math(BuiltinId::Floor, x), real(0.5));
