@@ -1,0 +1,186 @@
+#include "frontend/glsl/Glsl.h"
+
+#include "support/Diagnostic.h"
+#include "support/Files.h"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
+
+#include <deque>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+struct StageRow {
+  StringLiteral extension;
+  /// As in `#pragma shader_stage(NAME)`.
+  StringLiteral name;
+  EShLanguage language;
+};
+
+constexpr StageRow stages[] = {{".comp", "compute", EShLangCompute},
+                               {".vert", "vertex", EShLangVertex},
+                               {".tesc", "tesscontrol", EShLangTessControl},
+                               {".tese", "tesseval", EShLangTessEvaluation},
+                               {".geom", "geometry", EShLangGeometry},
+                               {".frag", "fragment", EShLangFragment},
+                               {".task", "task", EShLangTask},
+                               {".mesh", "mesh", EShLangMesh},
+                               {".rgen", "raygen", EShLangRayGen},
+                               {".rint", "intersect", EShLangIntersect},
+                               {".rahit", "anyhit", EShLangAnyHit},
+                               {".rchit", "closest", EShLangClosestHit},
+                               {".rmiss", "miss", EShLangMiss},
+                               {".rcall", "callable", EShLangCallable}};
+
+constexpr int defaultVersion = 450;
+constexpr size_t deepestInclude = 64;
+
+std::optional<EShLanguage> stageOf(StringRef path, StringRef text) {
+  const std::string lower = path.lower();
+  StringRef name = lower;
+  name.consume_back(".glsl");
+  SmallVector<StringRef, 2> pragma;
+  Regex("^[ \t]*#[ \t]*pragma[ \t]+shader_stage[ \t]*\\([ \t]*([a-z]+)", Regex::Newline)
+      .match(text, &pragma);
+  for (const StageRow &row : stages)
+    if (name.ends_with(row.extension))
+      return row.language;
+  for (const StageRow &row : stages)
+    if (!pragma.empty() && pragma[1] == row.name)
+      return row.language;
+  return text.contains("local_size_") ? std::optional(EShLangCompute) : std::nullopt;
+}
+
+/// `"NAME"` is looked for beside the file that includes it, and then, as `<NAME>` is, in `-I`.
+class Includes final : public glslang::TShader::Includer {
+public:
+  std::vector<std::string> folders;
+
+  IncludeResult *includeLocal(const char *name, const char *includer, size_t depth) override {
+    return open(sys::path::parent_path(includer), name, depth);
+  }
+
+  IncludeResult *includeSystem(const char *name, const char *, size_t depth) override {
+    for (const std::string &folder : folders)
+      if (IncludeResult *result = open(folder, name, depth))
+        return result;
+    return nullptr;
+  }
+
+  void releaseInclude(IncludeResult *) override {}
+
+private:
+  /// A result without a name is a failure, and its text the reason.
+  IncludeResult *open(StringRef folder, StringRef name, size_t depth) {
+    SmallString<128> path(sys::path::is_absolute(name) ? "" : folder);
+    sys::path::append(path, name);
+    if (!sys::fs::is_regular_file(path))
+      return nullptr;
+    Expected<std::unique_ptr<MemoryBuffer>> file = readFile(path);
+    StringRef text;
+    if (!file) {
+      consumeError(file.takeError());
+      text = "the file cannot be read";
+      path.clear();
+    } else if (depth > deepestInclude) {
+      text = "includes are nested too deeply";
+      path.clear();
+    } else {
+      text = files.emplace_back(std::move(*file))->getBuffer();
+      text.consume_front("\xef\xbb\xbf");
+    }
+    return &results.emplace_back(path.str().str(), text.data(), text.size(), nullptr);
+  }
+
+  std::vector<std::unique_ptr<MemoryBuffer>> files;
+  std::deque<IncludeResult> results;
+};
+
+/// A line of the log reads `ERROR: FILE:LINE: TEXT`. Gives the errors, and prints the warnings.
+Error readLog(StringRef log, StringRef path, raw_ostream &warnings) {
+  const Regex placed("^(.*):([0-9]+): +(.*)$");
+  Error errors = Error::success();
+  for (StringRef line : split(log, '\n')) {
+    const bool isError = line.consume_front("ERROR: ");
+    if ((!isError && !line.consume_front("WARNING: ")) || line.contains("compilation errors") ||
+        line.contains("compilation terminated"))
+      continue;
+    SourceLocation location{path.str()};
+    if (SmallVector<StringRef, 4> parts; placed.match(line, &parts)) {
+      location = {parts[1].str(), 0};
+      to_integer(parts[2], location.line, 10);
+      line = parts[3];
+    }
+    line.consume_front("'' : ");
+    if (isError)
+      errors = joinErrors(std::move(errors), errorAt(location, line.trim()));
+    else
+      warnings << location << ": warning: " << line.trim() << '\n';
+  }
+  return errors;
+}
+
+} // namespace
+
+bool isGlslFile(StringRef path) {
+  return path.ends_with_insensitive(".glsl") || stageOf(path, "");
+}
+
+Expected<std::string> compileGlsl(MemoryBufferRef source, ArrayRef<std::string> flags,
+                                  raw_ostream &warnings) {
+  const std::string path = source.getBufferIdentifier().str();
+  const std::optional<EShLanguage> stage = stageOf(path, source.getBuffer());
+  if (!stage)
+    return errorAt({path}, "the stage is not known: end the name in .comp, .frag or the like, or "
+                           "add '#pragma shader_stage(fragment)'");
+  Includes includes;
+  std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n";
+  for (StringRef flag : flags) {
+    if (flag.consume_front("-I"))
+      includes.folders.push_back(flag.str());
+    else if (flag.consume_front("-U"))
+      preamble += ("#undef " + flag + "\n").str();
+    else if (flag.consume_front("-D"))
+      preamble += ("#define " + flag.split('=').first + " " +
+                   (flag.contains('=') ? flag.split('=').second : "1") + "\n")
+                      .str();
+  }
+
+  // Its tables of builtins are built once, and stay for the next file.
+  [[maybe_unused]] static const bool isReady = glslang::InitializeProcess();
+  glslang::TShader shader(*stage);
+  const char *text = source.getBufferStart(), *name = path.c_str();
+  const int length = source.getBufferSize();
+  shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
+  shader.setPreamble(preamble.c_str());
+  shader.setEnvInput(glslang::EShSourceGlsl, *stage, glslang::EShClientVulkan, 100);
+  shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
+  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+  shader.setAutoMapBindings(true);
+  shader.setAutoMapLocations(true);
+  const auto rules = EShMessages(EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo);
+  glslang::TProgram program;
+  program.addShader(&shader);
+  const bool isValid = shader.parse(GetDefaultResources(), defaultVersion, false, rules, includes) &&
+                       program.link(rules);
+  if (Error error = readLog(std::string(shader.getInfoLog()) + program.getInfoLog(), path, warnings))
+    return error;
+  if (!isValid)
+    return errorAt({path}, "glslang refuses the shader");
+
+  std::vector<unsigned> words;
+  glslang::SpvOptions options;
+  options.generateDebugInfo = true;
+  glslang::GlslangToSpv(*program.getIntermediate(*stage), words, &options);
+  return std::string(reinterpret_cast<const char *>(words.data()), 4 * words.size());
+}
+
+} // namespace lanewise

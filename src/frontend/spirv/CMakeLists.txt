@@ -1,0 +1,1 @@
+lanewise_layer(frontend_spirv lanewise_spirv lanewise_transform)

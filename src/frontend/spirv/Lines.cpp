@@ -1,0 +1,80 @@
+#include "frontend/spirv/Lines.h"
+
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace lanewise::spirv {
+
+Lines::Lines(const Outline &outline, Module &module) : outline(outline), builder(module) {
+  builder.createCompileUnit(DISourceLanguageName(dwarf::DW_LANG_C), fileOf(0), "lanewise", false,
+                            "", 0);
+  module.setModuleFlag(Module::Warning, "Debug Info Version", uint32_t(DEBUG_METADATA_VERSION));
+}
+
+DIFile *Lines::fileOf(Id name) {
+  DIFile *&file = files[name];
+  if (file)
+    return file;
+  std::optional<StringRef> text;
+  if (const auto source = outline.sources.find(name); source != outline.sources.end()) {
+    text = source->second;
+    // Before version 1.1, glslang puts its options in front.
+    if (text->starts_with("// OpModuleProcessed"))
+      text = text->split("#line 1\n").second;
+  }
+  const StringRef path = outline.textOf(name);
+  return file = builder.createFile(path.empty() ? outline.name : path, ".", std::nullopt, text);
+}
+
+DISubprogram *Lines::describe(const Routine &routine, StringRef name) {
+  Line line = outline.lineOf(*routine.statement);
+  if (!routine.blocks.empty())
+    for (const Statement &statement : routine.blocks.at(routine.firstLabel))
+      if (line.line == 0)
+        line = outline.lineOf(statement);
+  DIFile *file = fileOf(line.file);
+  return builder.createFunction(file, name, "", file, line.line,
+                                builder.createSubroutineType(builder.getOrCreateTypeArray({})),
+                                line.line, DINode::FlagZero, DISubprogram::SPFlagDefinition);
+}
+
+void Lines::begin(Function &function, const Routine &routine) {
+  function.setSubprogram(describe(routine, function.getName()));
+  scopes = {{function.getSubprogram(), nullptr}};
+}
+
+void Lines::enter(const Routine &routine, const DebugLoc &call) {
+  DISubprogram *&subprogram = inlined[&routine];
+  // glslang appends the types of the parameters.
+  if (!subprogram)
+    subprogram = describe(routine, outline.nameOf(routine.statement->result).split('(').first);
+  scopes.emplace_back(subprogram,
+                      DILocation::getDistinct(call->getContext(), call.getLine(), call.getCol(),
+                                              call->getScope(), call.getInlinedAt()));
+}
+
+DebugLoc Lines::locate(const Statement &statement) {
+  const auto [subprogram, call] = scopes.back();
+  const Line line = outline.lineOf(statement);
+  DILocalScope *scope = subprogram;
+  if (line.line != 0 && fileOf(line.file) != subprogram->getFile())
+    scope = builder.createLexicalBlockFile(subprogram, fileOf(line.file));
+  return DILocation::get(scope->getContext(), line.line, line.column, scope, call);
+}
+
+void Lines::declare(AllocaInst &memory, const Statement &variable) {
+  const StringRef name = outline.nameOf(variable.result);
+  // glslang passes each argument in a variable of this name.
+  if (name.empty() || name == "param")
+    return;
+  const auto [subprogram, call] = scopes.back();
+  DIType *type = builder.createBasicType(
+      "bytes", *memory.getAllocationSizeInBits(memory.getDataLayout()), dwarf::DW_ATE_unsigned);
+  builder.insertDeclare(
+      &memory, builder.createAutoVariable(subprogram, name, subprogram->getFile(), 0, type),
+      builder.createExpression(), DILocation::get(memory.getContext(), 0, 0, subprogram, call),
+      std::next(memory.getIterator()));
+}
+
+} // namespace lanewise::spirv

@@ -1,0 +1,263 @@
+#include "frontend/spirv/Outline.h"
+
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
+
+using namespace llvm;
+using enum spv::Op;
+
+namespace lanewise::spirv {
+namespace {
+
+/// No valid module comes near it, and it keeps each search short.
+constexpr size_t mostDecorations = 64;
+
+/// The operands that a statement must have for the outline to read it.
+size_t leastOperands(spv::Op op) {
+  switch (op) {
+  case OpCapability:
+  case OpName:
+  case OpGroupDecorate:
+  case OpGroupMemberDecorate:
+    return 1;
+  case OpMemoryModel:
+  case OpExecutionMode:
+  case OpExecutionModeId:
+  case OpMemberName:
+  case OpDecorate:
+  case OpDecorateId:
+  case OpExtInst:
+  case OpExtInstWithForwardRefs:
+  case OpFunction:
+    return 2;
+  case OpEntryPoint:
+  case OpMemberDecorate:
+  case OpMemberDecorateId:
+  case OpLine:
+    return 3;
+  default:
+    return 0;
+  }
+}
+
+} // namespace
+
+Expected<Outline> Outline::of(const Binary &binary, StringRef name, ArrayRef<uint32_t> textLines) {
+  Outline outline;
+  outline.binary = &binary;
+  outline.name = name;
+  outline.textLines = textLines;
+  for (const Statement &statement : binary.statements)
+    if (const std::string fault = outline.note(statement); !fault.empty())
+      return outline.errorAt(statement, fault);
+  if (Error error = outline.findRoutines())
+    return error;
+  outline.findLines();
+  return outline;
+}
+
+std::string Outline::note(const Statement &statement) {
+  Words words = statement.operands;
+  if (words.size() < leastOperands(statement.op))
+    return "it has too few operands";
+  const auto decorate = [&](Key key, Words rest) {
+    auto &list = decorations[key];
+    list.push_back({spv::Decoration(rest[0]), rest.drop_front()});
+    return list.size() > mostDecorations ? "its target has too many decorations" : "";
+  };
+  switch (statement.op) {
+  case OpCapability:
+    isKernel |= spv::Capability(words[0]) == spv::Capability::Kernel;
+    break;
+  case OpMemoryModel:
+    hasNarrowPointers = spv::AddressingModel(words[0]) == spv::AddressingModel::Physical32;
+    break;
+  case OpEntryPoint: {
+    Words rest = words.drop_front(2);
+    std::string entryName = consumeText(rest);
+    entryPoints.push_back(
+        {&statement, spv::ExecutionModel(words[0]), words[1], std::move(entryName), rest});
+    break;
+  }
+  case OpExecutionMode:
+  case OpExecutionModeId:
+    modes[{words[0], words[1]}] = words.drop_front(2);
+    break;
+  case OpString:
+  case OpExtInstImport:
+    texts[statement.result] = consumeText(words);
+    break;
+  case OpName:
+  case OpMemberName: {
+    const Key key{words.consume_front(), statement.op == OpName ? noMember : words.consume_front()};
+    names[key] = consumeText(words);
+    break;
+  }
+  case OpDecorate:
+  case OpDecorateId:
+    return decorate({words[0], noMember}, words.drop_front());
+  case OpMemberDecorate:
+  case OpMemberDecorateId:
+    return decorate({words[0], words[1]}, words.drop_front(2));
+  case OpGroupDecorate:
+  case OpGroupMemberDecorate:
+    return noteGroup(statement);
+  case OpArrayLength:
+  case OpUntypedArrayLength:
+    asksForLengths = true;
+    break;
+  default:
+    break;
+  }
+  return {};
+}
+
+std::string Outline::noteGroup(const Statement &statement) {
+  Words words = statement.operands;
+  const auto group = decorations[{words.consume_front(), noMember}];
+  const bool ofMembers = statement.op == OpGroupMemberDecorate;
+  while (words.size() > size_t(ofMembers)) {
+    auto &list =
+        decorations[Key{words.consume_front(), ofMembers ? words.consume_front() : noMember}];
+    list.append(group);
+    if (list.size() > mostDecorations)
+      return "a target has too many decorations";
+  }
+  return {};
+}
+
+Error Outline::findRoutines() {
+  Routine *routine = nullptr;
+  Block *block = nullptr;
+  bool hasMemoryModel = false;
+  for (const Statement &statement : binary->statements) {
+    hasMemoryModel |= statement.op == OpMemoryModel;
+    if (statement.op == OpFunction) {
+      if (routine)
+        return errorAt(statement, "the function before it has no OpFunctionEnd");
+      routine = &routines.try_emplace(statement.result, Routine{&statement}).first->second;
+    } else if (!routine) {
+      if (statement.result != 0 || statement.op == OpTypeForwardPointer)
+        declarations.push_back(&statement);
+    } else if (statement.op == OpFunctionEnd) {
+      routine = nullptr;
+      block = nullptr;
+    } else if (statement.op == OpLabel) {
+      if (!block)
+        routine->firstLabel = statement.result;
+      block = &(routine->blocks[statement.result] = Block(statement));
+    } else if (block) {
+      *block = Block(block->data(), block->size() + 1);
+    } else if (statement.op == OpFunctionParameter) {
+      routine->parameters.push_back(&statement);
+    }
+  }
+  const auto errorAtEnd = [&](const Twine &text) {
+    return lanewise::errorAt({name}, "word " + Twine(binary->words.size()) + ": " + text);
+  };
+  if (routine)
+    return errorAtEnd("the module is cut off within a function");
+  if (!hasMemoryModel)
+    return errorAtEnd("the module ends without an OpMemoryModel");
+  if (routines.empty())
+    return errorAtEnd("the module ends without a function");
+  return Error::success();
+}
+
+/// A line holds until the next one, even past its block: glslang does not repeat it.
+void Outline::findLines() {
+  // By result: the number of a constant, and the file of a `DebugSource`.
+  std::unordered_map<Id, uint32_t> numbers;
+  Line line;
+  Id lastSource = 0;
+  bool hasLines = false;
+  for (const Statement &statement : binary->statements) {
+    Words words = statement.operands;
+    const bool isDebug = statement.op == OpExtInst &&
+                         textOf(words[0]) == "NonSemantic.Shader.DebugInfo.100" && words.size() > 2;
+    if (statement.op == OpLine) {
+      line = {words[0], words[1], words[2]};
+    } else if (statement.op == OpConstant && !words.empty()) {
+      numbers[statement.result] = words[0];
+    } else if (statement.op == OpSource && words.size() > 3) {
+      lastSource = words[2];
+      words = words.drop_front(3);
+      sources[lastSource] = consumeText(words);
+    } else if (statement.op == OpSourceContinued) {
+      sources[lastSource] += consumeText(words);
+    } else if (isDebug && words[1] == NonSemanticShaderDebugInfo100DebugSource) {
+      lastSource = numbers[statement.result] = words[2];
+      if (words.size() > 3)
+        sources[lastSource] = textOf(words[3]);
+    } else if (isDebug && words[1] == NonSemanticShaderDebugInfo100DebugSourceContinued) {
+      // A text may be named any number of times, but no source is longer than its module.
+      if (sources[lastSource].size() < 4 * binary->words.size())
+        sources[lastSource] += textOf(words[2]);
+    } else if (isDebug && words[1] == NonSemanticShaderDebugInfo100DebugLine && words.size() > 5) {
+      line = {numbers[words[2]], numbers[words[3]], numbers[words[5]]};
+    } else if (statement.op == OpFunctionEnd) {
+      line = {};
+    }
+    hasLines |= line.line != 0;
+    lines.push_back(line);
+  }
+  if (hasLines)
+    return;
+  // A disassembly has one statement a line.
+  for (auto [index, each] : enumerate(lines))
+    each = {0, index < textLines.size() ? textLines[index] : uint32_t(index + 1)};
+}
+
+std::optional<Words> Outline::decoration(Id id, spv::Decoration kind, uint32_t member) const {
+  if (const auto list = decorations.find({id, member}); list != decorations.end())
+    for (const Decorated &each : list->second)
+      if (each.kind == kind)
+        return each.operands;
+  return std::nullopt;
+}
+
+std::optional<uint32_t> Outline::literal(Id id, spv::Decoration kind, uint32_t member) const {
+  const std::optional<Words> words = decoration(id, kind, member);
+  return words && !words->empty() ? std::optional(words->front()) : std::nullopt;
+}
+
+bool Outline::hasLiteral(Id id, spv::Decoration kind, uint32_t wanted) const {
+  const auto list = decorations.find({id, noMember});
+  return list != decorations.end() && any_of(list->second, [&](const Decorated &each) {
+           return each.kind == kind && each.operands == Words(wanted);
+         });
+}
+
+StringRef Outline::nameOf(Id id, uint32_t member) const {
+  const auto found = names.find({id, member});
+  return found == names.end() ? StringRef() : found->second;
+}
+
+StringRef Outline::textOf(Id id) const {
+  const auto found = texts.find(id);
+  return found == texts.end() ? StringRef() : found->second;
+}
+
+std::optional<Words> Outline::mode(Id function, spv::ExecutionMode kind) const {
+  const auto found = modes.find({function, uint32_t(kind)});
+  return found == modes.end() ? std::nullopt : std::optional(found->second);
+}
+
+Line Outline::lineOf(const Statement &statement) const {
+  return lines[&statement - binary->statements.data()];
+}
+
+Error Outline::errorAt(const Statement &statement, const Twine &text) const {
+  const size_t index = &statement - binary->statements.data();
+  SourceLocation location{name, index < textLines.size() ? textLines[index] : 0};
+  std::string source;
+  if (const Line line = lines.empty() ? Line() : lines[index]; line.file != 0 && line.line != 0) {
+    if (textOf(line.file) == name)
+      location = {name, line.line, line.column};
+    else
+      source = (" (" + textOf(line.file) + ":" + Twine(line.line) + ")").str();
+  }
+  return lanewise::errorAt(location, "word " + Twine(statement.offset) + ": " +
+                                         findOpcode(statement.op)->name + ": " + text + source);
+}
+
+} // namespace lanewise::spirv

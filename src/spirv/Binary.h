@@ -1,0 +1,66 @@
+// Splits a SPIR-V module into its instructions.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBufferRef.h>
+#include <spirv/unified1/spirv.hpp11>
+
+#include <string>
+#include <vector>
+
+namespace lanewise::spirv {
+
+/// Opcodes that are newer than our copy of Khronos's header.
+constexpr spv::Op OpTypeUntypedPointer{4417}, OpUntypedVariable{4418}, OpUntypedAccessChain{4419},
+    OpUntypedInBoundsAccessChain{4420}, OpUntypedPtrAccessChain{4423},
+    OpUntypedInBoundsPtrAccessChain{4424}, OpUntypedArrayLength{4425}, OpFma{4427},
+    OpExtInstWithForwardRefs{4433}, OpQuadAll{5110}, OpQuadAny{5111}, OpTypeBuffer{5115},
+    OpBufferPointer{5119}, OpMemberDecorateId{5127}, OpConstantSizeOf{5129},
+    OpRayQueryGetVertexPositions{5340};
+
+struct Opcode {
+  spv::Op op;
+  llvm::StringRef name;
+  bool hasResult;
+  bool hasType;
+};
+
+/// Null for an opcode that is not known.
+const Opcode *findOpcode(spv::Op op);
+/// Empty for one that is not known.
+llvm::StringRef nameOf(spv::BuiltIn builtIn);
+
+/// One instruction. It points into the words of its module.
+struct Statement {
+  spv::Op op = spv::Op::OpNop;
+  /// In words from the start of the module.
+  uint32_t offset = 0;
+  /// Each is zero if the opcode has none.
+  uint32_t type = 0;
+  uint32_t result = 0;
+  /// What follows those two.
+  llvm::ArrayRef<uint32_t> operands = {};
+};
+
+/// Moving it keeps its statements valid.
+struct Binary {
+  /// In the host's byte order.
+  std::vector<uint32_t> words;
+  std::vector<Statement> statements;
+
+  unsigned minorVersion() const { return (words[1] >> 8) & 0xff; }
+  uint32_t bound() const { return words[3]; }
+};
+
+/// Whether the bytes start with the magic number, in either order.
+bool isBinary(llvm::StringRef bytes);
+
+/// Checks the header, each instruction's length and opcode, and that no id is defined twice.
+llvm::Expected<Binary> parseBinary(llvm::MemoryBufferRef input);
+
+/// Takes a literal string off the front of `operands`.
+std::string consumeText(llvm::ArrayRef<uint32_t> &operands);
+
+} // namespace lanewise::spirv
