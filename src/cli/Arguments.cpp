@@ -3,6 +3,7 @@
 #include "cli/ArrayFiles.h"
 #include "cli/ImageArguments.h"
 #include "cli/Scalars.h"
+#include "ir/Shader.h"
 #include "support/Limits.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -125,6 +126,14 @@ Error parseArgument(const Parameter &parameter, unsigned position, StringRef tex
   return Error::success();
 }
 
+/// The position of an earlier buffer whose size the parameter is, unless it is given another.
+std::optional<unsigned> bufferMeasuredBy(const Signature &signature, const Parameter &parameter) {
+  for (const auto [position, other] : enumerate(signature.parameters))
+    if (&other < &parameter && other.name + bufferSizeSuffix.str() == parameter.name)
+      return position;
+  return std::nullopt;
+}
+
 /// Matches each assignment with its parameter, before any file is read.
 Expected<std::vector<StringRef>> valuesInOrder(const Signature &signature,
                                                ArrayRef<std::string> assignments) {
@@ -143,7 +152,7 @@ Expected<std::vector<StringRef>> valuesInOrder(const Signature &signature,
   }
   std::vector<std::string> missing;
   for (auto [parameter, value] : zip(signature.parameters, values))
-    if (value.empty())
+    if (value.empty() && !bufferMeasuredBy(signature, parameter))
       missing.push_back(describe(parameter));
   if (!missing.empty())
     return usageError("kernel '" + signature.name + "' is missing an --arg for " +
@@ -180,7 +189,10 @@ Expected<std::vector<HostArgument>> parseArguments(const Signature &signature,
     return values.takeError();
   std::vector<HostArgument> arguments(values->size());
   for (auto [position, parameter] : enumerate(signature.parameters)) {
-    Error error = parseArgument(parameter, position, (*values)[position], arguments[position]);
+    std::string text = (*values)[position].str();
+    if (text.empty())
+      text = utostr(arguments[*bufferMeasuredBy(signature, parameter)].array.bytes().size());
+    Error error = parseArgument(parameter, position, text, arguments[position]);
     // An error that has no place of its own gets the parameter's name.
     if (error.isA<StringError>())
       return usageError("argument " + describe(parameter) + ": " + toString(std::move(error)));

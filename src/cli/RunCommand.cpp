@@ -98,6 +98,7 @@ public:
     if (!range)
       return range.takeError();
     source.kernel = kernelName;
+    source.spirv = {.localSize = range->local, .arguments = assignments};
     Expected<Program> program = loadProgram(source, Form::KernelIR, errs());
     if (!program)
       return program.takeError();

@@ -1,5 +1,6 @@
 #include "driver/Source.h"
 
+#include "frontend/glsl/Glsl.h"
 #include "frontend/llvm/Import.h"
 #include "frontend/mlir/Mlir.h"
 #include "frontend/opencl/OpenCL.h"
@@ -23,14 +24,32 @@ Expected<Language> languageOf(const SourceOptions &options) {
     return Language::OpenCL;
   if (extension == ".mlir")
     return Language::MLIR;
+  if (extension == ".spv" || extension == ".spvasm")
+    return Language::SPIRV;
+  if (isGlslFile(options.path))
+    return Language::GLSL;
   if (extension == ".ll" || extension == ".bc" || options.path == "-")
     return Language::LLVM;
   return errorAt({options.path},
-                 "the extension is not .cl, .mlir, .ll or .bc; name the language with -x: " +
+                 "the extension is not .cl, .mlir, .spv, .spvasm, a GLSL stage, .ll or .bc; name the language with -x: " +
                      languageNames());
 }
 
-Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOptions &options,
+Expected<std::unique_ptr<Module>> readShaderOrKernel(MemoryBufferRef input, const Program &program,
+ const SourceOptions &options, Form form, raw_ostream &warnings) {
+  std::string compiled;
+  if (program.language == Language::GLSL) {
+    if (Error error = compileGlsl(input, options.flags, warnings).moveInto(compiled))
+      return error;
+    input = {compiled, input.getBufferIdentifier()};
+  }
+  SpirvOptions reading = options.spirv;
+  reading.toRun = form == Form::KernelIR;
+  reading.entryPoint = options.kernel;
+  return readSpirv(input, reading, *program.context);
+}
+
+Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOptions &options, Form form,
                                             raw_ostream &warnings) {
   const std::string name = options.path == "-" ? "<stdin>" : options.path;
   StringRef bytes = program.text->getBuffer();
@@ -42,6 +61,8 @@ Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOption
     return compileOpenCL(input, options.flags, *program.context, warnings);
   if (program.language == Language::MLIR)
     return compileMlir(input, *program.context);
+  if (program.language == Language::SPIRV || program.language == Language::GLSL)
+    return readShaderOrKernel(input, program, options, form, warnings);
   return readIR(input, options.triple, *program.context, program.positions);
 }
 
@@ -77,12 +98,16 @@ std::optional<Language> languageNamed(StringRef name) {
     return Language::OpenCL;
   if (name == "mlir")
     return Language::MLIR;
+  if (name == "spirv")
+    return Language::SPIRV;
+  if (name == "glsl")
+    return Language::GLSL;
   if (name == "ir")
     return Language::LLVM;
   return std::nullopt;
 }
 
-std::string languageNames() { return "cl, ir, mlir"; }
+std::string languageNames() { return "cl, glsl, ir, mlir, spirv"; }
 
 SourceLocation Program::locate(const Instruction &instruction) const {
   const auto found = positions.find(&instruction);
@@ -104,7 +129,7 @@ Expected<Program> loadProgram(std::unique_ptr<MemoryBuffer> text, const SourceOp
   if (!language)
     return language.takeError();
   Program program{*language, std::move(text), std::make_unique<LLVMContext>(), nullptr};
-  if (Error error = translate(program, options, warnings).moveInto(program.module))
+  if (Error error = translate(program, options, form, warnings).moveInto(program.module))
     return error;
   applyBuiltinAttributes(*program.module);
   if (program.language != Language::LLVM || form == Form::KernelIR)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/llvm/Reader.h"
+#include "frontend/spirv/Reader.h"
 #include "support/Diagnostic.h"
 
 #include <llvm/IR/LLVMContext.h>
@@ -16,7 +17,7 @@
 
 namespace lanewise {
 
-enum class Language { OpenCL, LLVM, MLIR };
+enum class Language { OpenCL, LLVM, MLIR, SPIRV, GLSL };
 
 /// The language that a value of `-x` stands for, and those values as a list for messages.
 std::optional<Language> languageNamed(llvm::StringRef name);
@@ -33,6 +34,8 @@ struct SourceOptions {
   std::string triple = {};
   /// If not empty, kernel IR has only this kernel: the others may use what is not supported.
   std::string kernel = {};
+  /// For SPIR-V and GLSL. Its `toRun` and `entryPoint` follow from the rest.
+  SpirvOptions spirv = {};
 };
 
 struct Program {

@@ -46,6 +46,9 @@ inline bool hasWorkGroups(Stage stage) {
   return stage <= Stage::Compute || stage == Stage::Task || stage == Stage::Mesh;
 }
 
+/// A shader that asks for the length of an array has the parameter `NAME.bytes` for a buffer NAME.
+constexpr llvm::StringLiteral bufferSizeSuffix = ".bytes";
+
 /// The SPIR-V instruction that an instruction was made from.
 struct SpirvOrigin {
   /// Zero if it has no result.

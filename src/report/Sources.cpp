@@ -79,7 +79,10 @@ Place Sources::placeOf(const DIFile *file, unsigned line) {
     return {known->second, line};
   const std::string path = pathOf(file, input);
   const auto [entry, isNew] = byPath.try_emplace(path, files.size());
-  if (isNew && isInput(path, input)) {
+  if (isNew && file && file->getSource()) {
+    files.push_back({printable(sys::path::remove_leading_dotslash(file->getFilename())),
+                     printableLines(*file->getSource())});
+  } else if (isNew && isInput(path, input)) {
     files.push_back({printable(input.getBufferIdentifier()), printableLines(input.getBuffer())});
   } else if (isNew) {
     files.push_back({printable(sys::path::remove_leading_dotslash(file->getFilename())), {}});

@@ -18,6 +18,13 @@ constexpr uint64_t imageTexels = (uint64_t(1) << 31) - 1;
 constexpr unsigned imageLevels = 16;
 constexpr uint64_t imageSide = (uint64_t(1) << imageLevels) - 1;
 constexpr unsigned imageSamples = 64;
+/// Of a SPIR-V module that is read. The bound on ids is the specification's.
+constexpr uint64_t spirvBytes = uint64_t(256) << 20;
+constexpr uint64_t spirvIds = 4'194'303;
+/// Its instructions and what they become, with calls inlined and aggregates taken apart.
+constexpr uint64_t spirvOperations = 2'000'000;
+/// The elements of an array of descriptors in a shader that runs.
+constexpr uint64_t descriptorArray = 256;
 /// Of a PNG file that is read.
 constexpr uint64_t picturePixels = uint64_t(1) << 28;
 

@@ -1,12 +1,31 @@
 #include "frontend/spirv/Lines.h"
 
+#include "spirv/Tools.h"
+
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
 
 namespace lanewise::spirv {
 
-Lines::Lines(const Outline &outline, Module &module) : outline(outline), builder(module) {
+namespace {
+
+/// Empty if the module is too new for Khronos's disassembler.
+std::string disassemblyOf(const Binary &binary) {
+  std::vector<uint32_t> words = binary.words;
+  // It would refuse a language that it does not know, such as Slang.
+  for (const Statement &statement : binary.statements)
+    if (statement.op == spv::Op::OpSource && !statement.operands.empty() &&
+        statement.operands[0] > uint32_t(spv::SourceLanguage::SYCL))
+      words[statement.offset + 1] = uint32_t(spv::SourceLanguage::Unknown);
+  return disassemble(words);
+}
+
+} // namespace
+
+Lines::Lines(const Outline &outline, Module &module, bool showsText) : outline(outline), builder(module) {
+  if (outline.isDisassembled && showsText)
+    files[0] = builder.createFile(outline.name, ".", std::nullopt, disassemblyOf(*outline.binary));
   builder.createCompileUnit(DISourceLanguageName(dwarf::DW_LANG_C), fileOf(0), "lanewise", false,
                             "", 0);
   module.setModuleFlag(Module::Warning, "Debug Info Version", uint32_t(DEBUG_METADATA_VERSION));

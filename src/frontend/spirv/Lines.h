@@ -10,7 +10,8 @@ namespace lanewise::spirv {
 
 class Lines {
 public:
-  Lines(const Outline &outline, llvm::Module &module);
+  /// With `showsText`, a module without lines gets its disassembly as its source.
+  Lines(const Outline &outline, llvm::Module &module, bool showsText);
   void finish() { builder.finalize(); }
 
   /// What follows is the body of `function`, which is made from `routine`.

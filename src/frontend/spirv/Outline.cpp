@@ -11,6 +11,9 @@ namespace {
 /// No valid module comes near it, and it keeps each search short.
 constexpr size_t mostDecorations = 64;
 
+/// A disassembly has a header, and then one statement a line.
+constexpr size_t firstDisassembledLine = 6;
+
 /// The operands that a statement must have for the outline to read it.
 size_t leastOperands(spv::Op op) {
   switch (op) {
@@ -202,9 +205,9 @@ void Outline::findLines() {
   }
   if (hasLines)
     return;
-  // A disassembly has one statement a line.
   for (auto [index, each] : enumerate(lines))
-    each = {0, index < textLines.size() ? textLines[index] : uint32_t(index + 1)};
+    each = {0, index < textLines.size() ? textLines[index] : uint32_t(index + firstDisassembledLine)};
+  isDisassembled = textLines.empty();
 }
 
 std::optional<Words> Outline::decoration(Id id, spv::Decoration kind, uint32_t member) const {

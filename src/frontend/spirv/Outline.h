@@ -73,6 +73,8 @@ public:
   bool isKernel = false;
   bool hasNarrowPointers = false;
   bool asksForLengths = false;
+  /// It has no lines of its own, so it has those of its disassembly.
+  bool isDisassembled = false;
   std::vector<EntryPoint> entryPoints;
   /// Types, constants and variables outside functions.
   std::vector<const Statement *> declarations;

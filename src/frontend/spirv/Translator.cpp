@@ -60,7 +60,7 @@ void mangle(raw_ostream &out, Type *type, bool isSigned, Type *pointee) {
 
 Translator::Translator(const Outline &outline, const SpirvOptions &options, Module &module)
     : outline(outline), options(options), module(module), context(module.getContext()),
-      lines(outline, module),
+      lines(outline, module, !options.toRun),
       builder(context, ConstantFolder(), IRBuilderCallbackInserter([this](Instruction *made) {
                 setOrigin(*made, {at.result, at.offset});
                 built.push_back(made);
