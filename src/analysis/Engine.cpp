@@ -21,6 +21,7 @@ void Context::unite(const Context &other) {
     geometry.localSize.reset();
   if (geometry.subgroupSize != other.geometry.subgroupSize)
     geometry.subgroupSize.reset();
+  geometry.hasWholeRows &= other.geometry.hasWholeRows && geometry.subgroupSize;
   geometry.largestGroup = std::max(geometry.largestGroup, other.geometry.largestGroup);
 }
 

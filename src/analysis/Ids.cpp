@@ -45,13 +45,14 @@ Fact localId(const Geometry &geometry, unsigned dimension, unsigned width) {
   const uint64_t count =
       geometry.localSize ? (*geometry.localSize)[dimension] : geometry.largestGroup;
   Fact fact = sumOf({termOf(atoms.local[dimension], Scope::None)}, count, width);
-  if (geometry.localSize && geometry.subgroupSize) {
-    const uint64_t pitch = pitchOf(*geometry.localSize, dimension), lanes = *geometry.subgroupSize;
+  if (geometry.hasWholeRows || (geometry.localSize && geometry.subgroupSize)) {
+    const uint64_t lanes = *geometry.subgroupSize;
+    const Size3 size = geometry.localSize.value_or(Size3{lanes, 1, 1});
+    const uint64_t pitch = pitchOf(size, dimension);
     if (pitch % lanes == 0)
       return sumOf({termOf(atoms.local[dimension], Scope::Subgroup)}, count, width);
     // A subgroup covers an aligned run of ids, unless a row ends inside it.
-    if (lanes % pitch == 0 &&
-        (pitch * count % lanes == 0 || pitch * count == volume(*geometry.localSize))) {
+    if (lanes % pitch == 0 && (pitch * count % lanes == 0 || pitch * count == volume(size))) {
       if (pitch == 1 && count > 1)
         fact =
             sumOf({termOf(atoms.lane, Scope::None), termOf(atoms.firstInSubgroup, Scope::Subgroup)},
@@ -107,7 +108,12 @@ std::optional<Fact> factOfQuery(const CallBase &call, const Builtin &row, const 
     return std::nullopt;
   if (geometry.localSize)
     return Fact::constant(width, (*geometry.localSize)[*dimension]);
-  return between(1, geometry.largestGroup);
+  Fact size = between(1, geometry.largestGroup);
+  if (geometry.hasWholeRows && *dimension == 0) {
+    size.range.zeros |= *geometry.subgroupSize - 1;
+    size.range = size.range.tightened();
+  }
+  return size;
 }
 
 } // namespace

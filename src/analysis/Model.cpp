@@ -103,6 +103,7 @@ Geometry geometryOf(const Function &function, const UniformityOptions &options) 
     geometry.localSize.reset();
   if (geometry.subgroupSize && !isPowerOf2_32(*geometry.subgroupSize))
     geometry.subgroupSize.reset();
+  geometry.hasWholeRows = options.assumesWholeRows && geometry.subgroupSize && !geometry.localSize;
   return geometry;
 }
 
@@ -115,6 +116,7 @@ bool isOnlyLaunched(const Function &function) {
 
 Model::Model(const Module &module, const UniformityOptions &options)
     : module(module), refine(options.refine), amongQuads(options.amongQuads),
+      assumesNoRaces(options.assumesNoRaces),
       kind(module.getTargetTriple().isAMDGPU()  ? Target::Amdgcn
            : module.getTargetTriple().isNVPTX() ? Target::Nvptx
                                                 : Target::Spir) {}
@@ -233,7 +235,7 @@ Scope Model::scopeOfRead(const Instruction &reader, const Value &address, Scope 
     return Scope::None;
   if (isReadOnly(*address.getType()))
     return sharing;
-  if (reader.isAtomic() || reader.isVolatile() || synchronizesByAtomics())
+  if (reader.isAtomic() || (!assumesNoRaces && (reader.isVolatile() || synchronizesByAtomics())))
     return Scope::Subgroup;
   return sharing;
 }

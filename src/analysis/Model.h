@@ -24,6 +24,8 @@ struct Geometry {
   std::optional<Size3> localSize;
   std::optional<unsigned> subgroupSize;
   uint64_t largestGroup = uint64_t(1) << 31;
+  /// Without `localSize`, whether its x is still a multiple of `subgroupSize`.
+  bool hasWholeRows = false;
 
   bool operator==(const Geometry &) const = default;
 };
@@ -63,7 +65,7 @@ private:
 
   const llvm::Module &module;
   const bool refine;
-  const bool amongQuads;
+  const bool amongQuads, assumesNoRaces;
   const Target kind;
   llvm::DenseMap<const llvm::Function *, const Builtin *> rows;
   std::optional<bool> hasLocks;

@@ -81,6 +81,12 @@ struct UniformityOptions {
   /// Takes a fragment shader's quads as the subgroups. A quad lies within one subgroup and one
   /// primitive, so every rule still holds, and flat inputs are uniform as well.
   bool amongQuads = false;
+
+  // What is usual, but not certain. A check may assume these two; code must not rest on them.
+  /// Nothing is written while a work-group reads it, even if it is volatile or behind a lock.
+  bool assumesNoRaces = false;
+  /// A row of a work-group of unknown size is a whole number of subgroups.
+  bool assumesWholeRows = false;
 };
 
 namespace uniformity {

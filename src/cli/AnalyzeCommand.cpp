@@ -3,7 +3,6 @@
 #include "driver/Analyze.h"
 #include "report/Writers.h"
 #include "support/Files.h"
-#include "support/Limits.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -18,7 +17,7 @@ public:
   void declare(Flags &flags) override {
     flags.source(options.source);
     flags.text("--kernel", options.kernel, "Only this kernel; in LLVM IR, any function");
-    flags.size("--local", local, "The size of a work-group, if the kernel does not state it");
+    flags.localSize(options.localSize);
     flags.lanes("--subgroup", subgroup, "The size of a subgroup, if the kernel does not state it");
     flags.text("--why", why, "Explain LINE, FILE:LINE or %VALUE");
     flags.choice("--format", format, {"text", "json", "llvm", "dot", "html"}, "What to write");
@@ -27,13 +26,6 @@ public:
   }
 
   Expected<ExitStatus> run() override {
-    if (local) {
-      const auto isTooLarge = [](uint64_t size) { return size > limits::workGroupSize; };
-      if (any_of(local->size, isTooLarge) || isTooLarge(volume(local->size)))
-        return usageError("--local is past the limit of " + Twine(limits::workGroupSize) +
-                          " work-items");
-      options.localSize = local->size;
-    }
     if (subgroup != 0)
       options.subgroupSize = subgroup;
     if (Error error = writeFile(output, [&](raw_ostream &out) { return write(out); }))
@@ -83,7 +75,6 @@ private:
   }
 
   AnalyzeOptions options;
-  std::optional<SizeFlag> local;
   unsigned subgroup = 0;
   std::string why;
   std::string format = "text";

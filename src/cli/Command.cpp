@@ -21,6 +21,19 @@ std::string withTwoDashes(const CLI::App &command, StringRef word) {
   return word.str();
 }
 
+SizeFlag parseSize(const std::string &name, const std::string &word) {
+  SmallVector<StringRef> parts;
+  StringRef(word).split(parts, ',');
+  SizeFlag flag;
+  flag.dimensions = parts.size();
+  bool valid = parts.size() <= flag.size.size();
+  for (auto [part, size] : zip(parts, flag.size))
+    valid = valid && to_integer(part.trim(), size, 10) && size != 0;
+  if (!valid)
+    throw CLI::ValidationError(name, "'" + word + "' is not one to three positive numbers");
+  return flag;
+}
+
 } // namespace
 
 void Flags::toggle(const std::string &name, bool &value, const std::string &help) {
@@ -61,23 +74,33 @@ void Flags::lanes(const std::string &name, unsigned &value, const std::string &h
 }
 
 void Flags::size(const std::string &name, std::optional<SizeFlag> &value, const std::string &help) {
-  const auto parse = [name, &value](const std::string &word) {
-    SmallVector<StringRef> parts;
-    StringRef(word).split(parts, ',');
-    SizeFlag flag;
-    flag.dimensions = parts.size();
-    bool valid = parts.size() <= flag.size.size();
-    for (auto [part, size] : zip(parts, flag.size))
-      valid = valid && to_integer(part.trim(), size, 10) && size != 0;
-    if (!valid)
-      throw CLI::ValidationError(name, "'" + word + "' is not one to three positive numbers");
-    value = flag;
-  };
+  const auto parse = [name, &value](const std::string &word) { value = parseSize(name, word); };
   app.add_option_function<std::string>(name, parse, help)->type_name("X[,Y,Z]");
+}
+
+void Flags::localSize(std::optional<Size3> &value) {
+  const auto parse = [&value](const std::string &word) {
+    value = parseSize("--local", word).size;
+    const auto isTooLarge = [](uint64_t size) { return size > limits::workGroupSize; };
+    if (any_of(*value, isTooLarge) || isTooLarge(volume(*value)))
+      throw CLI::ValidationError("--local is past the limit of " + utostr(limits::workGroupSize) +
+                                 " work-items");
+  };
+  app.add_option_function<std::string>("--local", parse,
+                                       "The size of a work-group, if the kernel does not state it")
+      ->type_name("X[,Y,Z]");
 }
 
 void Flags::source(SourceOptions &options) {
   app.add_option("FILE", options.path, "The input; - is LLVM IR on standard input")->required();
+  language(options);
+}
+
+void Flags::files(std::vector<std::string> &paths, const std::string &help) {
+  app.add_option("FILE", paths, help)->required();
+}
+
+void Flags::language(SourceOptions &options) {
   const auto setLanguage = [&options](const std::string &name) {
     options.language = languageNamed(name);
     if (!options.language)

@@ -42,6 +42,11 @@ public:
   void size(const std::string &name, std::optional<SizeFlag> &value, const std::string &help);
   /// FILE, `-x`, `-D`, `-U`, `-I` and `-cl-*`.
   void source(SourceOptions &options);
+  /// The same without FILE, and any number of FILEs.
+  void language(SourceOptions &options);
+  void files(std::vector<std::string> &paths, const std::string &help);
+  /// `--local`, as a size to assume.
+  void localSize(std::optional<Size3> &value);
 
   void require(const std::string &name);
   /// Ends the help with a command line to try.

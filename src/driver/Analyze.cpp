@@ -13,36 +13,6 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-MemoryBufferRef inputOf(const Program &program) {
-  return {program.text->getBuffer(), program.module->getModuleIdentifier()};
-}
-
-/// Gives each function of LLVM IR lines to show: those of its source if all of that can be read,
-/// else those of the IR itself.
-Error provideLines(Program &program, raw_ostream &warnings) {
-  if (all_of(*program.module, [&](const Function &function) {
-        return function.isDeclaration() || report::hasSource(function, inputOf(program));
-      }))
-    return Error::success();
-  StripDebugInfo(*program.module);
-  if (program.positions.empty()) {
-    std::string text;
-    raw_string_ostream out(text);
-    printIR(*program.module, out);
-    const SourceOptions options{
-        program.module->getModuleIdentifier() + " (disassembled)", Language::LLVM, {}};
-    Expected<Program> printed =
-        loadProgram(MemoryBuffer::getMemBufferCopy(text), options, Form::AsGiven, warnings);
-    if (!printed)
-      return printed.takeError();
-    // A module must go before its context does.
-    program.module.reset();
-    program = std::move(*printed);
-  }
-  attachLineTables(*program.module, program.positions);
-  return Error::success();
-}
-
 Expected<std::vector<Function *>> chooseFunctions(const Program &program, StringRef name) {
   Module &module = *program.module;
   const bool onlyKernels = program.language != Language::LLVM && !kernelsOf(module).empty();
@@ -125,6 +95,34 @@ Error nothingSelected(const Program &program, const report::Selection &selection
 }
 
 } // namespace
+
+MemoryBufferRef inputOf(const Program &program) {
+  return {program.text->getBuffer(), program.module->getModuleIdentifier()};
+}
+
+Error provideLines(Program &program, raw_ostream &warnings) {
+  if (all_of(*program.module, [&](const Function &function) {
+        return function.isDeclaration() || report::hasSource(function, inputOf(program));
+      }))
+    return Error::success();
+  StripDebugInfo(*program.module);
+  if (program.positions.empty()) {
+    std::string text;
+    raw_string_ostream out(text);
+    printIR(*program.module, out);
+    const SourceOptions options{
+        program.module->getModuleIdentifier() + " (disassembled)", Language::LLVM, {}};
+    Expected<Program> printed =
+        loadProgram(MemoryBuffer::getMemBufferCopy(text), options, Form::AsGiven, warnings);
+    if (!printed)
+      return printed.takeError();
+    // A module must go before its context does.
+    program.module.reset();
+    program = std::move(*printed);
+  }
+  attachLineTables(*program.module, program.positions);
+  return Error::success();
+}
 
 Expected<report::Report> analyze(const AnalyzeOptions &options, const report::Selection &selection,
                                  raw_ostream &warnings) {

@@ -17,6 +17,13 @@ struct AnalyzeOptions {
   std::optional<unsigned> subgroupSize;
 };
 
+/// The text that the program's own lines refer to, under the name that they give it.
+llvm::MemoryBufferRef inputOf(const Program &program);
+
+/// Gives each function of LLVM IR lines to show: those of its source if all of that can be read,
+/// else those of the IR itself.
+llvm::Error provideLines(Program &program, llvm::raw_ostream &warnings);
+
 /// Fails if the selection asks for a line or a value that no function has.
 llvm::Expected<report::Report> analyze(const AnalyzeOptions &options,
                                        const report::Selection &selection,

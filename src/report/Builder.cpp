@@ -285,16 +285,24 @@ private:
 
   void keepValue(const std::string &name) {
     std::optional<std::pair<Place, Candidate>> kept;
+    const auto keepIfWorse = [&](Candidate candidate, const DILocation *location) {
+      if (kept && !isWorse(candidate.fact, kept->second.fact))
+        return;
+      candidate.fact.name = map.isSource() ? name : "%" + name;
+      candidate.fact.column = location ? location->getColumn() : 0;
+      kept = {location ? sources.placeOf(*location) : result.place, candidate};
+    };
     const auto consider = [&](const Value &value, const DILocation *location) {
       if (map.nameOf(value) != (map.isSource() ? name : "%" + name))
         return;
-      const bool isProbe = map.probeOf(value);
-      Candidate candidate = isProbe ? ofUse(cast<User>(value).getOperandUse(0), Role::Result)
-                                    : ofValue(value, Role::Result);
-      if (kept && !isWorse(candidate.fact, kept->second.fact))
-        return;
-      candidate.fact.column = location ? location->getColumn() : 0;
-      kept = {location ? sources.placeOf(*location) : result.place, candidate};
+      keepIfWorse(map.probeOf(value) ? ofUse(cast<User>(value).getOperandUse(0), Role::Result)
+                                     : ofValue(value, Role::Result),
+                  location);
+      // A variable is also what is read from it, which after a divergent loop may be worse.
+      if (map.isSource())
+        for (const Use &use : value.uses())
+          if (const DILocation *reader = lineOf(*cast<Instruction>(use.getUser())))
+            keepIfWorse(ofUse(use, Role::Result), reader);
     };
     for (const Argument &argument : function.args())
       consider(argument, nullptr);

@@ -1,6 +1,7 @@
 #include "report/Explainer.h"
 
 #include "ir/Builtins.h"
+#include "ir/Shader.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -25,11 +26,6 @@ const Function &functionOf(const Value &value) {
 }
 
 bool isBranch(const Value &value) { return isa<BranchInst, SwitchInst, IndirectBrInst>(value); }
-
-/// Among whom a value of this scope may differ.
-std::string peers(Scope scope) {
-  return scope == Scope::None ? "work-items" : (wordFor(scope) + "s").str();
-}
 
 /// As the source would spell it: `get_global_id(0)`, `helper()`.
 std::string spellingOf(const CallBase &call) {
@@ -66,6 +62,17 @@ std::string descriptionOf(const Value &value, const SourceMap &map) {
 }
 
 } // namespace
+
+StringRef itemWordOf(const Function &function) {
+  const Stage stage = stageOf(function);
+  if (stage == Stage::Kernel)
+    return "work-item";
+  return stage == Stage::Fragment ? "fragment" : "invocation";
+}
+
+std::string peersOf(Scope scope, const Function &function) {
+  return ((scope == Scope::None ? itemWordOf(function) : wordFor(scope)) + "s").str();
+}
 
 const DILocation *lineOfLoop(const BasicBlock &header) {
   for (const BasicBlock *latch : predecessors(&header))
@@ -203,7 +210,7 @@ std::string Explainer::objectOf(const Cause &link, const Cause &user) {
 std::string Explainer::textOf(const Cause &link, const Cause *next) {
   const std::string subject = subjectOf(*link.value);
   const std::string what = descriptionOf(*link.value, map);
-  const std::string who = peers(link.scope);
+  const std::string who = peersOf(link.scope, uniformity.function());
   // `'i' comes from get_global_id(0), which`, or just `get_global_id(0)`.
   const std::string origin =
       what.empty() || what == subject ? subject : subject + " comes from " + what + ", which";
@@ -212,9 +219,10 @@ std::string Explainer::textOf(const Cause &link, const Cause *next) {
 
   switch (link.kind) {
   case Cause::Kind::Source:
-    return origin + (isa<AtomicRMWInst, AtomicCmpXchgInst>(link.value)
-                         ? " gives each work-item its own result"
-                         : " differs between " + who);
+    return origin +
+           (isa<AtomicRMWInst, AtomicCmpXchgInst>(link.value)
+                ? " gives each " + itemWordOf(uniformity.function()).str() + " its own result"
+                : " differs between " + who);
   case Cause::Kind::Argument:
     return subject + " is a parameter, and callers may pass values that differ between " + who;
   case Cause::Kind::Operand:

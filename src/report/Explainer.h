@@ -12,6 +12,11 @@
 
 namespace lanewise::report {
 
+/// The language's word for one who runs the function: `work-item`, `fragment`.
+llvm::StringRef itemWordOf(const llvm::Function &function);
+/// Among whom a value of this scope may differ: `work-items`, `subgroups`.
+std::string peersOf(Scope scope, const llvm::Function &function);
+
 /// Where a loop begins in the source; null if no instruction of its header has a line.
 const llvm::DILocation *lineOfLoop(const llvm::BasicBlock &header);
 

@@ -39,7 +39,8 @@ StringRef variableIn(Value &memory) {
 
 /// A probe that waits for its operand.
 struct Pending {
-  Instruction *probe;
+  /// Null once the code around it has been found dead.
+  WeakVH probe;
   WeakTrackingVH value;
   SourceMap::Probe meaning;
   /// The variable that the value is read from or written to.
@@ -67,8 +68,9 @@ std::optional<Pending> probeFor(Instruction &instruction) {
     return std::nullopt;
   const auto where = isa<PHINode>(instruction) ? instruction.getParent()->getFirstInsertionPt()
                                                : std::next(instruction.getIterator());
-  pending.probe = new FreezeInst(PoisonValue::get(pending.value->getType()), "", where);
-  pending.probe->setDebugLoc(instruction.getDebugLoc());
+  auto *probe = new FreezeInst(PoisonValue::get(pending.value->getType()), "", where);
+  probe->setDebugLoc(instruction.getDebugLoc());
+  pending.probe = probe;
   return pending;
 }
 
@@ -81,7 +83,8 @@ SourceMap SourceMap::ofIR(const Module &module) {
   return map;
 }
 
-Expected<SourceMap> SourceMap::ofSource(Module &module, ArrayRef<Function *> functions) {
+Expected<SourceMap> SourceMap::ofSource(Module &module, ArrayRef<Function *> functions,
+                                        Constants constants) {
   SourceMap map;
   map.noteLastLines(module);
   // All inlining comes first: a kernel may call another, whose probes must not be copied.
@@ -95,7 +98,7 @@ Expected<SourceMap> SourceMap::ofSource(Module &module, ArrayRef<Function *> fun
           reached.insert(callee);
   }
   for (Function *function : reached)
-    if (Error error = map.promoteVariables(*function))
+    if (Error error = map.promoteVariables(*function, constants))
       return error;
   return map;
 }
@@ -110,24 +113,28 @@ void SourceMap::noteLastLines(const Module &module) {
       }
 }
 
-Error SourceMap::promoteVariables(Function &function) {
+Error SourceMap::promoteVariables(Function &function, Constants constants) {
   std::vector<Pending> waiting;
   for (Instruction *instruction : to_vector(make_pointer_range(instructions(function))))
     if (std::optional<Pending> pending = probeFor(*instruction))
       waiting.push_back(*pending);
-  if (Error error = runPasses(function, "sroa<preserve-cfg>"))
+  if (Error error = runPasses(function, constants == Constants::Fold ? "sroa<preserve-cfg>,sccp"
+                                                                     : "sroa<preserve-cfg>"))
     return error;
 
   for (const Pending &pending : waiting) {
+    auto *probe = cast_or_null<Instruction>(pending.probe);
+    if (!probe)
+      continue;
     const bool survived = pending.value && !isa<UndefValue>(pending.value);
     if (survived && !pending.variable.empty() && !isa<Constant>(pending.value))
       variables.try_emplace(pending.value, pending.variable);
     if (!survived || pending.meaning.role == Role::Part) {
-      pending.probe->eraseFromParent();
+      probe->eraseFromParent();
       continue;
     }
-    pending.probe->setOperand(0, pending.value);
-    probes[pending.probe] = pending.meaning;
+    probe->setOperand(0, pending.value);
+    probes[probe] = pending.meaning;
   }
   // No line reads a phi that only feeds another, and it is the same variable.
   SmallVector<const PHINode *> named;

@@ -33,12 +33,16 @@ public:
     llvm::StringRef assigns;
   };
 
+  /// Folding also removes the code that a constant condition turns off.
+  enum class Constants : uint8_t { Keep, Fold };
+
   /// For IR that is analyzed as it is given.
   static SourceMap ofIR(const llvm::Module &module);
   /// Inlines the calls of `functions`, which a front end has just made, and runs SROA on them and
   /// on what they still call.
   static llvm::Expected<SourceMap> ofSource(llvm::Module &module,
-                                            llvm::ArrayRef<llvm::Function *> functions);
+                                            llvm::ArrayRef<llvm::Function *> functions,
+                                            Constants constants = Constants::Keep);
 
   bool isSource() const { return slots == nullptr; }
   const Probe *probeOf(const llvm::Value &value) const;
@@ -54,7 +58,7 @@ public:
 
 private:
   void noteLastLines(const llvm::Module &module);
-  llvm::Error promoteVariables(llvm::Function &function);
+  llvm::Error promoteVariables(llvm::Function &function, Constants constants);
 
   llvm::DenseMap<llvm::Value *, Probe> probes;
   llvm::DenseMap<const llvm::Value *, llvm::StringRef> variables;

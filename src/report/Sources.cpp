@@ -28,6 +28,13 @@ std::string pathOf(const DIFile *file, MemoryBufferRef input) {
 
 bool isInput(StringRef path, MemoryBufferRef input) { return path == pathOf(nullptr, input); }
 
+/// The name that the compiler gave the file, unless it leads elsewhere from the working directory.
+std::string shownPath(const DIFile &file, const std::string &path) {
+  SmallString<128> name(file.getFilename());
+  sys::path::remove_dots(name, /*remove_dot_dot=*/true);
+  return !sys::fs::exists(path) || sys::fs::equivalent(name, path) ? std::string(name) : path;
+}
+
 UTF32 takeCharacter(StringRef &text) {
   const UTF8 *next = text.bytes_begin();
   UTF32 character = 0;
@@ -79,17 +86,18 @@ Place Sources::placeOf(const DIFile *file, unsigned line) {
     return {known->second, line};
   const std::string path = pathOf(file, input);
   const auto [entry, isNew] = byPath.try_emplace(path, files.size());
-  if (isNew && file && file->getSource()) {
-    files.push_back({printable(sys::path::remove_leading_dotslash(file->getFilename())),
-                     printableLines(*file->getSource())});
-  } else if (isNew && isInput(path, input)) {
-    files.push_back({printable(input.getBufferIdentifier()), printableLines(input.getBuffer())});
-  } else if (isNew) {
-    files.push_back({printable(sys::path::remove_leading_dotslash(file->getFilename())), {}});
+  if (isNew) {
+    const bool isOwn = isInput(path, input);
+    File &added = files.emplace_back();
+    added.path = printable(isOwn ? input.getBufferIdentifier().str() : shownPath(*file, path));
+    if (file && file->getSource())
+      added.lines = printableLines(*file->getSource());
+    else if (isOwn)
+      added.lines = printableLines(input.getBuffer());
     // A device or a pipe might never end.
-    if (sys::fs::is_regular_file(path))
+    else if (sys::fs::is_regular_file(path))
       if (const auto text = MemoryBuffer::getFile(path))
-        files.back().lines = printableLines((*text)->getBuffer());
+        added.lines = printableLines((*text)->getBuffer());
   }
   return {byNode[file] = entry->second, line};
 }
@@ -119,7 +127,8 @@ bool hasSource(const Function &function, MemoryBufferRef input) {
   if (!function.getSubprogram())
     return false;
   const std::string path = pathOf(function.getSubprogram()->getFile(), input);
-  return isInput(path, input) || sys::fs::is_regular_file(path);
+  return function.getSubprogram()->getSource() || isInput(path, input) ||
+         sys::fs::is_regular_file(path);
 }
 
 } // namespace lanewise::report

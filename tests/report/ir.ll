@@ -7,7 +7,7 @@
 ; CHECK:      strided {{.*}} | %id = call
 ; CHECK-NEXT: uniform {{.*}} | %0 = add i32 %n, 1
 ; CHECK-NEXT: divergent     | %1 = icmp
-; CHECK-NEXT: divergent     | br i1 {{.*}} <- divergent branch
+; CHECK:      divergent     | br i1 {{.*}} <- divergent branch
 ; CHECK:      divergent     | %r = phi
 ; CHECK-NEXT: divergent     | ret i32 %r
 ; CHECK-NEXT:               | }

@@ -28,6 +28,7 @@ kernel void chains(global int *out, global const int *in, int n) {
 // JOIN-NEXT:   get_global_id(0) differs between work-items
 
 // RUN: lanewise analyze %s --why 9 | FileCheck %s --check-prefix=LOOP
+// RUN: lanewise analyze %s --why %%steps | FileCheck %s --check-prefix=LOOP
 // LOOP: 'steps' is used after the loop on line 7, which work-items leave in different iterations
 // LOOP: why.cl:7: while
 // LOOP: why.cl:2: int i

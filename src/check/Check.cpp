@@ -1,0 +1,101 @@
+#include "check/Check.h"
+
+#include "check/Describe.h"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace lanewise::check {
+namespace {
+
+/// A function that promises something about its result is not inlined, or the promise would be
+/// lost. So that the rules still see into it, each call is repeated on a copy that promises
+/// nothing.
+void exposePromisedCalls(Module &module) {
+  SmallDenseMap<Function *, Function *> copies;
+  for (Function *function : to_vector(make_pointer_range(module)))
+    if (!function->isDeclaration() && (function->hasFnAttribute(alwaysUniformAttribute) ||
+                                       function->hasFnAttribute(Attribute::NoDivergenceSource))) {
+      ValueToValueMapTy map;
+      Function *copy = copies[function] = CloneFunction(function, map);
+      copy->removeFnAttr(alwaysUniformAttribute);
+      copy->removeFnAttr(Attribute::NoDivergenceSource);
+    }
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallInst>(&instruction))
+        if (Function *copy = copies.lookup(call->getCalledFunction())) {
+          auto *repeated = cast<CallInst>(call->clone());
+          repeated->setCalledFunction(copy);
+          repeated->removeFnAttr(alwaysUniformAttribute);
+          repeated->removeFnAttr(Attribute::NoDivergenceSource);
+          repeated->insertBefore(call->getIterator());
+        }
+}
+
+/// In a file without kernels, each function is checked as if a host launched it.
+std::vector<Function *> entryPointsOf(Module &module) {
+  std::vector<Function *> functions = kernelsOf(module);
+  if (functions.empty())
+    for (Function &function : module)
+      if (!function.isDeclaration())
+        functions.push_back(&function);
+  return functions;
+}
+
+/// The same for all the copies that inlining has made of an instruction.
+using Site = std::tuple<const Rule *, const DIFile *, unsigned, unsigned, uint32_t>;
+
+Site siteOf(const Rule *rule, const Instruction &instruction) {
+  const uint32_t offset = originOf(instruction).value_or(SpirvOrigin()).offset;
+  const DILocation *place = instruction.getDebugLoc();
+  return place ? Site(rule, place->getFile(), place->getLine(), place->getColumn(), offset)
+               : Site(rule, nullptr, 0, 0, offset);
+}
+
+} // namespace
+
+Expected<std::vector<Finding>> checkModule(Module &module, MemoryBufferRef input, bool isCompiled,
+                                           const Options &options) {
+  const std::vector<Function *> functions = entryPointsOf(module);
+  exposePromisedCalls(module);
+  Expected<report::SourceMap> map =
+      report::SourceMap::ofSource(module, functions, report::SourceMap::Constants::Fold);
+  if (!map)
+    return map.takeError();
+
+  std::vector<report::File> files;
+  report::Sources sources(input, files);
+  std::vector<std::pair<Site, Finding>> found;
+  std::set<Site> acquitted;
+  for (Function *function : functions) {
+    const bool isLaunched = isKernel(*function);
+    function->setCallingConv(CallingConv::SPIR_KERNEL);
+    EntryPoint entry(*function, options.localSize, isCompiled);
+    for (const Rule *rule : allRules())
+      if (options.levelOf(*rule) != Level::Off)
+        for (const BasicBlock *block : depth_first(function))
+          for (const Instruction &instruction : *block)
+            rule->visit(instruction, entry);
+
+    for (const auto &[rule, instruction] : entry.acquittals)
+      acquitted.insert(siteOf(rule, *instruction));
+    Describer describer(entry, *map, sources, files);
+    for (const Claim &claim : entry.claims)
+      if (!describer.isSuppressed(claim) && (isLaunched || describer.holdsForAnyCaller(claim)))
+        found.emplace_back(siteOf(claim.rule, *claim.instruction),
+                           describer.describe(claim, options.levelOf(*claim.rule)));
+  }
+
+  std::vector<Finding> findings;
+  for (auto &[site, finding] : found)
+    if (!acquitted.contains(site))
+      findings.push_back(std::move(finding));
+  mergeFindings(findings);
+  return findings;
+}
+
+} // namespace lanewise::check

@@ -1,0 +1,29 @@
+#include "check/Finding.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+
+using namespace llvm;
+
+namespace lanewise::check {
+
+void mergeFindings(std::vector<Finding> &findings) {
+  std::map<std::tuple<std::string, unsigned, unsigned, StringRef>, Finding> merged;
+  for (const Finding &finding : findings) {
+    const auto &[file, line, column] = finding.remark.location;
+    Finding &first =
+        merged.try_emplace({file, line, column, finding.rule->name}, finding).first->second;
+    first.undecorated.insert(finding.undecorated.begin(), finding.undecorated.end());
+  }
+  findings.clear();
+  append_range(findings, make_second_range(merged));
+}
+
+std::string fingerprintOf(const Finding &finding) {
+  std::string code = finding.remark.source;
+  llvm::erase_if(code, isSpace);
+  return code;
+}
+
+} // namespace lanewise::check

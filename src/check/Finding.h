@@ -1,0 +1,47 @@
+// What `check` has to say, free of IR. Every string is printable UTF-8.
+#pragma once
+
+#include "check/Rule.h"
+#include "support/Diagnostic.h"
+
+#include <set>
+#include <vector>
+
+namespace lanewise::check {
+
+/// Words about a place. The column counts bytes, from 1.
+struct Remark {
+  SourceLocation location;
+  /// The line at that place; empty if it cannot be read.
+  std::string source;
+  std::string text;
+};
+
+struct Finding {
+  const Rule *rule = nullptr;
+  Level level = Level::Off;
+  Remark remark;
+  /// The first entry point in which it was found.
+  std::string entryPoint;
+  /// The calls that lead to the place, and then the chain of causes.
+  std::vector<Remark> notes;
+  std::string hint;
+  /// The ids of a SPIR-V module that lack the NonUniform decoration.
+  std::set<uint32_t> undecorated;
+};
+
+/// Of all the files of one run.
+struct Results {
+  unsigned files = 0;
+  std::vector<Finding> findings;
+  /// Why files could not be checked.
+  std::vector<Remark> errors;
+};
+
+/// Sorts by place, and keeps the first of those that share a rule and a place.
+void mergeFindings(std::vector<Finding> &findings);
+
+/// The line without what a formatter would change, which names a finding as its file is edited.
+std::string fingerprintOf(const Finding &finding);
+
+} // namespace lanewise::check

@@ -1,0 +1,188 @@
+// The graph is the function's, less the edges that work-items may take without being missed.
+#include "check/Presence.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace lanewise::check {
+namespace {
+
+constexpr unsigned none = ~0U;
+
+bool meetsOthers(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  return call && call->isConvergent();
+}
+
+bool acts(const Instruction &instruction) {
+  return instruction.mayHaveSideEffects() && !instruction.isLifetimeStartOrEnd();
+}
+
+bool isOnlyExit(const BasicBlockEdge &edge, const Cycle *cycle) {
+  if (!cycle || cycle->contains(edge.getEnd()))
+    return false;
+  SmallVector<BasicBlock *> exits;
+  cycle->getExitBlocks(exits);
+  return exits.size() == 1;
+}
+
+} // namespace
+
+Presence::Presence(const Function &function, Returned returned) : nodes(1) {
+  cycles.compute(const_cast<Function &>(function));
+  for (const BasicBlock *block : post_order(&function)) {
+    nodeOf[block] = nodes.size();
+    nodes.push_back({block});
+  }
+  for (Node &node : drop_begin(nodes)) {
+    if (isa<ReturnInst>(node.block->getTerminator()))
+      node.successors.push_back(exit);
+    for (const BasicBlock *successor : successors(node.block))
+      node.successors.push_back(nodeOf.at(successor));
+  }
+  dropAborts();
+  if (returned == Returned::Excused)
+    dropReturns(function);
+  endEndlessCycles();
+  findDeciders();
+}
+
+std::vector<SmallVector<unsigned, 2>> Presence::predecessors() const {
+  std::vector<SmallVector<unsigned, 2>> lists(nodes.size());
+  for (const auto [index, node] : enumerate(nodes))
+    for (const unsigned successor : node.successors)
+      lists[successor].push_back(index);
+  return lists;
+}
+
+std::vector<bool> Presence::leadingTo(function_ref<bool(unsigned)> isGoal) const {
+  const auto before = predecessors();
+  std::vector<bool> leads(nodes.size());
+  SmallVector<unsigned> work(make_filter_range(seq<unsigned>(nodes.size()), isGoal));
+  while (!work.empty())
+    if (const unsigned node = work.pop_back_val(); !leads[node]) {
+      leads[node] = true;
+      append_range(work, before[node]);
+    }
+  return leads;
+}
+
+/// A trap, a failed assertion or an impossible case ends the whole launch.
+void Presence::dropAborts() {
+  const std::vector<bool> aborts =
+      leadingTo([&](unsigned node) { return node != exit && nodes[node].successors.empty(); });
+  const std::vector<bool> goesOn = leadingTo([&](unsigned node) {
+    return node == exit || !aborts[node] || cycles.getCycle(nodes[node].block);
+  });
+  for (const auto [index, node] : enumerate(nodes))
+    if (goesOn[index])
+      erase_if(node.successors, [&](unsigned successor) { return !goesOn[successor]; });
+}
+
+/// Work-items that take an edge have as good as returned if they meet nobody any more, and do
+/// nothing that the others do afterwards too.
+void Presence::dropReturns(const Function &function) {
+  const auto leadingToAny = [&](bool (*test)(const Instruction &)) {
+    return leadingTo(
+        [&](unsigned node) { return node != exit && any_of(*nodes[node].block, test); });
+  };
+  const std::vector<bool> willMeet = leadingToAny(meetsOthers), willAct = leadingToAny(acts);
+  const DominatorTree dominators(const_cast<Function &>(function));
+  const auto returns = [&](const BasicBlock *from, unsigned to) {
+    if (willMeet[to] || !willAct[to])
+      return !willMeet[to];
+    const BasicBlockEdge edge(from, nodes[to].block);
+    if (isOnlyExit(edge, cycles.getCycle(from)))
+      return false;
+    SmallSetVector<unsigned, 8> reached;
+    reached.insert(to);
+    for (size_t next = 0; next < reached.size(); ++next) {
+      const unsigned node = reached[next];
+      if (willAct[node] && !dominators.dominates(edge, nodes[node].block))
+        return false;
+      if (willAct[node])
+        reached.insert_range(nodes[node].successors);
+    }
+    return true;
+  };
+  for (Node &node : nodes)
+    if (any_of(node.successors, [&](unsigned successor) { return willMeet[successor]; }))
+      erase_if(node.successors, [&](unsigned to) { return returns(node.block, to); });
+}
+
+/// Post-dominance needs a path to the exit. Where a cycle has none, one iteration stands for all.
+void Presence::endEndlessCycles() {
+  for (Node &node : drop_begin(nodes))
+    if (node.successors.empty())
+      node.successors.push_back(exit);
+  const std::vector<bool> ends = leadingTo([](unsigned node) { return node == exit; });
+  for (const auto [index, node] : enumerate(nodes))
+    if (const Cycle *cycle = ends[index] ? nullptr : cycles.getCycle(node.block)) {
+      while (cycle->getParentCycle())
+        cycle = cycle->getParentCycle();
+      replace(node.successors, nodeOf.at(cycle->getHeader()), exit);
+    }
+}
+
+/// Post-dominators are found as in Cooper, Harvey and Kennedy, "A Simple, Fast Dominance
+/// Algorithm".
+void Presence::findDeciders() {
+  auto unvisited = predecessors();
+  std::vector<unsigned> rank(nodes.size(), none), postOrder;
+  for (SmallVector<unsigned> path{exit}; !path.empty();) {
+    if (auto &left = unvisited[path.back()]; left.empty()) {
+      rank[path.back()] = postOrder.size();
+      postOrder.push_back(path.pop_back_val());
+    } else if (const unsigned next = left.pop_back_val(); rank[next] == none) {
+      rank[next] = 0;
+      path.push_back(next);
+    }
+  }
+
+  std::vector<unsigned> parent(nodes.size(), none);
+  parent[exit] = exit;
+  const auto commonAncestor = [&](unsigned a, unsigned b) {
+    while (a != b)
+      rank[a] < rank[b] ? a = parent[a] : b = parent[b];
+    return a;
+  };
+  for (bool changed = true; std::exchange(changed, false);)
+    for (const unsigned node : drop_begin(reverse(postOrder))) {
+      unsigned common = none;
+      for (const unsigned successor : nodes[node].successors)
+        if (parent[successor] != none)
+          common = common == none ? successor : commonAncestor(common, successor);
+      changed |= std::exchange(parent[node], common) != common;
+    }
+
+  for (const unsigned node : postOrder)
+    for (unsigned dependent : nodes[node].successors)
+      for (; parent[dependent] != none && dependent != parent[node]; dependent = parent[dependent])
+        nodes[dependent].deciders.push_back(node);
+}
+
+const BasicBlock *Presence::partingBefore(const BasicBlock &block, Scope scope,
+                                          const Uniformity &uniformity) const {
+  SmallSetVector<unsigned, 8> deciders(from_range, nodes[nodeOf.at(&block)].deciders);
+  for (size_t next = 0; next < deciders.size(); ++next) {
+    const Node &node = nodes[deciders[next]];
+    if (uniformity.branchScope(*node.block) < scope)
+      return node.block;
+    deciders.insert_range(node.deciders);
+  }
+  return nullptr;
+}
+
+bool Presence::leavesCycleOf(const BasicBlock &parting, const BasicBlock &block) const {
+  const Cycle *cycle = cycles.getCycle(&parting);
+  while (cycle && !cycle->contains(&block))
+    cycle = cycle->getParentCycle();
+  return cycle && any_of(successors(&parting),
+                         [&](const BasicBlock *next) { return !cycle->contains(next); });
+}
+
+} // namespace lanewise::check

@@ -1,0 +1,122 @@
+// lanewise check
+#include "check/Baseline.h"
+#include "check/Writers.h"
+#include "cli/Command.h"
+#include "driver/Check.h"
+#include "support/Files.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+std::string counted(size_t count, StringRef noun) {
+  return utostr(count) + " " + noun.str() + (count == 1 ? "" : "s");
+}
+
+class CheckCommand : public Command {
+public:
+  void declare(Flags &flags) override {
+    flags.files(options.paths, "Files, and folders to search; - is LLVM IR on standard input");
+    flags.language(options.source);
+    flags.choice("--format", format, {"text", "json", "sarif"}, "What to write");
+    flags.text("-o", output, "Write to a file, not to standard output");
+    flags.list("--level", levels, "RULE=error, RULE=warning or RULE=off; RULE may be 'all'");
+    flags.list("--exclude", options.excluded, "Skip names or paths like this in folders");
+    flags.text("--baseline", baselinePath, "Leave out the findings that this file lists");
+    flags.text("--write-baseline", newBaselinePath, "List all findings in this file instead");
+    flags.localSize(options.rules.localSize);
+    flags.count("-j,--jobs", options.jobs, "How many files to check at once");
+    flags.example("lanewise check shaders/ --level poison-argument=error");
+  }
+
+  Expected<ExitStatus> run() override {
+    if (Error error = setLevels())
+      return error;
+    if (!baselinePath.empty() && !newBaselinePath.empty())
+      return usageError("--baseline and --write-baseline do not go together");
+    check::Baseline baseline;
+    if (!baselinePath.empty())
+      if (Error error = check::Baseline::read(baselinePath).moveInto(baseline))
+        return error;
+
+    Expected<check::Results> results = checkFiles(options, showProgress);
+    if (!results)
+      return results.takeError();
+    for (const check::Remark &error : results->errors)
+      printErrors(errorAt(error.location, error.text), errs());
+    if (!newBaselinePath.empty())
+      return writeBaseline(*results);
+    baseline.removeKnown(results->findings);
+    if (Error error = write(*results))
+      return error;
+    if (errs().is_displayed())
+      errs() << counted(results->findings.size(), "finding") << " in "
+             << counted(results->files, "file") << '\n';
+    if (!results->errors.empty())
+      return ExitStatus::BadInput;
+    return results->findings.empty() ? ExitStatus::Fine : ExitStatus::Findings;
+  }
+
+private:
+  static void showProgress(size_t done, size_t total) {
+    if (errs().is_displayed() && total > 1)
+      errs() << "\r\x1b[K" +
+                    (done == total ? "" : "checked " + utostr(done) + " of " + utostr(total));
+  }
+
+  Error setLevels() {
+    for (const std::string &setting : levels) {
+      const auto [name, word] = StringRef(setting).split('=');
+      const check::Rule *rule = check::ruleNamed(name);
+      if (!rule && name != "all")
+        return usageError(
+            "--level: no rule is named '" + name + "'; there are: " +
+            join(map_range(check::allRules(), [](auto *each) { return each->name; }), ", "));
+      const std::optional<check::Level> level = check::levelNamed(word);
+      if (!level)
+        return usageError("--level: '" + setting + "' does not end in =error, =warning or =off");
+      for (const check::Rule *each : rule ? ArrayRef(rule) : check::allRules())
+        options.rules.levels[each] = *level;
+    }
+    return Error::success();
+  }
+
+  Expected<ExitStatus> writeBaseline(const check::Results &results) const {
+    if (!results.errors.empty())
+      return errorAt({newBaselinePath}, "not written, as it would lack the files above");
+    if (Error error = check::Baseline::write(newBaselinePath, results.findings))
+      return error;
+    errs() << newBaselinePath << " lists " << counted(results.findings.size(), "finding") << '\n';
+    return ExitStatus::Fine;
+  }
+
+  Error write(const check::Results &results) const {
+    // An empty report in a file's place would read as a clean one.
+    if (results.files == 0 && output != "-")
+      return Error::success();
+    return writeFile(output, [&](raw_ostream &out) {
+      out.enable_colors(output == "-" && outs().has_colors());
+      StringSwitch<decltype(&check::writeText)>(format)
+          .Case("json", check::writeJson)
+          .Case("sarif", check::writeSarif)
+          .Default(check::writeText)(results, out);
+      return Error::success();
+    });
+  }
+
+  CheckOptions options;
+  std::vector<std::string> levels;
+  std::string baselinePath, newBaselinePath;
+  std::string format = "text";
+  std::string output = "-";
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeCheckCommand() { return std::make_unique<CheckCommand>(); }
+
+} // namespace lanewise
