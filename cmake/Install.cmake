@@ -15,7 +15,7 @@ install(DIRECTORY include/lanewise DESTINATION include)
 install(EXPORT lanewise NAMESPACE lanewise:: FILE lanewiseTargets.cmake DESTINATION ${package})
 
 configure_file(cmake/lanewiseConfig.cmake.in lanewiseConfig.cmake @ONLY)
-write_basic_package_version_file(lanewiseConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(lanewiseConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/lanewiseConfig.cmake
   ${PROJECT_BINARY_DIR}/lanewiseConfigVersion.cmake DESTINATION ${package})
 

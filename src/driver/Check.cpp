@@ -42,7 +42,8 @@ Error addFolder(const std::string &folder, ArrayRef<GlobPattern> excluded,
       continue;
     if (sys::fs::get_file_type(path, /*Follow=*/false) == sys::fs::file_type::directory_file)
       errors = joinErrors(std::move(errors), addFolder(path, excluded, files));
-    else if (expectedToOptional(languageOf({path, std::nullopt, {}})) && sys::fs::is_regular_file(path))
+    else if (expectedToOptional(languageOf({path, std::nullopt, {}})) &&
+             sys::fs::is_regular_file(path))
       files.insert(sys::path::remove_leading_dotslash(path).str());
   }
   if (code)

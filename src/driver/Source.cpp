@@ -14,7 +14,6 @@
 using namespace llvm;
 
 namespace lanewise {
-namespace {
 
 Expected<Language> languageOf(const SourceOptions &options) {
   if (options.language)
@@ -34,6 +33,8 @@ Expected<Language> languageOf(const SourceOptions &options) {
                  "the extension is not .cl, .mlir, .spv, .spvasm, a GLSL stage, .ll or .bc; name the language with -x: " +
                      languageNames());
 }
+
+namespace {
 
 Expected<std::unique_ptr<Module>> readShaderOrKernel(MemoryBufferRef input, const Program &program,
  const SourceOptions &options, Form form, raw_ostream &warnings) {

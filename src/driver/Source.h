@@ -61,6 +61,9 @@ enum class Form {
   KernelIR,
 };
 
+/// From the options, else from the extension.
+llvm::Expected<Language> languageOf(const SourceOptions &options);
+
 /// Warnings go to `warnings`.
 llvm::Expected<Program> loadProgram(const SourceOptions &options, Form form,
                                     llvm::raw_ostream &warnings);

@@ -12,7 +12,7 @@ set_target_properties(lanewise_api PROPERTIES
   OUTPUT_NAME lanewise
   EXPORT_NAME lanewise
   VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/Api.map)
 
 add_library(lanewise_plugin MODULE Plugin.cpp)
