@@ -1,7 +1,7 @@
 // Every device gets the same launch, and --repeat does not add up the launches' effects.
 // DEFINE: %{run} = lanewise run %s --global 4,2 --local 2,1 --offset 10,0 --arg sums=iota:8 \
 // DEFINE:   --arg weights=iota:2 --arg shared=local:8 --print sums --repeat 3
-// RUN: for device in interp opencl cpu; do \
+// RUN: for device in interp opencl vulkan cpu; do \
 // RUN:   %{run} --on $device 2> %t | xargs | grep -x '11 11 15 15 16 16 20 20' || exit 1; \
 // RUN:   FileCheck %s < %t || exit 1; done
 // CHECK: best {{[0-9.]+}} ms, median {{[0-9.]+}} ms, worst {{[0-9.]+}} ms, of 3 launches
