@@ -1,4 +1,4 @@
-"""Configures lit. Every .cl, .ll, .mlir and .test file outside an Inputs folder is a test."""
+"""Configures lit. Every .cl, .cu, .ll, .mlir and .test file outside an Inputs folder is a test."""
 
 import os
 
@@ -9,7 +9,7 @@ shared = os.path.abspath(lit_config.params["shared"])
 
 config.name = "lanewise"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".cl", ".ll", ".mlir", ".test"]
+config.suffixes = [".cl", ".cu", ".ll", ".mlir", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "tests", "lit")

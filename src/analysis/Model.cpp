@@ -235,6 +235,13 @@ Scope Model::scopeOfRead(const Instruction &reader, const Value &address, Scope 
     return Scope::None;
   if (isReadOnly(*address.getType()))
     return sharing;
+  // Nobody writes while the whole work-group reads between two barriers.
+  const auto isBarrier = [](const Instruction *next) {
+    return next && isBuiltinCall(*next, BuiltinId::Barrier);
+  };
+  if (sharing == Scope::WorkGroup && isa<LoadInst>(reader) && isBarrier(reader.getPrevNode()) &&
+      isBarrier(reader.getNextNode()))
+    return sharing;
   if (reader.isAtomic() || (!assumesNoRaces && (reader.isVolatile() || synchronizesByAtomics())))
     return Scope::Subgroup;
   return sharing;

@@ -127,6 +127,8 @@ Fact Engine::refinedInstruction(ItemId id) {
       return operands[0];
     if (std::exchange(hasExemptLanes, false))
       bounds.atMost = Scope::None;
+  } else if (isBuiltinCall(instruction, BuiltinId::SubGroupShuffle) && operands[1].isUniform()) {
+    bounds.atLeast = Scope::Subgroup;
   } else if (call && !call->getType()->isVoidTy() && bounds.apply(scope) != Scope::Dispatch) {
     returned = resultOfCall(*call);
     bounds.atLeast = std::max(bounds.atLeast, returned ? returned->scope : Scope::None);

@@ -105,6 +105,36 @@ Expected<HostArray> parseBuffer(const Parameter &parameter, unsigned position, S
   return array;
 }
 
+/// A variable keeps its first value where the text ends, and may be given as numbers.
+Expected<HostArray> parseVariable(const Parameter &parameter, unsigned position, StringRef text) {
+  const ElementLayout layout = ElementLayout::of(parameter);
+  Expected<HostArray> array = HostArray::allocate(layout, {parameter.variableBytes / layout.bytes});
+  if (!array)
+    return array;
+  copy(parameter.initialValue, reinterpret_cast<char *>(array->bytes().data()));
+  const auto tooMuch = [&] {
+    return createStringError("the variable has only " + Twine(parameter.variableBytes) + " bytes");
+  };
+  if (text.starts_with("@") || text.contains(':') || (!parameter.scalar && !text.empty())) {
+    Expected<HostArray> given = parseBuffer(parameter, position, text);
+    if (!given)
+      return given;
+    if (given->bytes().size() > parameter.variableBytes)
+      return tooMuch();
+    copy(given->bytes(), array->bytes().begin());
+  } else if (!text.empty()) {
+    for (const auto [index, part] : enumerate(split(text, ','))) {
+      if (index == array->scalarCount())
+        return tooMuch();
+      Expected<uint64_t> bits = parseScalar(part.trim(), layout.scalar);
+      if (!bits)
+        return bits.takeError();
+      array->setScalar(index, *bits);
+    }
+  }
+  return array;
+}
+
 Error parseArgument(const Parameter &parameter, unsigned position, StringRef text,
                     HostArgument &argument) {
   if (parameter.kind == Parameter::Value)
@@ -115,6 +145,8 @@ Error parseArgument(const Parameter &parameter, unsigned position, StringRef tex
     return parseImage(parameter, text,
                       [&](HostArray &array, StringRef fill) { fillArray(array, fill, position); })
         .moveInto(argument.array);
+  if (parameter.variableBytes != 0)
+    return parseVariable(parameter, position, text).moveInto(argument.array);
   if (parameter.kind != Parameter::LocalBuffer)
     return parseBuffer(parameter, position, text).moveInto(argument.array);
   const auto [word, size] = text.split(':');
@@ -152,7 +184,7 @@ Expected<std::vector<StringRef>> valuesInOrder(const Signature &signature,
   }
   std::vector<std::string> missing;
   for (auto [parameter, value] : zip(signature.parameters, values))
-    if (value.empty() && !bufferMeasuredBy(signature, parameter))
+    if (value.empty() && parameter.variableBytes == 0 && !bufferMeasuredBy(signature, parameter))
       missing.push_back(describe(parameter));
   if (!missing.empty())
     return usageError("kernel '" + signature.name + "' is missing an --arg for " +

@@ -129,6 +129,7 @@ Expected<report::Report> analyze(const AnalyzeOptions &options, const report::Se
   SourceOptions source = options.source;
   // For the names of variables.
   source.flags.emplace_back("-g");
+  source.kernel = options.kernel;
   Expected<Program> program = loadProgram(source, Form::AsGiven, warnings);
   if (!program)
     return program.takeError();

@@ -13,6 +13,7 @@
 #include "transform/Inline.h"
 #include "transform/Passes.h"
 #include "vectorize/Vectorize.h"
+#include "transform/Warps.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
@@ -79,6 +80,8 @@ Expected<std::unique_ptr<Module>> prepareForCpu(const Function &original, Target
     return error;
   cpu::dropVolatileFromPrivateIntegers(kernel);
   cantFail(runPasses(*module, "globaldce,function(sroa,dce)"));
+  if (Error error = lowerWarps(kernel, {}))
+    return error;
   if (Error error = cpu::checkMemoryLimits(kernel))
     return error;
   if (Error error = checkImagesCanRun(kernel))

@@ -10,10 +10,18 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
+void emulateWarps(const Function &kernel, spirv::Profile &profile) {
+  if (isCudaKernel(kernel))
+    profile.forbidden.insert(spv::Capability::GroupNonUniformShuffle);
+}
+
 Expected<std::unique_ptr<Executable>> compileAndLoad(const Function &kernel,
                                                      const std::shared_ptr<VulkanDevice> &device,
                                                      ImageFormats formats) {
-  Expected<SpirvModule> module = compileToSpirv(kernel, device->profile(), formats);
+  spirv::Profile profile = device->profile();
+  if (device->subgroupSize() != warpSize && !device->canRequire(warpSize))
+    emulateWarps(kernel, profile);
+  Expected<SpirvModule> module = compileToSpirv(kernel, profile, formats);
   if (!module)
     return module.takeError();
   return loadVulkanKernel(device, module->words, module->kernels.front());
@@ -89,6 +97,8 @@ Expected<std::unique_ptr<Executable>> loadOnOpenCLAsSpirv(const Function &kernel
   Expected<spirv::Profile> profile = openCLProfile(deviceName);
   if (!profile)
     return profile.takeError();
+  // OpenCL has no portable way to ask which sizes of subgroups a device has.
+  emulateWarps(kernel, *profile);
   Expected<SpirvModule> module = compileToSpirv(kernel, *profile);
   if (!module)
     return module.takeError();

@@ -8,6 +8,7 @@
 #include "ir/KernelIR.h"
 #include "ir/Verifier.h"
 #include "support/Files.h"
+#include "frontend/cuda/Cuda.h"
 
 #include <llvm/Support/Path.h>
 
@@ -21,6 +22,8 @@ Expected<Language> languageOf(const SourceOptions &options) {
   const std::string extension = sys::path::extension(options.path).lower();
   if (extension == ".cl")
     return Language::OpenCL;
+  if (extension == ".cu" || extension == ".cuh")
+    return Language::CUDA;
   if (extension == ".mlir")
     return Language::MLIR;
   if (extension == ".spv" || extension == ".spvasm")
@@ -30,7 +33,7 @@ Expected<Language> languageOf(const SourceOptions &options) {
   if (extension == ".ll" || extension == ".bc" || options.path == "-")
     return Language::LLVM;
   return errorAt({options.path},
-                 "the extension is not .cl, .mlir, .spv, .spvasm, a GLSL stage, .ll or .bc; name the language with -x: " +
+                 "the extension is not .cl, .cu, .mlir, .spv, .spvasm, a GLSL stage, .ll or .bc; name the language with -x: " +
                      languageNames());
 }
 
@@ -60,6 +63,8 @@ Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOption
   const MemoryBufferRef input(bytes, name);
   if (program.language == Language::OpenCL)
     return compileOpenCL(input, options.flags, *program.context, warnings);
+  if (program.language == Language::CUDA)
+    return compileCuda(input, options.flags, options.kernel, *program.context, warnings);
   if (program.language == Language::MLIR)
     return compileMlir(input, *program.context);
   if (program.language == Language::SPIRV || program.language == Language::GLSL)
@@ -97,6 +102,8 @@ Error toKernelIR(Program &program, Form form, StringRef kernel) {
 std::optional<Language> languageNamed(StringRef name) {
   if (name == "cl")
     return Language::OpenCL;
+  if (name == "cuda")
+    return Language::CUDA;
   if (name == "mlir")
     return Language::MLIR;
   if (name == "spirv")
@@ -108,7 +115,7 @@ std::optional<Language> languageNamed(StringRef name) {
   return std::nullopt;
 }
 
-std::string languageNames() { return "cl, glsl, ir, mlir, spirv"; }
+std::string languageNames() { return "cl, cuda, glsl, ir, mlir, spirv"; }
 
 SourceLocation Program::locate(const Instruction &instruction) const {
   const auto found = positions.find(&instruction);

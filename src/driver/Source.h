@@ -17,7 +17,7 @@
 
 namespace lanewise {
 
-enum class Language { OpenCL, LLVM, MLIR, SPIRV, GLSL };
+enum class Language { OpenCL, LLVM, MLIR, SPIRV, GLSL, CUDA };
 
 /// The language that a value of `-x` stands for, and those values as a list for messages.
 std::optional<Language> languageNamed(llvm::StringRef name);

@@ -17,6 +17,8 @@
 #include "transform/Inline.h"
 #include "transform/Normalize.h"
 #include "transform/Passes.h"
+#include "transform/Warps.h"
+#include "transform/AddressSpaces.h"
 
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -103,12 +105,23 @@ private:
     });
   }
 
+  Error lowerCuda(Function &kernel) const {
+    if (!isCudaKernel(kernel))
+      return Error::success();
+    cantFail(runPasses(kernel, "sroa,early-cse,simplifycfg"));
+    return lowerWarps(kernel, {.warps = profile.allows(spv::Capability::GroupNonUniformBallot) &&
+                                        profile.allows(spv::Capability::GroupNonUniformShuffle),
+                               .exits = false});
+  }
+
   Error optimize() {
     for (Function &function : module)
       if (!function.hasLocalLinkage()) {
         spirv::returnAtTraps(function);
         spirv::widenImageData(function);
       }
+    if (Error error = forEachFunction([&](Function &kernel) { return lowerCuda(kernel); }))
+      return error;
     for (Function *kernel : profile.isVulkan() ? kernelsOf(module) : std::vector<Function *>()) {
       Expected<spirv::KernelInterface> interface = spirv::bindValues(*kernel);
       if (!interface)
@@ -140,7 +153,7 @@ private:
             return spirv::lowerShaderQueries(function, interfaceOf(function), facts.rowWorkGroups);
           if (usesSubgroups && isKernel(function))
             spirv::markWholeSubgroups(function);
-          spirv::resolveGenericPointers(function);
+          inferAddressSpaces(function);
           spirv::lowerKernelQueries(function);
           return Error::success();
         }))

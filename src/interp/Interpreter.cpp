@@ -83,6 +83,7 @@ public:
     if (Error error = checkImageArguments(signature, arguments))
       return std::move(error);
     Dispatch dispatch{code, kernel.getDataLayout(), options, memory, range, *local, arguments};
+    dispatch.excusesExits = isCudaKernel(kernel);
     for (auto [index, argument] : enumerate(arguments))
       if (Error error = bind(index, argument, dispatch.arguments.emplace_back()))
         return std::move(error);

@@ -68,7 +68,7 @@ Instance Subgroup::instance() const {
 Error Subgroup::checkSameBarrier(const Subgroup &other) const {
   const Step &barrier = frames.back().current();
   const bool sameCall = !other.isFinished() && &other.frames.back().current() == &barrier;
-  if (sameCall && other.instance() == instance())
+  if ((sameCall && other.instance() == instance()) || (other.isFinished() && dispatch.excusesExits))
     return Error::success();
   const std::string instead =
       other.isFinished() ? "has returned"
@@ -82,6 +82,7 @@ Error Subgroup::checkSameBarrier(const Subgroup &other) const {
 
 Error Subgroup::start() {
   blocksRun = 0;
+  missed.assign(size, {});
   return call(dispatch.code.routines.front(), {maxUIntN(size)},
               [&](unsigned index, unsigned) { return Datum(dispatch.arguments[index]); });
 }
@@ -134,13 +135,10 @@ Error Subgroup::runStep(const Step &step) {
     return call(*step.callee, active(),
                 [&](unsigned index, unsigned lane) { return operandOf(step, index, lane); });
 
-  if (step.row && step.row->convergence == Scope::WorkGroup) {
-    if (const Lanes absent{maxUIntN(size) & ~active().mask}; !absent.empty())
-      return errorAt(locationOf(step), "divergent barrier: " + itemName(globalId(*active())) +
-                                           " reaches it without " + itemName(globalId(*absent)));
-    atBarrier = true;
-    return Error::success();
-  }
+  if (step.row && step.row->convergence == Scope::WorkGroup)
+    return runBarrier(step);
+  if (step.row && step.row->id == BuiltinId::WarpMask)
+    return runWarpMask(step);
   if (step.row && step.row->kind == BuiltinKind::Subgroup) {
     runCollective(step);
     return finishStep();
@@ -221,7 +219,9 @@ Error Subgroup::enterNextBlock() {
     return runPhis();
   }
   frames.pop_back();
-  return frames.empty() ? Error::success() : finishStep();
+  if (frames.empty())
+    return Error::success();
+  return active().empty() ? enterNextBlock() : finishStep();
 }
 
 /// All phis read before any writes.

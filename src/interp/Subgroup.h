@@ -1,5 +1,5 @@
-// One subgroup's run through a kernel. Subgroup.cpp has its control flow, Effects.cpp memory and
-// calls, Collectives.cpp the exchanges between lanes, and Checks.cpp the tests of claims.
+// One subgroup's run through a kernel. Subgroup.cpp has its control flow, Barriers.cpp who must be
+// where, Effects.cpp memory and calls, Collectives.cpp the exchanges between lanes, and Checks.cpp the tests of claims.
 #pragma once
 
 #include "interp/Code.h"
@@ -40,6 +40,8 @@ struct Dispatch {
   std::vector<llvm::SmallVector<Scalar, 1>> arguments = {};
   Size3 group = {};
   Witnesses witnesses = Witnesses();
+  /// CUDA's rule: a barrier does not wait for work-items that exit.
+  bool excusesExits = false;
 
   unsigned subgroupCount() const { return llvm::divideCeil(volume(local), options.subgroupSize); }
 };
@@ -123,6 +125,11 @@ private:
   llvm::Error runTerminator(const Step &step);
   llvm::Error runStep(const Step &step);
   llvm::Error finishStep();
+  llvm::Error runBarrier(const Step &step);
+  llvm::Error runToExit(Lanes lanes);
+  llvm::Error runWarpMask(const Step &step);
+  llvm::Error checkNoneMissed() const;
+  llvm::Error describeMiss(unsigned lane) const;
 
   llvm::Error runLane(const Step &step, unsigned lane, Operands in, Result out);
   llvm::Error runAtomic(const llvm::Instruction &atomic, unsigned lane, Operands in, Result out);
@@ -152,6 +159,9 @@ private:
   std::vector<std::vector<Scalar>> registers;
   uint64_t blocksRun = 0;
   bool atBarrier = false;
+  /// For each lane, the first barrier or mask that it missed, and a lane that was there. In CUDA
+  /// that is allowed, if it exits without coming to another.
+  std::vector<std::pair<const Step *, unsigned>> missed;
   /// The number of the current block's instance, once a claim has needed it.
   std::optional<unsigned> instanceNumber;
 };

@@ -45,6 +45,13 @@ llvm::Expected<llvm::Function *> findKernel(llvm::Module &module, llvm::StringRe
 std::optional<Size3> requiredLocalSize(const llvm::Function &kernel);
 std::optional<unsigned> requiredSubgroupSize(const llvm::Function &kernel);
 
+/// Metadata on a kernel that has CUDA's rules: a subgroup is a warp, a barrier or a mask does not
+/// wait for work-items that exit, and some lanes of a warp may have a `sub_group_barrier` alone.
+constexpr llvm::StringLiteral cudaMetadata = "lanewise.cuda";
+constexpr unsigned warpSize = 32, largestBlock = 1024;
+
+inline bool isCudaKernel(const llvm::Function &kernel) { return kernel.hasMetadata(cudaMetadata); }
+
 /// As precise a place as the debug information gives; at least the module's file.
 SourceLocation locationOf(const llvm::Instruction &instruction);
 SourceLocation locationOf(const llvm::Function &function);

@@ -47,9 +47,10 @@ Expected<Size3> chooseLocalSize(const NDRange &range, const Signature &signature
                       ", not " + text(*range.local));
 
   const Size3 local = range.local ? *range.local : required.value_or(goodLocalSize(range.global));
-  if (saturatedVolume(local) > limits::workGroupSize)
-    return usageError("the local size " + text(local) + " is past the limit of " +
-                      Twine(limits::workGroupSize) + " work-items");
+  if (const uint64_t limit = signature.largestGroup.value_or(limits::workGroupSize);
+      saturatedVolume(local) > limit)
+    return usageError("the local size " + text(local) + " is past the limit of " + Twine(limit) +
+                      " work-items");
   for (auto [whole, part] : zip(range.global, local))
     if (whole % part != 0)
       return usageError("the local size " + text(local) + " does not divide the global size " +

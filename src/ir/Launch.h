@@ -34,6 +34,10 @@ struct Parameter {
   unsigned components = 1;
   /// With padding: 16 for a float3.
   uint64_t elementBytes = 1;
+  /// If a buffer stands for a variable of the source: its size, and its first value unless that is
+  /// all zeros.
+  uint64_t variableBytes = 0;
+  std::string initialValue = {};
   /// An image's type. If that leaves the kind of texel open, the kernel's first use decides.
   ImageType image = {};
 };
@@ -42,11 +46,19 @@ struct Signature {
   std::string name;
   std::vector<Parameter> parameters;
   std::optional<Size3> requiredLocalSize;
+  /// The most work-items in a work-group, if the language has a limit of its own.
+  std::optional<uint64_t> largestGroup = std::nullopt;
 };
 
 /// Metadata on a kernel: for each parameter, the size of what it points to. Clang's own metadata
 /// names a struct but does not give its size.
 constexpr llvm::StringLiteral elementBytesMetadata = "lanewise.element_bytes";
+/// All the lists that describe parameters. `variableMetadata` on a variable has one entry for each.
+constexpr std::array<llvm::StringLiteral, 4> parameterMetadata = {
+    "kernel_arg_name", "kernel_arg_type", "kernel_arg_base_type", elementBytesMetadata};
+constexpr llvm::StringLiteral variableMetadata = "lanewise.variable";
+/// For each parameter null, or its `variableBytes` and `initialValue`.
+constexpr llvm::StringLiteral initialValuesMetadata = "lanewise.initial_values";
 
 /// Fails if a parameter has a type that a host cannot pass.
 llvm::Expected<Signature> signatureOf(const llvm::Function &kernel);

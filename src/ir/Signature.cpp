@@ -178,6 +178,18 @@ std::optional<Parameter::Kind> kindOf(const Argument &argument) {
   }
 }
 
+void describeVariable(const Argument &argument, Parameter &parameter) {
+  const auto *entry = dyn_cast_or_null<MDNode>(metadataOf(argument, initialValuesMetadata));
+  if (!entry || entry->getNumOperands() != 2)
+    return;
+  const auto *size = mdconst::dyn_extract_or_null<ConstantInt>(entry->getOperand(0));
+  const auto *value = dyn_cast_or_null<MDString>(entry->getOperand(1));
+  if (size && value) {
+    parameter.variableBytes = size->getLimitedValue();
+    parameter.initialValue = value->getString().take_front(parameter.variableBytes);
+  }
+}
+
 Expected<Parameter> parameterOf(const Argument &argument) {
   const Function &kernel = *argument.getParent();
   Parameter parameter;
@@ -192,6 +204,13 @@ Expected<Parameter> parameterOf(const Argument &argument) {
   const StringRef baseName = textOf(argument, "kernel_arg_base_type");
   const auto *bytes =
       mdconst::dyn_extract_or_null<ConstantInt>(metadataOf(argument, elementBytesMetadata));
+  // CUDA's vectors of three have no padding.
+  const auto describeFromName = [&](Parameter &named) {
+    const bool known = describeNamed(baseName, named);
+    if (known && bytes && bytes->equalsInt(uint64_t(named.components) * named.scalar->bytes))
+      named.elementBytes = bytes->getZExtValue();
+    return known;
+  };
   if (parameter.kind == Parameter::Image) {
     describeImage(argument, parameter);
   } else if (parameter.kind == Parameter::Sampler) {
@@ -201,14 +220,15 @@ Expected<Parameter> parameterOf(const Argument &argument) {
     describe(inMemory ? *inMemory : *argument.getType(), kernel.getDataLayout(), parameter);
     // The IR has the last word on the size; the name adds the signedness.
     if (Parameter named = parameter;
-        describeNamed(baseName, named) && named.elementBytes == parameter.elementBytes)
+        describeFromName(named) && named.elementBytes == parameter.elementBytes)
       parameter = named;
-  } else if (!describeNamed(baseName, parameter)) {
+  } else if (!describeFromName(parameter)) {
     if (bytes)
       parameter.elementBytes = std::max<uint64_t>(bytes->getLimitedValue(), 1);
     else
       describe(*elementTypeFromUses(argument), kernel.getDataLayout(), parameter);
   }
+  describeVariable(argument, parameter);
   const StringRef typeName = textOf(argument, "kernel_arg_type");
   parameter.typeName = typeName.empty() ? spell(parameter) : typeName.str();
   return parameter;
@@ -218,6 +238,8 @@ Expected<Parameter> parameterOf(const Argument &argument) {
 
 Expected<Signature> signatureOf(const Function &kernel) {
   Signature signature{kernel.getName().str(), {}, requiredLocalSize(kernel)};
+  if (isCudaKernel(kernel))
+    signature.largestGroup = largestBlock;
   for (const Argument &argument : kernel.args()) {
     Expected<Parameter> parameter = parameterOf(argument);
     if (!parameter)

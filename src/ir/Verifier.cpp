@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Verifier.h>
@@ -22,7 +23,7 @@ using Objection = std::string;
 
 std::string sourceName(const Function &function) {
   const std::optional<MangledName> mangled = demangleOpenCL(function.getName());
-  return (mangled ? mangled->name : function.getName().split(".body").first).str();
+  return mangled ? mangled->name.str() : demangle(function.getName().split(".body").first);
 }
 
 bool isPortable(const IntrinsicInst &call) {

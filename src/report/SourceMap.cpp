@@ -3,6 +3,7 @@
 #include "report/Sources.h"
 #include "transform/Inline.h"
 #include "transform/Passes.h"
+#include "transform/AddressSpaces.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -122,18 +123,23 @@ Error SourceMap::promoteVariables(Function &function, Constants constants) {
                                                                      : "sroa<preserve-cfg>"))
     return error;
 
+  for (const Pending &pending : waiting)
+    if (pending.probe && pending.value)
+      cast<Instruction>(pending.probe)->setOperand(0, pending.value);
+  inferAddressSpaces(function);
+
   for (const Pending &pending : waiting) {
     auto *probe = cast_or_null<Instruction>(pending.probe);
     if (!probe)
       continue;
-    const bool survived = pending.value && !isa<UndefValue>(pending.value);
-    if (survived && !pending.variable.empty() && !isa<Constant>(pending.value))
-      variables.try_emplace(pending.value, pending.variable);
+    const Value *value = probe->getOperand(0);
+    const bool survived = !isa<UndefValue>(value);
+    if (!pending.variable.empty() && !isa<Constant>(value))
+      variables.try_emplace(value, pending.variable);
     if (!survived || pending.meaning.role == Role::Part) {
       probe->eraseFromParent();
       continue;
     }
-    probe->setOperand(0, pending.value);
     probes[probe] = pending.meaning;
   }
   // No line reads a phi that only feeds another, and it is the same variable.

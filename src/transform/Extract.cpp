@@ -7,7 +7,6 @@
 using namespace llvm;
 
 namespace lanewise {
-namespace {
 
 SetVector<const Constant *> constantsReachedFrom(const Function &kernel) {
   SetVector<const Constant *> reached;
@@ -24,8 +23,6 @@ SetVector<const Constant *> constantsReachedFrom(const Function &kernel) {
   }
   return reached;
 }
-
-} // namespace
 
 std::unique_ptr<Module> extractKernel(const Function &kernel) {
   const SetVector<const Constant *> reached = constantsReachedFrom(kernel);

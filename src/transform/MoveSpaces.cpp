@@ -1,6 +1,6 @@
 #include "transform/MoveSpaces.h"
 
-#include "ir/KernelIR.h"
+#include "ir/Launch.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
@@ -143,6 +143,7 @@ private:
     variable->takeName(&old);
     variable->setAlignment(old.getAlign());
     variable->setUnnamedAddr(old.getUnnamedAddr());
+    variable->setMetadata(variableMetadata, old.getMetadata(variableMetadata));
     values[&old] = ConstantExpr::getPointerBitCastOrAddrSpaceCast(
         variable, PointerType::get(module.getContext(), seen));
   }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ir/Spellings.h"
+#include "ir/WorkGroup.h"
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -22,6 +23,9 @@ llvm::Value *expandSpelling(llvm::IRBuilderBase &builder, llvm::CallInst &call, 
 
 /// LLVM's math intrinsics that no CPU has an instruction for, and AMDGPU's lane operations.
 llvm::Value *expandIntrinsic(llvm::IRBuilderBase &builder, llvm::CallInst &call);
+
+/// NVPTX's intrinsics for warps and barriers, `vprintf`, and the math of its device library.
+llvm::Value *expandNvvm(llvm::IRBuilderBase &builder, llvm::CallInst &call);
 
 /// Replaces loads from the structures in which AMDGPU describes the launch.
 void expandLaunchLoads(llvm::Module &module);
@@ -65,8 +69,7 @@ llvm::Value *convertFloat(llvm::IRBuilderBase &builder, llvm::Value *value, llvm
 /// The operation that ends a name such as `sub_group_reduce_min`.
 std::optional<GroupOperation> groupOperationOf(const MangledName &mangled);
 
-/// The work-item's number in its work-group, and how many there are, as i64.
-llvm::Value *localLinearId(llvm::IRBuilderBase &builder);
+/// The number of work-items in a work-group, as i64.
 llvm::Value *localLinearSize(llvm::IRBuilderBase &builder);
 
 /// Builds `for (index = first; index < end; index += step) carried = body(index, carried)`, with an
@@ -74,9 +77,5 @@ llvm::Value *localLinearSize(llvm::IRBuilderBase &builder);
 llvm::Value *emitLoop(llvm::IRBuilderBase &builder, llvm::Value *first, llvm::Value *end,
                       llvm::Value *step, llvm::Value *carried,
                       llvm::function_ref<llvm::Value *(llvm::Value *, llvm::Value *)> body);
-
-/// The operands of a barrier.
-constexpr unsigned localMemoryFence = 1, globalMemoryFence = 2;
-constexpr unsigned allMemoryFence = localMemoryFence | globalMemoryFence;
 
 } // namespace lanewise

@@ -12,15 +12,6 @@ Value *query(IRBuilderBase &builder, BuiltinId id, unsigned dimension) {
   return createBuiltinCall(builder, id, {builder.getInt32(dimension)});
 }
 
-Value *linearize(IRBuilderBase &builder, BuiltinId size, function_ref<Value *(unsigned)> idAlong) {
-  Value *linear = idAlong(2);
-  for (const unsigned dimension : {1, 0}) {
-    linear = builder.CreateMul(linear, query(builder, size, dimension));
-    linear = builder.CreateAdd(linear, idAlong(dimension));
-  }
-  return linear;
-}
-
 Value *globalLinearId(IRBuilderBase &builder) {
   return linearize(builder, BuiltinId::GlobalSize, [&](unsigned dimension) {
     Value *id = query(builder, BuiltinId::GlobalId, dimension);
@@ -148,12 +139,6 @@ Value *expandSubgroup(const OpenCLCall &call, StringRef name) {
 }
 
 } // namespace
-
-Value *localLinearId(IRBuilderBase &builder) {
-  return linearize(builder, BuiltinId::LocalSize, [&](unsigned dimension) {
-    return query(builder, BuiltinId::LocalId, dimension);
-  });
-}
 
 Value *localLinearSize(IRBuilderBase &builder) {
   Value *size = query(builder, BuiltinId::LocalSize, 0);

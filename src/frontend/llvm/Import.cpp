@@ -5,6 +5,7 @@
 #include "frontend/llvm/Expand.h"
 #include "frontend/llvm/GenericPointers.h"
 #include "ir/KernelIR.h"
+#include "frontend/llvm/Variables.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/AttributeMask.h>
@@ -35,11 +36,13 @@ Expected<Dialect> dialectOf(const Module &module) {
 }
 
 /// What stands for `instruction` in kernel IR, or null if it stays.
-Value *expand(Instruction &instruction, IRBuilderBase &builder) {
+Value *expand(Instruction &instruction, IRBuilderBase &builder, Dialect dialect) {
   if (instruction.getOpcode() == Instruction::FRem)
     return callRowOnAnyVector(builder, builtin(BuiltinId::Fmod),
                               SmallVector<Value *>(instruction.operands()), instruction.getType());
   auto *call = dyn_cast<CallInst>(&instruction);
+  if (Value *result = call && dialect == Dialect::Nvptx ? expandNvvm(builder, *call) : nullptr)
+    return result;
   const Function *callee = call ? call->getCalledFunction() : nullptr;
   if (!callee || !callee->isDeclaration() || builtinOf(*callee))
     return nullptr;
@@ -48,14 +51,14 @@ Value *expand(Instruction &instruction, IRBuilderBase &builder) {
   return callee->isIntrinsic() ? expandIntrinsic(builder, *call) : expandOpenCL(builder, *call);
 }
 
-void expandCalls(Function &function) {
+void expandCalls(Function &function, Dialect dialect) {
   // An expansion may split blocks.
   const SmallVector<Instruction *> original(make_pointer_range(instructions(function)));
   for (Instruction *instruction : original) {
     if (!isa<CallInst, BinaryOperator>(instruction))
       continue;
     IRBuilder<> builder(instruction);
-    Value *result = expand(*instruction, builder);
+    Value *result = expand(*instruction, builder, dialect);
     if (!result || (!instruction->use_empty() && result->getType() != instruction->getType()))
       continue;
     if (!instruction->use_empty())
@@ -72,13 +75,15 @@ void requireSubgroupSize(Module &module, Dialect dialect) {
     const Builtin *row = builtinOf(function);
     return row && row->name.contains("sub_group");
   });
-  if (dialect == Dialect::Spir || !usesSubgroups)
+  if (dialect == Dialect::Spir || (dialect == Dialect::Amdgcn && !usesSubgroups))
     return;
   IRBuilder<> builder(module.getContext());
   for (Function *kernel : kernelsOf(module)) {
     const StringRef features = kernel->getFnAttribute("target-features").getValueAsString();
     const bool narrow = dialect == Dialect::Nvptx || features.contains("+wavefrontsize32");
-    if (!requiredSubgroupSize(*kernel))
+    if (dialect == Dialect::Nvptx)
+      kernel->setMetadata(cudaMetadata, MDNode::get(module.getContext(), {}));
+    if (!requiredSubgroupSize(*kernel) || dialect == Dialect::Nvptx)
       kernel->setMetadata("intel_reqd_sub_group_size",
                           MDNode::get(module.getContext(),
                                       ConstantAsMetadata::get(builder.getInt32(narrow ? 32 : 64))));
@@ -149,7 +154,7 @@ Error importKernelIR(Module &module, bool countsOnWaves) {
   expandLaunchLoads(module);
   importAmdgpuImages(module);
   for (Function &function : module)
-    expandCalls(function);
+    expandCalls(function, *dialect);
   if (countsOnWaves)
     requireSubgroupSize(module, *dialect);
   if (Error error = adoptAddressSpaces(module, *dialect))
@@ -158,6 +163,9 @@ Error importKernelIR(Module &module, bool countsOnWaves) {
     normalizeConventions(function);
   if (Error error = resolveGenericPointers(module))
     return error;
+  if (*dialect == Dialect::Nvptx && countsOnWaves)
+    if (Error error = passVariablesAsParameters(module))
+      return error;
   dropUnusedDeclarations(module);
   return Error::success();
 }

@@ -16,16 +16,8 @@ constexpr unsigned slotCount = 64;
 
 /// All calls share the slots, so each ends with a barrier.
 Value *slot(IRBuilderBase &builder, Value *index) {
-  Module &module = *builder.GetInsertBlock()->getModule();
-  constexpr StringLiteral name = "work_group.slots";
-  GlobalVariable *slots = module.getNamedGlobal(name);
-  if (!slots) {
-    Type *type = ArrayType::get(builder.getInt64Ty(), slotCount);
-    slots =
-        new GlobalVariable(module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
-                           name, nullptr, GlobalValue::NotThreadLocal, LocalSpace);
-    slots->setAlignment(Align(8));
-  }
+  Value *slots = localVariable(*builder.GetInsertBlock()->getModule(), "work_group.slots",
+                               ArrayType::get(builder.getInt64Ty(), slotCount));
   return builder.CreateInBoundsGEP(builder.getInt64Ty(), slots, index);
 }
 

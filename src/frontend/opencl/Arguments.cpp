@@ -2,6 +2,7 @@
 
 #include "frontend/opencl/OpenCL.h"
 #include "support/Diagnostic.h"
+#include "cfront/Compilation.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -54,22 +55,8 @@ constexpr StringLiteral fixedArguments[] = {
     "-fdeclare-opencl-builtins",
     "-nostdsysteminc",
     "-nobuiltininc",
-    // No pass runs. At -O0, every function would be `noinline`, and `inline` ones would be missing.
-    "-O1",
-    // Kernels pun types and pass uninitialized values, and expect both to work.
-    "-relaxed-aliasing",
-    "-no-enable-noundef-analysis",
-    // Their cleanups would add branches that the source does not have.
-    "-disable-lifetime-markers",
     "-cl-kernel-arg-info",
-    "-debug-info-kind=line-tables-only",
-    "-fdebug-compilation-dir=.",
-    "-fno-caret-diagnostics",
-    "-ferror-limit",
-    "20",
     "-D__OPENCL_VERSION__=300",
-    "-DLANEWISE_ALWAYS_UNIFORM=__attribute__((annotate(\"alwaysuniform\")))",
-    "-DLANEWISE_NO_DIVERGENCE_SOURCE=__attribute__((annotate(\"nodivergencesource\")))",
 };
 
 /// These allow something and require nothing.
@@ -97,7 +84,8 @@ Error checkFlag(StringRef flag) {
 ArrayRef<StringLiteral> openCLExtensions() { return extensions; }
 
 Expected<std::vector<std::string>> clangArguments(ArrayRef<std::string> flags) {
-  std::vector<std::string> arguments(std::begin(fixedArguments), std::end(fixedArguments));
+  std::vector<std::string> arguments = commonClangArguments();
+  arguments.insert(arguments.end(), std::begin(fixedArguments), std::end(fixedArguments));
   arguments.push_back("-cl-ext=-all,+" + join(openCLExtensions(), ",+") + ",+" +
                       join(ArrayRef(compilerOnlyExtensions), ",+"));
   // Clang defines these from version 2.0 on, but declares their functions wherever they are

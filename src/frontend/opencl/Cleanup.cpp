@@ -2,7 +2,6 @@
 
 #include "ir/KernelIR.h"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -50,29 +49,6 @@ void foldKernelStubs(Module &module) {
     if (StringRef name = function.getName();
         function.isDeclaration() && name.consume_front(bodyPrefix))
       function.setName(name.str());
-}
-
-void applyAnnotations(Module &module) {
-  GlobalVariable *annotations = module.getNamedGlobal("llvm.global.annotations");
-  if (!annotations)
-    return;
-  for (const Use &use : annotations->getInitializer()->operands()) {
-    auto *entry = cast<Constant>(use.get());
-    auto *function = dyn_cast<Function>(entry->getOperand(0)->stripPointerCasts());
-    StringRef text;
-    if (!function || !getConstantStringInfo(entry->getOperand(1), text))
-      continue;
-    if (text == alwaysUniformAttribute)
-      function->addFnAttr(alwaysUniformAttribute);
-    else if (text == Attribute::getNameFromAttrKind(Attribute::NoDivergenceSource))
-      function->addFnAttr(Attribute::NoDivergenceSource);
-  }
-  annotations->eraseFromParent();
-  for (GlobalValue &global : module.global_values())
-    global.removeDeadConstantUsers();
-  for (GlobalVariable &variable : make_early_inc_range(module.globals()))
-    if (variable.getSection() == "llvm.metadata" && variable.use_empty())
-      variable.eraseFromParent();
 }
 
 } // namespace lanewise

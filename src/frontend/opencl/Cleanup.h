@@ -8,8 +8,4 @@ namespace lanewise {
 /// Clang makes a kernel a stub that calls a function with its body. This gives the body back.
 void foldKernelStubs(llvm::Module &module);
 
-/// Turns the annotations behind LANEWISE_ALWAYS_UNIFORM and LANEWISE_NO_DIVERGENCE_SOURCE into
-/// function attributes, and drops all others.
-void applyAnnotations(llvm::Module &module);
-
 } // namespace lanewise

@@ -1,5 +1,6 @@
 #include "target/spirv/Interface.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
 using namespace llvm;
@@ -27,6 +28,10 @@ void describe(json::OStream &out, const Parameter &parameter, const ArgumentSlot
     return;
   out.attribute("offset", slot.offset);
   out.attribute("bytes", slot.bytes);
+  if (parameter.variableBytes != 0)
+    out.attribute("variableBytes", parameter.variableBytes);
+  if (!parameter.initialValue.empty())
+    out.attribute("initialValue", toHex(parameter.initialValue, /*LowerCase=*/true));
 }
 
 void describe(json::OStream &out, const Descriptor &descriptor) {

@@ -8,8 +8,6 @@
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Passes/PassBuilder.h>
-#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
@@ -112,13 +110,6 @@ bool usesSubgroups(const Module &module) {
     const Builtin *row = builtinOf(function);
     return row && !function.use_empty() && row->name.contains("sub_group");
   });
-}
-
-void resolveGenericPointers(Function &function) {
-  // The pass has no name by which to tell it the generic address space.
-  FunctionAnalysisManager analyses;
-  PassBuilder().registerFunctionAnalyses(analyses);
-  InferAddressSpacesPass(GenericSpace).run(function, analyses);
 }
 
 void chooseMathToInline(Module &module) {

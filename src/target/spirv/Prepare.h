@@ -20,9 +20,6 @@ void markWholeSubgroups(llvm::Function &kernel);
 
 bool usesSubgroups(const llvm::Module &module);
 
-/// Gives generic pointers their own address space where it is known.
-void resolveGenericPointers(llvm::Function &function);
-
 /// Marks the internal functions that are short, called once, or pass pointers as `alwaysinline`.
 void chooseMathToInline(llvm::Module &module);
 

@@ -1,0 +1,56 @@
+// Runs clang in this process, for the languages of the C family.
+#pragma once
+
+#include "support/Diagnostic.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/MemoryBufferRef.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace clang {
+class ASTContext;
+class CodeGenerator;
+class Decl;
+class Diagnostic;
+class Sema;
+} // namespace clang
+
+namespace lanewise {
+
+/// The arguments for clang's front end that all our languages share.
+std::vector<std::string> commonClangArguments();
+
+/// A system header that exists only in memory.
+struct EmbeddedHeader {
+  std::string name;
+  llvm::StringRef text;
+};
+
+/// One language's use of clang.
+class Compilation {
+public:
+  virtual ~Compilation() = default;
+
+  /// Gives unoptimized IR. `arguments` are those of `clang -cc1`, and the buffer's name is the
+  /// file's path.
+  llvm::Expected<std::unique_ptr<llvm::Module>>
+  run(llvm::ArrayRef<std::string> arguments, llvm::MemoryBufferRef source,
+      llvm::ArrayRef<EmbeddedHeader> headers, llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk,
+      llvm::LLVMContext &context, llvm::raw_ostream &warnings);
+
+  /// Sees each warning and error, and may reword it. False drops a warning. `parser` is null
+  /// before and after parsing.
+  virtual bool review(const clang::Diagnostic &message, bool isError, Diagnostic &worded,
+                      const clang::Sema *parser) = 0;
+  /// Whether the parser leaves out a function's body.
+  virtual bool skipsBodyOf(const clang::Decl &) { return false; }
+  /// The last look at the syntax tree, once the module is complete.
+  virtual void inspect(const clang::ASTContext &tree, clang::CodeGenerator &generator,
+                       llvm::Module &module) = 0;
+};
+
+} // namespace lanewise

@@ -1,0 +1,20 @@
+// The device code of a CUDA file, compiled by clang in this process with our own headers.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBufferRef.h>
+
+#include <memory>
+#include <string>
+
+namespace lanewise {
+
+/// Gives unoptimized IR for nvptx64 with line tables, in which kernels have the source's names.
+/// `flags` are those of `compileOpenCL`. If `kernel` has template arguments, as in
+/// `sum<float, 256>`, that instance is made and gets exactly that name.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+compileCuda(llvm::MemoryBufferRef source, llvm::ArrayRef<std::string> flags, llvm::StringRef kernel,
+            llvm::LLVMContext &context, llvm::raw_ostream &warnings);
+
+} // namespace lanewise

@@ -1,0 +1,19 @@
+// Records in the IR what only the source says: the names and types that a host sees.
+#pragma once
+
+#include <clang/AST/Decl.h>
+#include <llvm/IR/Function.h>
+#include <llvm/IR/GlobalVariable.h>
+
+namespace lanewise {
+
+/// With namespaces and template arguments, and on request with the types of its parameters.
+std::string sourceNameOf(const clang::FunctionDecl &function, bool withParameters);
+
+/// Adds the metadata that clang gives an OpenCL kernel.
+void describeKernel(const clang::FunctionDecl &declaration, llvm::Function &kernel);
+
+/// Adds `variableMetadata`.
+void describeVariable(const clang::VarDecl &declaration, llvm::GlobalVariable &variable);
+
+} // namespace lanewise
