@@ -1,0 +1,13 @@
+// Turns the end of the process, when LLVM gives up on its input, into an error.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/Error.h>
+
+namespace lanewise {
+
+/// If `work` hits a fatal error or crashes, it is abandoned with all that it owns. This handles
+/// signals, so no library may use it.
+llvm::Error guardBackEnd(llvm::StringRef file, llvm::function_ref<llvm::Error()> work);
+
+} // namespace lanewise
