@@ -137,8 +137,8 @@ Expected<Program> loadForAmdgpu(const SourceOptions &source, raw_ostream &warnin
   if (!text)
     return text.takeError();
   if (expectedToOptional(languageOf(source)) == Language::LLVM) {
-    Expected<Program> given =
-        loadProgram(MemoryBuffer::getMemBufferCopy((*text)->getBuffer()), source, Form::AsGiven, warnings);
+    Expected<Program> given = loadProgram(MemoryBuffer::getMemBufferCopy((*text)->getBuffer()),
+                                          source, Form::AsGiven, warnings);
     if (!given)
       return given;
     if (Module &module = *given->module; isAmdgpuIR(module) && !callsBuiltins(module)) {

@@ -34,7 +34,8 @@ std::string describe(const CpuOptions &options, const cpu::Specialization &assum
 
 } // namespace
 
-cpu::Specialization CpuKernel::chooseVariant(const NDRange &range, ArrayRef<uint32_t> images) const {
+cpu::Specialization CpuKernel::chooseVariant(const NDRange &range,
+                                             ArrayRef<uint32_t> images) const {
   cpu::Specialization assumed{range.local, true, range.offset == Size3{0, 0, 0}};
   assumed.images = images.vec();
   for (auto [size, offset] : zip(range.global, range.offset))

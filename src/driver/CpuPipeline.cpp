@@ -12,8 +12,8 @@
 #include "transform/Extract.h"
 #include "transform/Inline.h"
 #include "transform/Passes.h"
-#include "vectorize/Vectorize.h"
 #include "transform/Warps.h"
+#include "vectorize/Vectorize.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>

@@ -1,5 +1,6 @@
 #include "driver/Source.h"
 
+#include "frontend/cuda/Cuda.h"
 #include "frontend/glsl/Glsl.h"
 #include "frontend/llvm/Import.h"
 #include "frontend/mlir/Mlir.h"
@@ -8,7 +9,6 @@
 #include "ir/KernelIR.h"
 #include "ir/Verifier.h"
 #include "support/Files.h"
-#include "frontend/cuda/Cuda.h"
 
 #include <llvm/Support/Path.h>
 
@@ -32,15 +32,16 @@ Expected<Language> languageOf(const SourceOptions &options) {
     return Language::GLSL;
   if (extension == ".ll" || extension == ".bc" || options.path == "-")
     return Language::LLVM;
-  return errorAt({options.path},
-                 "the extension is not .cl, .cu, .mlir, .spv, .spvasm, a GLSL stage, .ll or .bc; name the language with -x: " +
-                     languageNames());
+  return errorAt({options.path}, "the extension is not .cl, .cu, .mlir, .spv, .spvasm, a GLSL "
+                                 "stage, .ll or .bc; name the language with -x: " +
+                                     languageNames());
 }
 
 namespace {
 
 Expected<std::unique_ptr<Module>> readShaderOrKernel(MemoryBufferRef input, const Program &program,
- const SourceOptions &options, Form form, raw_ostream &warnings) {
+                                                     const SourceOptions &options, Form form,
+                                                     raw_ostream &warnings) {
   std::string compiled;
   if (program.language == Language::GLSL) {
     if (Error error = compileGlsl(input, options.flags, warnings).moveInto(compiled))
@@ -53,8 +54,8 @@ Expected<std::unique_ptr<Module>> readShaderOrKernel(MemoryBufferRef input, cons
   return readSpirv(input, reading, *program.context);
 }
 
-Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOptions &options, Form form,
-                                            raw_ostream &warnings) {
+Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOptions &options,
+                                            Form form, raw_ostream &warnings) {
   const std::string name = options.path == "-" ? "<stdin>" : options.path;
   StringRef bytes = program.text->getBuffer();
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))

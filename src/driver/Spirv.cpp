@@ -13,12 +13,12 @@
 #include "target/spirv/Queries.h"
 #include "target/spirv/WordArrays.h"
 #include "target/spirv/Writer.h"
+#include "transform/AddressSpaces.h"
 #include "transform/Extract.h"
 #include "transform/Inline.h"
 #include "transform/Normalize.h"
 #include "transform/Passes.h"
 #include "transform/Warps.h"
-#include "transform/AddressSpaces.h"
 
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>

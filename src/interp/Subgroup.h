@@ -1,5 +1,6 @@
 // One subgroup's run through a kernel. Subgroup.cpp has its control flow, Barriers.cpp who must be
-// where, Effects.cpp memory and calls, Collectives.cpp the exchanges between lanes, and Checks.cpp the tests of claims.
+// where, Effects.cpp memory and calls, Collectives.cpp the exchanges between lanes, and Checks.cpp
+// the tests of claims.
 #pragma once
 
 #include "interp/Code.h"

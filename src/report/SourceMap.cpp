@@ -1,9 +1,9 @@
 #include "report/SourceMap.h"
 
 #include "report/Sources.h"
+#include "transform/AddressSpaces.h"
 #include "transform/Inline.h"
 #include "transform/Passes.h"
-#include "transform/AddressSpaces.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>

@@ -27,14 +27,15 @@ bool keepsToItself(const Use &use) {
     return use.getOperandNo() == StoreInst::getPointerOperandIndex();
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(user))
     return use.getOperandNo() == 0;
-  return builtinOf(*user) || isa<LoadInst, GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst,
-                                 ICmpInst, MemIntrinsic, LifetimeIntrinsic>(user);
+  return builtinOf(*user) || isa<LoadInst, GetElementPtrInst, AddrSpaceCastInst, PHINode,
+                                 SelectInst, ICmpInst, MemIntrinsic, LifetimeIntrinsic>(user);
 }
 
 /// A host knows only addresses in global memory. So a pointer that a kernel reads is one of those,
 /// unless the kernel or an initializer has put another kind into memory.
 bool readsOnlyGlobalPointers(const Function &function) {
-  if (!isKernel(function) || any_of(function.getParent()->globals(), [](const GlobalVariable &data) {
+  if (!isKernel(function) ||
+      any_of(function.getParent()->globals(), [](const GlobalVariable &data) {
         return data.hasInitializer() && data.getInitializer()->needsRelocation();
       }))
     return false;

@@ -64,7 +64,8 @@ SmallVector<CallInst *> findStops(Function &kernel, bool emulatesWarps) {
     const BasicBlock *last = stops.back()->getParent();
     if (loops.getLoopFor(last) != loop || !dominators.dominates(last, block)) {
       IRBuilder<> builder(block->getTerminator());
-      stops.push_back(createBuiltinCall(builder, BuiltinId::SubGroupBarrier, {builder.getInt32(0)}));
+      stops.push_back(
+          createBuiltinCall(builder, BuiltinId::SubGroupBarrier, {builder.getInt32(0)}));
     }
   }
   return stops;
@@ -191,8 +192,8 @@ private:
   /// A `source` of `warpSize` asks for a ballot of the offers.
   void exchange(Value *takesPart) {
     Value *lane = builder.CreateAnd(item, warpSize - 1), *from = read(source);
-    Value *other = builder.CreateOr(builder.CreateXor(item, lane),
-                                    builder.CreateAnd(from, warpSize - 1));
+    Value *other =
+        builder.CreateOr(builder.CreateXor(item, lane), builder.CreateAnd(from, warpSize - 1));
     Value *fetched = read(shared("warp.offers", largestBlock, other));
     Value *vote = builder.CreateAnd(read(offer), builder.CreateZExt(takesPart, word));
     update(AtomicRMWInst::Or, votes, builder.CreateShl(vote, lane));
@@ -212,10 +213,12 @@ private:
     builder.CreateStore(builder.getInt32(position), place);
     const bool isBallot = isBuiltinCall(stop, BuiltinId::SubGroupBallot);
     if (!stop.getType()->isVoidTy()) {
-      builder.CreateStore(builder.CreateZExtOrBitCast(builder.CreateFreeze(stop.getOperand(0)), word), offer);
-      builder.CreateStore(isBallot ? builder.getInt32(warpSize)
-                                   : builder.CreateAnd(builder.CreateFreeze(stop.getOperand(1)), warpSize - 1),
-                          source);
+      builder.CreateStore(
+          builder.CreateZExtOrBitCast(builder.CreateFreeze(stop.getOperand(0)), word), offer);
+      builder.CreateStore(
+          isBallot ? builder.getInt32(warpSize)
+                   : builder.CreateAnd(builder.CreateFreeze(stop.getOperand(1)), warpSize - 1),
+          source);
     }
     waitFor(isBarrier(stop) ? atBarrier : position);
 
@@ -239,7 +242,8 @@ private:
   /// operands and result of its warp operation.
   AllocaInst *place = nullptr, *waitsFor = nullptr, *goes = nullptr;
   AllocaInst *offer = nullptr, *source = nullptr, *result = nullptr;
-  /// In local memory: the least `waitsFor` of the work-group and of the warp, and the warp's ballot.
+  /// In local memory: the least `waitsFor` of the work-group and of the warp, and the warp's
+  /// ballot.
   Value *groupWaitsFor = nullptr, *warpWaitsFor = nullptr, *votes = nullptr;
 };
 

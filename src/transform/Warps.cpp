@@ -53,7 +53,8 @@ Blocks withAncestors(Blocks blocks) {
 }
 
 /// Whether the target would go wrong where threads exit before a barrier. One that allows it may
-/// still run the last writes of those threads after the barrier, if the rest of their warp is at it.
+/// still run the last writes of those threads after the barrier, if the rest of their warp is at
+/// it.
 bool exitsNeedRounds(Function &kernel, WarpSupport target) {
   const Blocks barriers = blocksWith(kernel, [](const Instruction &instruction) {
     return isBuiltinCall(instruction, BuiltinId::Barrier);
@@ -78,9 +79,11 @@ bool exitsNeedRounds(Function &kernel, WarpSupport target) {
     if (!target.exits)
       return uniformity.branchScope(*block) < Scope::WorkGroup;
     return uniformity.branchScope(*block) < Scope::Subgroup &&
-           any_of(successors(block), [&](BasicBlock *next) {
-             return beforeWrites.contains(next) && !beforeBarriers.contains(next);
-           });
+           any_of(
+               successors(block),
+               [&](BasicBlock *next) {
+                 return beforeWrites.contains(next) && !beforeBarriers.contains(next);
+               });
   });
 }
 

@@ -39,8 +39,8 @@ Expected<std::vector<std::string>> cudaArguments(ArrayRef<std::string> flags) {
   std::vector<std::string> arguments;
   clang::DiagnosticOptions options;
   clang::CreateInvocationOptions request{
-      .Diags = makeIntrusiveRefCnt<clang::DiagnosticsEngine>(clang::DiagnosticIDs::create(), options,
-                                                             new clang::IgnoringDiagConsumer),
+      .Diags = makeIntrusiveRefCnt<clang::DiagnosticsEngine>(
+          clang::DiagnosticIDs::create(), options, new clang::IgnoringDiagConsumer),
       .CC1Args = &arguments};
   if (!clang::createInvocation(driverArguments, std::move(request)))
     return usageError("clang cannot be set up for CUDA on this machine");

@@ -53,12 +53,12 @@ std::array<Metadata *, parameterMetadata.size()> describe(const clang::VarDecl &
   const clang::ASTContext &tree = declaration.getASTContext();
   element = tree.getBaseElementType(element);
   const bool sized = !element->isIncompleteType() && !element->isFunctionType();
-  return {MDString::get(context, name),
-          MDString::get(context, declaration.getType().getAsString(policyOf(tree))),
-          MDString::get(context, sized || element->isVoidType() ? baseNameOf(element, tree) : ""),
-          ConstantAsMetadata::get(
-              ConstantInt::get(Type::getInt64Ty(context),
-                               sized ? tree.getTypeSizeInChars(element).getQuantity() : 1))};
+  return {
+      MDString::get(context, name),
+      MDString::get(context, declaration.getType().getAsString(policyOf(tree))),
+      MDString::get(context, sized || element->isVoidType() ? baseNameOf(element, tree) : ""),
+      ConstantAsMetadata::get(ConstantInt::get(
+          Type::getInt64Ty(context), sized ? tree.getTypeSizeInChars(element).getQuantity() : 1))};
 }
 
 } // namespace

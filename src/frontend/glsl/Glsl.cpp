@@ -130,9 +130,7 @@ Error readLog(StringRef log, StringRef path, raw_ostream &warnings) {
 
 } // namespace
 
-bool isGlslFile(StringRef path) {
-  return path.ends_with_insensitive(".glsl") || stageOf(path, "");
-}
+bool isGlslFile(StringRef path) { return path.ends_with_insensitive(".glsl") || stageOf(path, ""); }
 
 Expected<std::string> compileGlsl(MemoryBufferRef source, ArrayRef<std::string> flags,
                                   raw_ostream &warnings) {
@@ -169,9 +167,11 @@ Expected<std::string> compileGlsl(MemoryBufferRef source, ArrayRef<std::string> 
   const auto rules = EShMessages(EShMsgSpvRules | EShMsgVulkanRules | EShMsgDebugInfo);
   glslang::TProgram program;
   program.addShader(&shader);
-  const bool isValid = shader.parse(GetDefaultResources(), defaultVersion, false, rules, includes) &&
-                       program.link(rules);
-  if (Error error = readLog(std::string(shader.getInfoLog()) + program.getInfoLog(), path, warnings))
+  const bool isValid =
+      shader.parse(GetDefaultResources(), defaultVersion, false, rules, includes) &&
+      program.link(rules);
+  if (Error error =
+          readLog(std::string(shader.getInfoLog()) + program.getInfoLog(), path, warnings))
     return error;
   if (!isValid)
     return errorAt({path}, "glslang refuses the shader");

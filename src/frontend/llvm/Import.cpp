@@ -4,8 +4,8 @@
 #include "frontend/llvm/AmdgpuImages.h"
 #include "frontend/llvm/Expand.h"
 #include "frontend/llvm/GenericPointers.h"
-#include "ir/KernelIR.h"
 #include "frontend/llvm/Variables.h"
+#include "ir/KernelIR.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/AttributeMask.h>

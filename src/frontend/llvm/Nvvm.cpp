@@ -1,7 +1,7 @@
 // NVIDIA's intrinsics, and the calls to its device library, after the PTX ISA.
 #include "frontend/llvm/Expand.h"
-#include "ir/KernelIR.h"
 #include "ir/GroupOperations.h"
+#include "ir/KernelIR.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/InstSimplifyFolder.h>
@@ -78,10 +78,8 @@ private:
   }
 
   Value *laneMask(StringRef relation) {
-    const uint32_t inLaneZero = StringSwitch<uint32_t>(relation)
-                                    .Case("eq", 1)
-                                    .Cases({"ge", "lt"}, ~0U)
-                                    .Default(~1U);
+    const uint32_t inLaneZero =
+        StringSwitch<uint32_t>(relation).Case("eq", 1).Cases({"ge", "lt"}, ~0U).Default(~1U);
     Value *bits = builder.CreateShl(builder.getInt32(inLaneZero), row(BuiltinId::SubGroupLocalId));
     return relation.starts_with("l") ? builder.CreateNot(bits) : bits;
   }
@@ -106,8 +104,8 @@ private:
                     : mode == "bfly" ? builder.CreateXor(lane, amount)
                                      : inSegment(amount);
     Value *bound = inSegment(operands[2]);
-    Value *valid = mode == "up" ? builder.CreateICmpSGE(source, bound)
-                                : builder.CreateICmpULE(source, bound);
+    Value *valid =
+        mode == "up" ? builder.CreateICmpSGE(source, bound) : builder.CreateICmpULE(source, bound);
     Value *value =
         row(BuiltinId::SubGroupShuffle, {operands[0], builder.CreateSelect(valid, source, lane)});
     // At the edge of a partial warp, lanes routinely read an absent one and drop what they get.
@@ -173,7 +171,8 @@ Value *barrier(IRBuilderBase &builder) {
 
 /// Counts through local memory, so that it needs no subgroups and no thread that may have exited.
 Value *countAtBarrier(IRBuilderBase &builder, Value *condition) {
-  Value *count = localVariable(*builder.GetInsertBlock()->getModule(), "block.count", builder.getInt32Ty());
+  Value *count =
+      localVariable(*builder.GetInsertBlock()->getModule(), "block.count", builder.getInt32Ty());
   builder.CreateAlignedStore(builder.getInt32(0), count, Align(4))
       ->setAtomic(AtomicOrdering::Monotonic);
   barrier(builder);

@@ -1,8 +1,8 @@
 #include "frontend/opencl/Arguments.h"
 
+#include "cfront/Compilation.h"
 #include "frontend/opencl/OpenCL.h"
 #include "support/Diagnostic.h"
-#include "cfront/Compilation.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,10 +1,10 @@
 #include "frontend/opencl/OpenCL.h"
 
+#include "cfront/Compilation.h"
 #include "frontend/opencl/Arguments.h"
 #include "frontend/opencl/Cleanup.h"
 #include "ir/Launch.h"
 #include "ir/OperandRules.h"
-#include "cfront/Compilation.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>

@@ -83,10 +83,12 @@ Value *withSignOfDivisor(IRBuilderBase &builder, Value *remainder, Value *diviso
   const auto below = isFloat ? CmpInst::FCMP_OLT : CmpInst::ICMP_SLT;
   Value *isNegative = builder.CreateCmp(below, remainder, zero);
   Value *differs = builder.CreateXor(isNegative, builder.CreateCmp(below, divisor, zero));
-  Value *isLeft = builder.CreateCmp(isFloat ? CmpInst::FCMP_ONE : CmpInst::ICMP_NE, remainder, zero);
+  Value *isLeft =
+      builder.CreateCmp(isFloat ? CmpInst::FCMP_ONE : CmpInst::ICMP_NE, remainder, zero);
   Value *wraps = builder.CreateAnd(differs, isLeft);
   return builder.CreateSelect(
-      wraps, builder.CreateBinOp(isFloat ? Instruction::FAdd : Instruction::Add, remainder, divisor),
+      wraps,
+      builder.CreateBinOp(isFloat ? Instruction::FAdd : Instruction::Add, remainder, divisor),
       remainder);
 }
 
@@ -272,7 +274,8 @@ Translator::Handled Translator::translateBits() {
   case OpBitFieldInsert: {
     Value *offset = count(2);
     Value *mask = shift(builder, Instruction::Shl, lowBits(builder, count(3)), offset);
-    Value *change = builder.CreateXor(base, shift(builder, Instruction::Shl, operand(1, type), offset));
+    Value *change =
+        builder.CreateXor(base, shift(builder, Instruction::Shl, operand(1, type), offset));
     return builder.CreateXor(base, builder.CreateAnd(change, mask));
   }
   case OpBitFieldUExtract:

@@ -142,7 +142,8 @@ Value *Translator::translateCall() {
   for (size_t index = 1; index < operandCount(); ++index)
     arguments.push_back(item(index));
   if (routine.blocks.empty()) {
-    Words linkage = outline.decoration(word(0), spv::Decoration::LinkageAttributes).value_or(Words());
+    Words linkage =
+        outline.decoration(word(0), spv::Decoration::LinkageAttributes).value_or(Words());
     const std::string name = consumeText(linkage);
     const auto values = map_to_vector(arguments, [](const Item &each) { return each.ir; });
     const auto types = map_to_vector(values, [](Value *each) { return each->getType(); });

@@ -88,8 +88,8 @@ Translator::Handled Translator::translateConversion() {
     Value *isLow = builder.CreateFCmpOLT(rounded, ConstantFP::get(type, 0x1p-14));
     Value *isTiny =
         builder.CreateAnd(isLow, builder.CreateFCmpOGT(rounded, ConstantFP::get(type, -0x1p-14)));
-    return builder.CreateSelect(
-        isTiny, builder.CreateFMul(rounded, ConstantFP::getZero(type)), rounded);
+    return builder.CreateSelect(isTiny, builder.CreateFMul(rounded, ConstantFP::getZero(type)),
+                                rounded);
   }
   case OpBitcast:
   case OpConvertPtrToU:
@@ -106,13 +106,12 @@ Translator::Handled Translator::translateConversion() {
     const StringRef name = space == GlobalSpace  ? "__to_global"
                            : space == LocalSpace ? "__to_local"
                                                  : "__to_private";
-    return builder.CreateCall(module.getOrInsertFunction(name, type, generic),
-                              operand(0, generic));
+    return builder.CreateCall(module.getOrInsertFunction(name, type, generic), operand(0, generic));
   }
   case OpGenericPtrMemSemantics: {
     // Local and global memory are the bits 1 and 2 there, and 0x100 and 0x200 here.
-    Value *fence = callOpenCL("get_fence", {operand(0, builder.getPtrTy(GenericSpace))},
-                              builder.getInt32Ty());
+    Value *fence =
+        callOpenCL("get_fence", {operand(0, builder.getPtrTy(GenericSpace))}, builder.getInt32Ty());
     return builder.CreateShl(fence, 8);
   }
   default:

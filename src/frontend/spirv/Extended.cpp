@@ -66,7 +66,8 @@ Value *Translator::glslInstruction(const Builtin &row, SmallVector<Value *> oper
     if (!require(matrix.type->kind == DataType::Matrix && matrix.type->element->count == size,
                  "the operand is not a square matrix"))
       return nullptr;
-    Value *flat = PoisonValue::get(FixedVectorType::get(matrix.type->part(0).part(0).ir, size * size));
+    Value *flat =
+        PoisonValue::get(FixedVectorType::get(matrix.type->part(0).part(0).ir, size * size));
     for (const unsigned index : seq(size * size)) {
       Value *column = builder.CreateExtractValue(matrix.ir, index / size);
       flat = builder.CreateInsertElement(flat, builder.CreateExtractElement(column, index % size),
@@ -78,7 +79,8 @@ Value *Translator::glslInstruction(const Builtin &row, SmallVector<Value *> oper
     Value *inverse = PoisonValue::get(matrix.type->ir);
     for (const int column : seq<int>(size)) {
       const auto rows = to_vector(seq<int>(column * size, (column + 1) * size));
-      inverse = builder.CreateInsertValue(inverse, builder.CreateShuffleVector(result, rows), column);
+      inverse =
+          builder.CreateInsertValue(inverse, builder.CreateShuffleVector(result, rows), column);
     }
     return inverse;
   }
@@ -118,8 +120,8 @@ Value *Translator::openclInstruction(const Builtin &row, SmallVector<Value *> op
   StringRef stem = row.name;
   const bool rounds = stem.consume_back("_r");
   const bool isVector = stem.consume_back("n");
-  Type *data = stem.starts_with("vstore") && !operands.empty() ? operands[0]->getType()
-                                                               : resultType();
+  Type *data =
+      stem.starts_with("vstore") && !operands.empty() ? operands[0]->getType() : resultType();
   constexpr StringLiteral modes[] = {"_rte", "_rtz", "_rtp", "_rtn"};
   if (!require(!rounds || at.operands.back() < std::size(modes), "the rounding mode is not known"))
     return nullptr;

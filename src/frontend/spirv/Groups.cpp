@@ -123,7 +123,9 @@ Translator::Handled Translator::translateAtomic() {
   };
   Value *result = nullptr;
   if (place.coordinates) {
-    const auto operation = isUpdate ? update->second : stores ? AtomicRMWInst::Xchg : AtomicRMWInst::Or;
+    const auto operation = isUpdate ? update->second
+                           : stores ? AtomicRMWInst::Xchg
+                                    : AtomicRMWInst::Or;
     result = imageAtomic(place, operation, data ? data : Constant::getNullValue(type), expected);
   } else if (isUpdate) {
     result = builder.CreateAtomicRMW(update->second, place.ir, data, {}, order);
@@ -165,10 +167,10 @@ Translator::Handled Translator::translateSynchronization() {
                      to.pointee->kind <= DataType::Vector,
                  "it copies only numbers and vectors"))
       return nullptr;
-    return callOpenCL("async_work_group_strided_copy",
-                      {to.ir, pointer(2).ir, integer(3, 64), integer(4, 64),
-                       operand(5, builder.getInt64Ty())},
-                      builder.getInt64Ty(), false, to.pointee->ir);
+    return callOpenCL(
+        "async_work_group_strided_copy",
+        {to.ir, pointer(2).ir, integer(3, 64), integer(4, 64), operand(5, builder.getInt64Ty())},
+        builder.getInt64Ty(), false, to.pointee->ir);
   }
   default:
     return std::nullopt;
@@ -186,7 +188,8 @@ Value *Translator::groupArithmetic(StringRef operation, Numbers numbers, bool is
     SmallVector<Value *, 2> operands{scalar};
     if (isClustered)
       operands.push_back(integer(3, 32));
-    return callOpenCL(Twine(ofWorkGroup ? "work_group_" : "sub_group_") + forms[word(1)] + operation,
+    return callOpenCL(Twine(ofWorkGroup ? "work_group_" : "sub_group_") + forms[word(1)] +
+                          operation,
                       operands, scalar->getType(), isSigned);
   });
 }
@@ -196,10 +199,10 @@ Translator::Handled Translator::translateGroup() {
     if (is_contained(row.ops, at.op))
       return groupArithmetic(row.name, row.numbers, row.isSigned);
   // The instructions of the first extensions have no scope.
-  const size_t first = !is_contained({OpSubgroupBallotKHR, OpSubgroupFirstInvocationKHR,
-                                      OpSubgroupAllKHR, OpSubgroupAnyKHR, OpSubgroupAllEqualKHR,
-                                      OpSubgroupReadInvocationKHR},
-                                     at.op);
+  const size_t first =
+      !is_contained({OpSubgroupBallotKHR, OpSubgroupFirstInvocationKHR, OpSubgroupAllKHR,
+                     OpSubgroupAnyKHR, OpSubgroupAllEqualKHR, OpSubgroupReadInvocationKHR},
+                    at.op);
   Type *truth = builder.getInt1Ty(), *word32 = builder.getInt32Ty();
   const auto ballot = [&](size_t index) {
     return operand(index, typeOfLetter('m', nullptr, context));
@@ -223,7 +226,8 @@ Translator::Handled Translator::translateGroup() {
   case OpGroupAny:
     if (isOfWorkGroup(0))
       return byScalar(builder, operand(1, truth), [&](Value *scalar) {
-        return callOpenCL(at.op == OpGroupAll ? "work_group_all" : "work_group_any", {scalar}, word32);
+        return callOpenCL(at.op == OpGroupAll ? "work_group_all" : "work_group_any", {scalar},
+                          word32);
       });
     return call(at.op == OpGroupAll ? BuiltinId::SubGroupAll : BuiltinId::SubGroupAny,
                 {operand(1, truth)});

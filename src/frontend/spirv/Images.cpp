@@ -239,11 +239,11 @@ struct Translator::ImageAccessor {
     readCoordinates(1, false);
     readOptions(3);
     isOpaque |= texel->getType()->getScalarSizeInBits() == 64;
-    call.data = padded(builder,
-                       withScalar(builder, texel,
-                                  isFloat ? builder.getFloatTy() : builder.getInt32Ty(),
-                                  call.operation.texel == TexelKind::Signed),
-                       4);
+    call.data =
+        padded(builder,
+               withScalar(builder, texel, isFloat ? builder.getFloatTy() : builder.getInt32Ty(),
+                          call.operation.texel == TexelKind::Signed),
+               4);
     return finish(builder.getVoidTy());
   }
 
@@ -291,7 +291,8 @@ Translator::Handled Translator::translateImage() {
     const DataType &type = typeOf(at.type);
     if (!require(type.kind == DataType::SampledImage, "the result is not a sampled image"))
       return nullptr;
-    Value *half = builder.CreateInsertValue(PoisonValue::get(type.ir), operand(0, type.element->ir), 0);
+    Value *half =
+        builder.CreateInsertValue(PoisonValue::get(type.ir), operand(0, type.element->ir), 0);
     return builder.CreateInsertValue(half, operand(1, getSamplerType(context)), 1);
   }
   case OpImage:
@@ -332,9 +333,10 @@ Translator::Handled Translator::translateImage() {
     // SPIR-V counts from zero, and OpenCL from CL_R and CL_SNORM_INT8.
     const bool isOrder = at.op == OpImageQueryOrder;
     Value *number = accessor.query(isOrder ? ImageAction::Order : ImageAction::DataType);
-    return number ? builder.CreateSub(number, ConstantInt::get(number->getType(),
-                                                               isOrder ? 0x10b0 : 0x10d0, false, true))
-                  : nullptr;
+    return number
+               ? builder.CreateSub(number, ConstantInt::get(number->getType(),
+                                                            isOrder ? 0x10b0 : 0x10d0, false, true))
+               : nullptr;
   }
   case OpImageQueryLod:
     call(BuiltinId::ImplicitLod, {accessor.floats(1)});

@@ -59,7 +59,8 @@ std::string spell(const DataType &type, bool isKernel) {
 /// The scalar that all of a type is made of, or null.
 const DataType *onlyScalarOf(const DataType &type) {
   if (type.kind != DataType::Struct)
-    return type.isAggregate() || type.kind == DataType::Vector ? onlyScalarOf(*type.element) : &type;
+    return type.isAggregate() || type.kind == DataType::Vector ? onlyScalarOf(*type.element)
+                                                               : &type;
   const DataType *scalar = nullptr;
   for (const Member &member : type.members) {
     const DataType *own = onlyScalarOf(*member.type);
@@ -148,15 +149,15 @@ void Translator::addDescriptor(const Statement &variable, Parameters &parameters
     descriptor.count = SaturatingMultiply(descriptor.count, level->count);
   if (descriptor.count == 0)
     descriptor.count = elementsNamed(options.arguments, name);
-  if (!require(descriptor.count != 0, "the array '" + name + "' has no size; 'lanewise run' takes " +
-                                          "it from the arguments " + name + "[0], " + name +
-                                          "[1] and so on") ||
+  if (!require(descriptor.count != 0,
+               "the array '" + name + "' has no size; 'lanewise run' takes " +
+                   "it from the arguments " + name + "[0], " + name + "[1] and so on") ||
       !require(descriptor.count <= limits::descriptorArray,
                "the array '" + name + "' is past the limit of " + Twine(limits::descriptorArray) +
                    " descriptors"))
     return;
-  const bool isConstant =
-      place.type->storage == StorageClass::Uniform && outline.decoration(type.id, Decoration::Block);
+  const bool isConstant = place.type->storage == StorageClass::Uniform &&
+                          outline.decoration(type.id, Decoration::Block);
   if (isBuffer && options.toRun && outline.asksForLengths && endsInUnsizedArray(type))
     descriptor.firstSize = parameters.sizes.size();
   for (uint64_t index = 0; index < descriptor.count && charge(type.distinctParts); ++index) {
@@ -182,7 +183,8 @@ void Translator::addPushConstants(const Item &place, uint64_t offset, const std:
     const bool isWrapper = type.members.size() == 1 && type.part(0).kind == DataType::Struct;
     for (const auto [index, member] : enumerate(type.members)) {
       const StringRef stated = outline.nameOf(type.id, index);
-      const std::string own = stated.empty() ? "push" + utostr(offset + member.offset) : stated.str();
+      const std::string own =
+          stated.empty() ? "push" + utostr(offset + member.offset) : stated.str();
       if (charge(1))
         addPushConstants({.pointee = member.type, .matrix = member.matrix}, offset + member.offset,
                          isWrapper      ? name

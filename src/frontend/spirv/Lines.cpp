@@ -23,7 +23,8 @@ std::string disassemblyOf(const Binary &binary) {
 
 } // namespace
 
-Lines::Lines(const Outline &outline, Module &module, bool showsText) : outline(outline), builder(module) {
+Lines::Lines(const Outline &outline, Module &module, bool showsText)
+    : outline(outline), builder(module) {
   if (outline.isDisassembled && showsText)
     files[0] = builder.createFile(outline.name, ".", std::nullopt, disassemblyOf(*outline.binary));
   builder.createCompileUnit(DISourceLanguageName(dwarf::DW_LANG_C), fileOf(0), "lanewise", false,

@@ -65,10 +65,10 @@ Item Translator::chooseDescriptor(Item array, Value *index) {
     setQualifiable(*address, array.qualifier);
     const bool isConstant = outline.decoration(type.element->id, Decoration::Block) &&
                             array.type->storage == spv::StorageClass::Uniform;
-    chosen.ir = builder.CreateLoad(
-        chosen.holdsDescriptor ? type.element->ir
-                               : builder.getPtrTy(isConstant ? ConstantSpace : GlobalSpace),
-        address);
+    chosen.ir = builder.CreateLoad(chosen.holdsDescriptor
+                                       ? type.element->ir
+                                       : builder.getPtrTy(isConstant ? ConstantSpace : GlobalSpace),
+                                   address);
     return chosen;
   }
   const auto choose = [&](auto part) {
@@ -90,9 +90,10 @@ Item Translator::chooseDescriptor(Item array, Value *index) {
   if (type.element->kind == DataType::SampledImage) {
     chosen.ir = PoisonValue::get(type.element->ir);
     for (const unsigned half : {0, 1})
-      chosen.ir = builder.CreateInsertValue(
-          chosen.ir,
-          choose([&](const Item &each) { return builder.CreateExtractValue(each.ir, half); }), half);
+      chosen.ir = builder.CreateInsertValue(chosen.ir, choose([&](const Item &each) {
+                                              return builder.CreateExtractValue(each.ir, half);
+                                            }),
+                                            half);
   } else {
     chosen.ir = choose([](const Item &each) { return each.ir; });
   }

@@ -206,7 +206,8 @@ void Outline::findLines() {
   if (hasLines)
     return;
   for (auto [index, each] : enumerate(lines))
-    each = {0, index < textLines.size() ? textLines[index] : uint32_t(index + firstDisassembledLine)};
+    each = {0,
+            index < textLines.size() ? textLines[index] : uint32_t(index + firstDisassembledLine)};
   isDisassembled = textLines.empty();
 }
 

@@ -191,17 +191,17 @@ Item Translator::itemOf(Id id) {
       continue;
     Item item = items->at(id);
     if (item.type->kind == DataType::Sampler && isa<ConstantInt>(item.ir) && root.function)
-      item.ir = createSampler(
-          builder, *SamplerState::fromBits(cast<ConstantInt>(item.ir)->getZExtValue()));
+      item.ir = createSampler(builder,
+                              *SamplerState::fromBits(cast<ConstantInt>(item.ir)->getZExtValue()));
     if (item.isSpecializable && root.function && !options.toRun &&
         isOfClass(*item.type->ir, Numbers::Any)) {
       Item &unknown = root.variables[id] = item;
       const IRBuilderBase::InsertPointGuard guard(builder);
       builder.SetInsertPoint(root.prologue);
       unknown.isSpecializable = false;
-      unknown.ir = call(BuiltinId::DrawInput,
-                        {makeGlobal(builder.getInt8Ty(), outline.nameOf(id), GlobalSpace)},
-                        item.type->ir);
+      unknown.ir =
+          call(BuiltinId::DrawInput,
+               {makeGlobal(builder.getInt8Ty(), outline.nameOf(id), GlobalSpace)}, item.type->ir);
       return unknown;
     }
     return item;
@@ -290,7 +290,8 @@ Value *Translator::call(BuiltinId id, Values operands, Type *result) {
 }
 
 /// Many instructions mean what a function of OpenCL C does, and the importer knows those.
-Value *Translator::callOpenCL(const Twine &name, Values operands, Type *result, bool isSigned, Type *pointee) {
+Value *Translator::callOpenCL(const Twine &name, Values operands, Type *result, bool isSigned,
+                              Type *pointee) {
   const std::string text = name.str();
   std::string symbol = "_Z" + std::to_string(text.size()) + text;
   raw_string_ostream out(symbol);

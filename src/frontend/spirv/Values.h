@@ -103,7 +103,8 @@ struct Item {
   llvm::Value *bufferBytes = nullptr;
 
   /// For `ir` as an array of descriptors: which one has been chosen so far, counting through all
-  /// dimensions, or a null pointer before the first index. To run, the descriptors are in `elements`.
+  /// dimensions, or a null pointer before the first index. To run, the descriptors are in
+  /// `elements`.
   llvm::Value *descriptorIndex = nullptr;
   const std::vector<Item> *elements = nullptr;
   Qualifiable qualifier = {};

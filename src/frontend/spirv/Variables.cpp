@@ -102,9 +102,9 @@ std::string Translator::nameOfVariable(const Statement &variable) {
 AllocaInst *Translator::allocate(const Statement &variable, const DataType &type) {
   const IRBuilderBase::InsertPointGuard guard(builder);
   builder.SetInsertPoint(root.prologue);
-  AllocaInst *memory = builder.CreateAlloca(
-      type.ir->isVoidTy() ? builder.getInt8Ty() : memoryFor(type), nullptr,
-      outline.nameOf(variable.result));
+  AllocaInst *memory =
+      builder.CreateAlloca(type.ir->isVoidTy() ? builder.getInt8Ty() : memoryFor(type), nullptr,
+                           outline.nameOf(variable.result));
   const uint32_t stated = outline.literal(variable.result, Decoration::Alignment).value_or(1);
   memory->setAlignment(std::max(type.alignment, Align(isPowerOf2_32(stated) ? stated : 1)));
   if (type.size != 0)
@@ -177,7 +177,8 @@ Item Translator::declareGlobal(const Statement &variable) {
       if (auto *value = dyn_cast<Constant>(convertTo(itemOf(initializer), initializer, type)))
         global->setInitializer(value);
     } else if (space != LocalSpace) {
-      Words linkage = outline.decoration(variable.result, Decoration::LinkageAttributes).value_or(Words());
+      Words linkage =
+          outline.decoration(variable.result, Decoration::LinkageAttributes).value_or(Words());
       consumeText(linkage);
       const bool isImported = linkage == Words(uint32_t(spv::LinkageType::Import));
       global->setInitializer(isImported ? nullptr : Constant::getNullValue(type));
@@ -188,11 +189,12 @@ Item Translator::declareGlobal(const Statement &variable) {
     require(!options.toRun, "the storage class is not supported in code that runs");
   } else if (initializer && storage == StorageClass::Workgroup) {
     // Only zero is allowed. The first work-item writes it, before any other can look.
-    Value *isFirst = builder.CreateIsNull(callOpenCL("get_local_linear_id", {}, builder.getInt64Ty()));
-    builder.CreateMemSet(global, builder.getInt8(0),
-                         builder.CreateSelect(isFirst, builder.getInt64(place.pointee->size),
-                                              builder.getInt64(0)),
-                         global->getAlign());
+    Value *isFirst =
+        builder.CreateIsNull(callOpenCL("get_local_linear_id", {}, builder.getInt64Ty()));
+    builder.CreateMemSet(
+        global, builder.getInt8(0),
+        builder.CreateSelect(isFirst, builder.getInt64(place.pointee->size), builder.getInt64(0)),
+        global->getAlign());
     call(BuiltinId::Barrier, {builder.getInt32(1)});
   }
   return place;

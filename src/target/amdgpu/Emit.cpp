@@ -53,8 +53,8 @@ struct Listener::Handler : DiagnosticHandler {
       out << unsupported->getMessage();
     } else if (const auto *limit = dyn_cast<DiagnosticInfoResourceLimit>(&message)) {
       function = &limit->getFunction();
-      out << limit->getResourceName() << " is " << limit->getResourceSize()
-          << ", and the limit is " << limit->getResourceLimit();
+      out << limit->getResourceName() << " is " << limit->getResourceSize() << ", and the limit is "
+          << limit->getResourceLimit();
     } else if (const auto *assembly = dyn_cast<DiagnosticInfoSrcMgr>(&message)) {
       out << assembly->getSMDiag().getMessage();
       if (const StringRef line = assembly->getSMDiag().getLineContents().trim(); !line.empty())

@@ -86,9 +86,10 @@ private:
     if (const std::optional<Size3> size = requiredLocalSize(function); size && id == LocalSize)
       return builder.getInt64((*size)[dimension]);
     const StringRef name = builtin(id).amdgcn;
-    Value *value = name.empty() ? launchField(id, dimension)
-                                : builder.CreateIntrinsic(
-                                      Intrinsic::lookupIntrinsicID(
+    Value *value =
+        name.empty()
+            ? launchField(id, dimension)
+            : builder.CreateIntrinsic(Intrinsic::lookupIntrinsicID(
                                           ("llvm.amdgcn." + name + Twine("xyz"[dimension])).str()),
                                       {});
     return builder.CreateZExt(value, builder.getInt64Ty());

@@ -33,14 +33,15 @@ unsigned waveSizeOf(const Function &function) {
 }
 
 Error constrain(Function &kernel, const std::optional<Size3> &given) {
-  if (const auto lanes = requiredSubgroupSize(kernel); lanes && (!isPowerOf2_32(*lanes) || *lanes > 64))
+  if (const auto lanes = requiredSubgroupSize(kernel);
+      lanes && (!isPowerOf2_32(*lanes) || *lanes > 64))
     return errorAt(locationOf(kernel),
                    "the subgroup size " + Twine(*lanes) + " is not a power of two up to 64");
   const std::optional<Size3> required = requiredLocalSize(kernel), size = given ? given : required;
   if (!size)
     return Error::success();
-  if (Error error = chooseLocalSize({3, *size, size}, {kernel.getName().str(), {}, required})
-                        .takeError())
+  if (Error error =
+          chooseLocalSize({3, *size, size}, {kernel.getName().str(), {}, required}).takeError())
     return error;
   if (volume(*size) > largestGroup)
     return errorAt(locationOf(kernel),

@@ -19,7 +19,9 @@ constexpr uint32_t headerBytes = 8;
 /// Gives the address of so many fresh bytes, or null if the buffer is full.
 void defineAllocator(Function &function) {
   LLVMContext &context = function.getContext();
-  const auto addBlock = [&](StringRef name) { return BasicBlock::Create(context, name, &function); };
+  const auto addBlock = [&](StringRef name) {
+    return BasicBlock::Create(context, name, &function);
+  };
   BasicBlock *entry = addBlock("entry"), *test = addBlock("test"), *claim = addBlock("claim"),
              *done = addBlock("done"), *full = addBlock("full");
   IRBuilder<> builder(entry);

@@ -29,8 +29,9 @@ Value *byWords(IRBuilderBase &builder, Value *value, function_ref<Value *(Value 
 Value *Wave::laneInWave() {
   Value *all = builder.getInt32(~0U);
   Value *lane = builder.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_lo, {all, builder.getInt32(0)});
-  return processor.waveSize == 32 ? lane
-                                  : builder.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_hi, {all, lane});
+  return processor.waveSize == 32
+             ? lane
+             : builder.CreateIntrinsic(Intrinsic::amdgcn_mbcnt_hi, {all, lane});
 }
 
 Value *Wave::lane() { return builder.CreateAnd(laneInWave(), subgroupSize - 1); }
@@ -94,8 +95,8 @@ Value *Wave::overActiveLanes(Value *start, Step step) {
 }
 
 Value *Wave::shuffle(Value *value, Value *source) {
-  source = builder.CreateOr(firstOfSubgroup(laneInWave()),
-                            builder.CreateAnd(source, subgroupSize - 1));
+  source =
+      builder.CreateOr(firstOfSubgroup(laneInWave()), builder.CreateAnd(source, subgroupSize - 1));
   // From gfx10 on, `ds_bpermute` does not reach across the halves of a wave of 64.
   if (processor.generation >= 10 && subgroupSize == 64)
     return overActiveLanes(value, [&](Value *soFar, Value *other) {

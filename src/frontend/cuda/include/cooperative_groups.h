@@ -170,14 +170,17 @@ template <class Parent, class Label>
 LW_DEVICE coalesced_group labeled_partition(const Parent &parent, Label label) {
   return coalesced_group(__match_any_sync(parent.lanes, label));
 }
-template <class Parent> LW_DEVICE coalesced_group binary_partition(const Parent &parent, bool side) {
+template <class Parent>
+LW_DEVICE coalesced_group binary_partition(const Parent &parent, bool side) {
   const unsigned chosen = __ballot_sync(parent.lanes, side);
   return coalesced_group(side ? chosen : parent.lanes & ~chosen);
 }
 
 template <class Group> LW_DEVICE void sync(const Group &group) { group.sync(); }
 template <class Group> LW_DEVICE void synchronize(const Group &group) { group.sync(); }
-template <class Group> LW_DEVICE auto thread_rank(const Group &group) { return group.thread_rank(); }
+template <class Group> LW_DEVICE auto thread_rank(const Group &group) {
+  return group.thread_rank();
+}
 template <class Group> LW_DEVICE auto group_size(const Group &group) { return group.size(); }
 
 #define LW_OPERATION(name, result)                                                                 \

@@ -26,8 +26,8 @@ using half2 = __half2;
 #define LW_HALF_ARITHMETIC(name, sign)                                                             \
   LW_BOTH half operator sign(half a, half b) { return _Float16(a.__value sign b.__value); }        \
   LW_BOTH half2 operator sign(half2 a, half2 b) { return {a.x sign b.x, a.y sign b.y}; }           \
-  LW_BOTH half &operator sign##=(half &a, half b) { return a = a sign b; }                         \
-  LW_BOTH half2 &operator sign##=(half2 &a, half2 b) { return a = a sign b; }                      \
+  LW_BOTH half &operator sign## = (half & a, half b) { return a = a sign b; }                      \
+  LW_BOTH half2 &operator sign## = (half2 & a, half2 b) { return a = a sign b; }                   \
   LW_BOTH half __h##name(half a, half b) { return a sign b; }                                      \
   LW_BOTH half2 __h##name##2(half2 a, half2 b) { return a sign b; }
 LW_HALF_ARITHMETIC(add, +)
@@ -63,9 +63,11 @@ LW_HALF_MATH(rsqrt) LW_HALF_MATH(sin) LW_HALF_MATH(sqrt) LW_HALF_MATH(trunc)
 LW_HALF_FUNCTION(hrcp, h2rcp, 1 / x)
 LW_HALF_FUNCTION(__habs, __habs2, fabsf(x))
 LW_HALF_FUNCTION(__hneg, __hneg2, -x)
-// clang-format on
+    // clang-format on
 
-LW_DEVICE half __hmin(half a, half b) { return fminf(a, b); }
+    LW_DEVICE half __hmin(half a, half b) {
+  return fminf(a, b);
+}
 LW_DEVICE half __hmax(half a, half b) { return fmaxf(a, b); }
 LW_DEVICE half2 __hmin2(half2 a, half2 b) { return {__hmin(a.x, b.x), __hmin(a.y, b.y)}; }
 LW_DEVICE half2 __hmax2(half2 a, half2 b) { return {__hmax(a.x, b.x), __hmax(a.y, b.y)}; }

@@ -74,7 +74,9 @@ LW_DEVICE double __hiloint2double(int high, int low) {
   LW_DEVICE int __popc##ll(unsigned Integer x) { return __builtin_popcountg(x); }                  \
   LW_DEVICE int __clz##ll(Integer x) { return __builtin_clzg((unsigned Integer)x, bits); }         \
   LW_DEVICE int __ffs##ll(Integer x) { return __builtin_ctzg((unsigned Integer)x, -1) + 1; }       \
-  LW_DEVICE unsigned Integer __brev##ll(unsigned Integer x) { return __builtin_bitreverse##bits(x); }
+  LW_DEVICE unsigned Integer __brev##ll(unsigned Integer x) {                                      \
+    return __builtin_bitreverse##bits(x);                                                          \
+  }
 LW_BITS(, int, 32)
 LW_BITS(ll, long long, 64)
 

@@ -3,11 +3,11 @@
 
 // Gives NAME for double, NAMEf for float, and an overload of NAME for float.
 #define LW_REAL_FUNCTION(name, parameters, operands)                                               \
-  LW_REAL_FUNCTION_AT(name, double, parameters, operands)                                    \
-  LW_REAL_FUNCTION_AT(name##f, float, parameters, operands)                               \
+  LW_REAL_FUNCTION_AT(name, double, parameters, operands)                                          \
+  LW_REAL_FUNCTION_AT(name##f, float, parameters, operands)                                        \
   LW_DEVICE float name parameters(float) { return name##f operands; }
-#define LW_REAL_FUNCTION_AT(name, Real, parameters, operands)                              \
-  extern "C" __device__ Real __nv_##name parameters(Real);                                       \
+#define LW_REAL_FUNCTION_AT(name, Real, parameters, operands)                                      \
+  extern "C" __device__ Real __nv_##name parameters(Real);                                         \
   LW_DEVICE Real name parameters(Real) { return __nv_##name operands; }
 
 #define LW_X(Real) (Real x)
@@ -41,9 +41,10 @@ LW_REAL_FUNCTION(powi, LW_XN, (x, n))
 LW_REAL_FUNCTION(modf, LW_X_REAL_OUT, (x, out))
 LW_REAL_FUNCTION(frexp, LW_X_INT_OUT, (x, out))
 LW_REAL_FUNCTION(remquo, LW_XY_INT_OUT, (x, y, out))
-// clang-format on
+    // clang-format on
 
-extern "C" __device__ int __nv_ilogb(double), __nv_ilogbf(float);
+    extern "C" __device__ int __nv_ilogb(double),
+    __nv_ilogbf(float);
 
 #define LW_DERIVED(Real, f)                                                                        \
   LW_DEVICE int ilogb##f(Real x) {                                                                 \

@@ -3,18 +3,10 @@
 
 // Two and four components are aligned to their size, up to 16 bytes.
 #define LW_VECTORS(name, T)                                                                        \
-  struct name##1 {                                                                                 \
-    T x;                                                                                           \
-  };                                                                                               \
-  struct __align__(2 * sizeof(T)) name##2 {                                                        \
-    T x, y;                                                                                        \
-  };                                                                                               \
-  struct name##3 {                                                                                 \
-    T x, y, z;                                                                                     \
-  };                                                                                               \
-  struct __align__(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 {                                   \
-    T x, y, z, w;                                                                                  \
-  };                                                                                               \
+  struct name##1 { T x; };                                                                         \
+  struct __align__(2 * sizeof(T)) name##2 { T x, y; };                                             \
+  struct name##3 { T x, y, z; };                                                                   \
+  struct __align__(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };                  \
   LW_BOTH name##1 make_##name##1(T x) { return {x}; }                                              \
   LW_BOTH name##2 make_##name##2(T x, T y) { return {x, y}; }                                      \
   LW_BOTH name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }                              \
