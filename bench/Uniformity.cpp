@@ -6,6 +6,7 @@
 #include "driver/Machine.h"
 #include "support/Diagnostic.h"
 
+#include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/UniformityAnalysis.h>
 #include <llvm/IR/Dominators.h>

@@ -123,7 +123,7 @@ Expected<HostArray> parseVariable(const Parameter &parameter, unsigned position,
       return tooMuch();
     copy(given->bytes(), array->bytes().begin());
   } else if (!text.empty()) {
-    for (const auto [index, part] : enumerate(split(text, ','))) {
+    for (const auto [index, part] : enumerate(to_vector_of<StringRef>(split(text, ',')))) {
       if (index == array->scalarCount())
         return tooMuch();
       Expected<uint64_t> bits = parseScalar(part.trim(), layout.scalar);

@@ -26,7 +26,7 @@ ScalarType scalarOf(const ChannelTypeRow &type) {
 
 /// The axes of `ImageLayout::size` that a dimension has, the fastest first.
 SmallVector<unsigned, 3> axesOf(const ImageDimension &row) {
-  SmallVector<unsigned, 3> axes(seq(row.axes));
+  auto axes = to_vector<3>(seq(row.axes));
   if (row.hasLayer || row.isCube)
     axes.push_back(2);
   return axes;

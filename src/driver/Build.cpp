@@ -98,14 +98,17 @@ struct PreparedKernel {
   /// Calls `visit` on each string and plain struct. It may change a count.
   void forEachField(const auto &visit) {
     auto &[signature, typeQualifiers, attributes, subgroupSize, memory, code] = facts;
-    auto &[name, parameters, localSize] = signature;
+    auto &[name, parameters, localSize, largestGroup] = signature;
     size_t count = parameters.size();
-    visit(count, name, localSize, attributes, subgroupSize, memory, bitcode, seesGroups);
+    visit(count, name, localSize, largestGroup, attributes, subgroupSize, memory, bitcode,
+          seesGroups);
     parameters.resize(count);
     typeQualifiers.resize(count);
     for (auto [parameter, qualifiers] : zip(parameters, typeQualifiers)) {
-      auto &[ownName, kind, typeName, scalar, components, elementBytes, image] = parameter;
-      visit(ownName, kind, typeName, scalar, components, elementBytes, image, qualifiers);
+      auto &[ownName, kind, typeName, scalar, components, elementBytes, variableBytes, initialValue,
+             image] = parameter;
+      visit(ownName, kind, typeName, scalar, components, elementBytes, variableBytes, initialValue,
+            image, qualifiers);
     }
   }
 };

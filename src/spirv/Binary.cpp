@@ -87,7 +87,7 @@ StringRef nameOf(spv::BuiltIn builtIn) {
 #undef BUILT_IN
   };
   const auto *row = find_if(names, [&](const auto &each) { return each.first == builtIn; });
-  return row == std::end(names) ? StringRef() : row->second;
+  return row == std::end(names) ? "" : row->second;
 }
 
 bool isBinary(StringRef bytes) {

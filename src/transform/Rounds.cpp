@@ -30,7 +30,7 @@ bool isBarrier(const Instruction &instruction) {
 
 /// Reverse post-order, with each loop contiguous at the place of its header.
 SmallVector<BasicBlock *> blocksInOrder(Function &kernel, const LoopInfo &loops) {
-  SmallVector<BasicBlock *> blocks(ReversePostOrderTraversal<Function *>{&kernel});
+  SmallVector<BasicBlock *> blocks = to_vector(ReversePostOrderTraversal<Function *>(&kernel));
   DenseMap<const BasicBlock *, SmallVector<unsigned, 4>> keys;
   for (const auto [position, block] : enumerate(blocks)) {
     const Loop *around = loops.getLoopFor(block);

@@ -6,6 +6,7 @@
 #include "transform/Passes.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Sema/Sema.h>
 #include <llvm/ADT/MapVector.h>

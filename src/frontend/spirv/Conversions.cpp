@@ -29,7 +29,7 @@ Value *Translator::convertNumber() {
     return nullptr;
   return callOpenCL(Twine("convert_") + (toFloat || toSigned ? "" : "u") +
                         (toFloat ? floats : integers)[Log2_32(type->getScalarSizeInBits() / 8)] +
-                        (saturates ? "_sat" : "") + (rounding ? modes[*rounding] : StringRef()),
+                        (saturates ? "_sat" : "") + (rounding ? modes[*rounding] : ""),
                     {value}, type, fromSigned);
 }
 

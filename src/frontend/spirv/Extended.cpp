@@ -126,7 +126,7 @@ Value *Translator::openclInstruction(const Builtin &row, SmallVector<Value *> op
   if (!require(!rounds || at.operands.back() < std::size(modes), "the rounding mode is not known"))
     return nullptr;
   return callOpenCL(stem + (isVector ? utostr(componentCount(*data)) : "") +
-                        (rounds ? modes[at.operands.back()] : StringRef()),
+                        (rounds ? modes[at.operands.back()] : ""),
                     operands, resultType());
 }
 

@@ -37,7 +37,7 @@ StringRef openCLFunctionFor(BuiltIn builtIn) {
       {BuiltIn::SubgroupLeMask, "get_sub_group_le_mask"},
       {BuiltIn::SubgroupLtMask, "get_sub_group_lt_mask"}};
   const auto *row = find_if(functions, [&](const auto &each) { return each.first == builtIn; });
-  return row == std::end(functions) ? StringRef() : row->second;
+  return row == std::end(functions) ? "" : row->second;
 }
 
 /// A subgroup may hold several instances, views and primitives of one draw.

@@ -172,12 +172,16 @@ void passOnUniformity(Module &module, const TargetMachine &machine) {
   };
   // All verdicts are read before anything changes.
   SmallVector<std::pair<Function *, Hints>, 0> found;
-  ModuleUniformity ours({}, targetOf), theirs({.refine = false}, targetOf);
+  UniformityOptions plain;
+  plain.refine = false;
+  ModuleUniformity ours({}, targetOf), theirs(plain, targetOf);
   for (Function &function : module)
     if (!function.isDeclaration())
       found.emplace_back(&function, Search(ours.of(function), theirs.of(function)).run(function));
-  for (const auto &[function, hints] : found)
-    apply(*function, hints, {.refine = false, .target = targetOf(*function)});
+  for (const auto &[function, hints] : found) {
+    plain.target = targetOf(*function);
+    apply(*function, hints, plain);
+  }
 }
 
 void passOnPromises(Module &module) {
