@@ -12,6 +12,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Support/FormatAdapters.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <malloc.h>
@@ -174,10 +175,12 @@ int main(int count, char **words) {
     errs() << "usage: bench-uniformity [--ours-only|--differences] FILE-OR-FOLDER...\n";
     return 2;
   }
-  if (mode != Mode::Differences)
+  if (mode != Mode::Differences) {
     outs() << "| Input | Plain: divergent values | branches | ms | kB "
               "| Refined: divergent values | branches | ms | kB |"
            << (mode == Mode::Both ? " LLVM: divergent values | branches | ms |" : "") << "\n";
+    outs() << formatv("|{0}\n", fmt_repeat(" --- |", mode == Mode::Both ? 12 : 9));
+  }
   for (const char *path : paths) {
     if (Error error = measure(path, mode)) {
       printErrors(std::move(error), errs());

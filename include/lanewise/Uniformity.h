@@ -10,7 +10,10 @@
 #include <vector>
 
 namespace llvm {
+class BasicBlock;
 class TargetTransformInfo;
+class Use;
+class Value;
 } // namespace llvm
 
 namespace lanewise {

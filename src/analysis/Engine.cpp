@@ -51,6 +51,7 @@ Engine::Engine(const Function &function, Context context, Summaries &summaries)
 
 void Engine::numberItems() {
   itemOfVersion.assign(slots.versions.size(), none);
+  firstItem.reserve(graph.nodes.size() + 1);
   const auto addVersions = [&](const Value &place, NodeId node) {
     for (const VersionId version : slots.definedBy(place)) {
       itemOfVersion[version] = items.size();

@@ -162,7 +162,8 @@ Bounds Model::boundsOfCall(const CallBase &call, const TargetTransformInfo *targ
     return bounds;
   }
   const Function *callee = call.getCalledFunction();
-  const bool computes = call.doesNotAccessMemory() && !call.isConvergent();
+  // Clang marks every call convergent, and the mark stays when the callee becomes an intrinsic.
+  const bool computes = callee && call.doesNotAccessMemory() && !callee->isConvergent();
   if (callee && callee->isIntrinsic() && !callee->isTargetIntrinsic()) {
     if (computes)
       return pure;

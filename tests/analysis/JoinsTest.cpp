@@ -1,8 +1,10 @@
 // The analysis's joins against their definition: a block is a join of a branch if two paths lead
-// there from different successors of the branch, and share no other block.
+// there from different successors of the branch, and share no other block. Neither may start a new
+// iteration of a cycle around both blocks: lanes rejoin before they do that.
 #include "analysis/Uniformity.h"
 #include "random/Trial.h"
 
+#include <bitset>
 #include <gtest/gtest.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/CycleInfo.h>
@@ -17,6 +19,8 @@ using namespace lanewise::test;
 
 namespace {
 
+constexpr unsigned mostBlocks = 9;
+
 /// Block 0 is the entry, and every block can be reached.
 struct Graph {
   std::vector<std::vector<unsigned>> successors;
@@ -24,7 +28,7 @@ struct Graph {
 };
 
 Graph randomGraph(Random &random, bool isCyclic) {
-  const unsigned size = random.between(3, 9);
+  const unsigned size = random.between(3, mostBlocks);
   Graph graph{std::vector<std::vector<unsigned>>(size), std::vector<bool>(size)};
   const auto connect = [&](unsigned from, unsigned to) {
     if (!is_contained(graph.successors[from], to))
@@ -50,12 +54,13 @@ std::string textOf(const Graph &graph) {
     for (const auto [from, targets] : enumerate(graph.successors))
       if (is_contained(targets, block))
         text += formatv(false, std::exchange(start, ", [{0}, %b{0}]").data(), from, block);
-    text += block == 0 ? "  %differs = call i32 @unknown()\n" : "\n";
+    text += formatv("\n  %differs{0} = call i32 @unknown()\n", block);
     if (successors.empty()) {
       text += "  ret void\n";
       continue;
     }
-    text += formatv("  switch i32 %{0}, label %b{1} [", graph.diverges[block] ? "differs" : "same",
+    text += formatv("  switch i32 %{0}, label %b{1} [",
+                    graph.diverges[block] ? "differs" + std::to_string(block) : "same",
                     successors.front());
     for (const unsigned target : drop_begin(successors))
       text += formatv(" i32 {0}, label %b{0}", target);
@@ -64,32 +69,62 @@ std::string textOf(const Graph &graph) {
   return text + "}\n";
 }
 
-/// The set of blocks, as bits, on each path to `end` that avoids those in `visited`.
-void collectPaths(const Graph &graph, unsigned block, unsigned end, unsigned visited,
-                  std::vector<unsigned> &paths) {
-  if (block == end)
-    paths.push_back(visited);
-  else if ((visited & 1U << block) == 0)
-    for (const unsigned next : graph.successors[block])
-      collectPaths(graph, next, end, visited | 1U << block, paths);
-}
+/// A bit for each block at each depth of loop (see PathSearch::run), and as the last of a path.
+constexpr unsigned lastPlaces = mostBlocks * mostBlocks;
+using Places = std::bitset<lastPlaces + mostBlocks>;
 
-bool hasDisjointPaths(const Graph &graph, unsigned branch, unsigned end) {
-  std::vector<unsigned> earlier;
-  for (const unsigned first : graph.successors[branch]) {
-    std::vector<unsigned> paths;
-    collectPaths(graph, first, end, 1U << branch, paths);
-    for (const unsigned path : paths)
-      if (any_of(earlier, [&](unsigned other) { return (path & other) == 1U << branch; }))
-        return true;
-    append_range(earlier, paths);
+/// The paths from a branch to the block `end`.
+struct PathSearch {
+  const Graph &graph;
+  const CycleInfo &cycles;
+  unsigned branch, end;
+  std::vector<Places> paths = {};
+
+  const BasicBlock *blockAt(unsigned number) const {
+    return &*std::next(cycles.getFunction()->begin(), number);
   }
-  return false;
-}
 
-bool isJoin(const Graph &graph, unsigned block) {
+  /// `restarted` is the outermost loop around the branch whose next iteration the path has begun.
+  /// A block of that iteration is another place than the same block of the first.
+  void run(unsigned from, unsigned number, const Cycle *restarted, Places visited) {
+    if (number == end)
+      return paths.push_back(visited.set(lastPlaces + from));
+    const BasicBlock *block = blockAt(number);
+    for (const Cycle *cycle = cycles.getCycle(blockAt(branch)); cycle;
+         cycle = cycle->getParentCycle()) {
+      if (!cycle->isEntry(block))
+        continue;
+      if (cycle->contains(blockAt(end)))
+        return;
+      if (cycle->isReducible() && (!restarted || cycle->contains(restarted)))
+        restarted = cycle;
+    }
+    const unsigned depth = restarted && restarted->contains(block) ? restarted->getDepth() : 0;
+    const unsigned place = depth * mostBlocks + number;
+    if (place == branch || visited.test(place))
+      return;
+    visited.set(place);
+    for (const unsigned next : graph.successors[number])
+      run(number, next, restarted, visited);
+  }
+
+  bool findsDisjointPaths() {
+    std::vector<Places> earlier;
+    for (const unsigned first : graph.successors[branch]) {
+      paths.clear();
+      run(branch, first, nullptr, {});
+      for (const Places &path : paths)
+        if (any_of(earlier, [&](const Places &other) { return (path & other).none(); }))
+          return true;
+      append_range(earlier, paths);
+    }
+    return false;
+  }
+};
+
+bool isJoin(const Graph &graph, const CycleInfo &cycles, unsigned block) {
   return any_of(seq<unsigned>(graph.diverges.size()), [&](unsigned branch) {
-    return graph.diverges[branch] && hasDisjointPaths(graph, branch, block);
+    return graph.diverges[branch] && PathSearch{graph, cycles, branch, block}.findsDisjointPaths();
   });
 }
 
@@ -119,7 +154,7 @@ std::string checkJoins(uint64_t seed, bool isCyclic) {
       if (!block.hasNPredecessorsOrMore(2))
         continue;
       const bool claimed = !verdicts.shapeOf(block.front()).isUniform();
-      const bool expected = isJoin(graph, number);
+      const bool expected = isJoin(graph, cycles, number);
       if (claimed != expected && (expected || isExact))
         return formatv("b{0} is {1} join\n{2}", number, expected ? "a" : "no", text);
     }
