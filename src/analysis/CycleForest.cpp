@@ -1,6 +1,7 @@
 #include "analysis/CycleForest.h"
 
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/Instructions.h>
 
 #include <numeric>
 
@@ -11,36 +12,37 @@ namespace {
 
 /// Blocks are named by their place in preorder.
 struct SearchTree {
-  std::vector<const BasicBlock *> blocks;
+  std::vector<unsigned> blocks;
   std::vector<unsigned> lastDescendant;
   std::vector<SmallVector<unsigned, 2>> predecessors;
 };
 
-SearchTree search(const Function &function, CycleForest &forest) {
+SearchTree search(unsigned start, CycleForest &forest) {
+  constexpr unsigned unseen = ~0U;
   SearchTree tree;
-  std::vector<unsigned> numberOf(function.getMaxBlockNumber());
-  std::vector<std::pair<unsigned, unsigned>> path;
-  const auto enter = [&](const BasicBlock *block) {
-    forest.entries[block->getNumber()].isReachable = true;
-    numberOf[block->getNumber()] = tree.blocks.size();
-    path.emplace_back(tree.blocks.size(), succ_size(block));
+  std::vector<unsigned> placeOf(forest.entries.size(), unseen);
+  tree.blocks.reserve(placeOf.size());
+  tree.lastDescendant.resize(placeOf.size());
+  tree.predecessors.resize(placeOf.size());
+  std::vector<std::pair<unsigned, ArrayRef<unsigned>>> path;
+  const auto enter = [&](unsigned block) {
+    forest.entries[block].isReachable = true;
+    placeOf[block] = tree.blocks.size();
+    path.emplace_back(tree.blocks.size(), forest.successorsOf(block));
     tree.blocks.push_back(block);
-    tree.lastDescendant.emplace_back();
-    tree.predecessors.emplace_back();
   };
-  for (enter(&function.getEntryBlock()); !path.empty();) {
+  for (enter(start); !path.empty();) {
     const unsigned current = path.back().first;
-    if (path.back().second == 0) {
+    if (path.back().second.empty()) {
       tree.lastDescendant[current] = tree.blocks.size() - 1;
       forest.reversePostOrder.push_back(tree.blocks[current]);
       path.pop_back();
       continue;
     }
-    const BasicBlock *next =
-        tree.blocks[current]->getTerminator()->getSuccessor(--path.back().second);
-    if (!forest[next].isReachable)
+    const unsigned next = path.back().second.consume_back();
+    if (placeOf[next] == unseen)
       enter(next);
-    tree.predecessors[numberOf[next->getNumber()]].push_back(current);
+    tree.predecessors[placeOf[next]].push_back(current);
   }
   std::ranges::reverse(forest.reversePostOrder);
   return tree;
@@ -49,7 +51,17 @@ SearchTree search(const Function &function, CycleForest &forest) {
 } // namespace
 
 CycleForest::CycleForest(const Function &function) : entries(function.getMaxBlockNumber()) {
-  SearchTree tree = search(function, *this);
+  targets.reserve(2 * entries.size());
+  for (const BasicBlock &block : function) {
+    Entry &entry = entries[block.getNumber()];
+    entry.block = &block;
+    entry.returns = isa<ReturnInst>(block.getTerminator());
+    entry.firstTarget = targets.size();
+    for (const BasicBlock *target : successors(&block))
+      targets.push_back(target->getNumber());
+    entry.targetCount = targets.size() - entry.firstTarget;
+  }
+  SearchTree tree = search(function.getEntryBlock().getNumber(), *this);
 
   // Inner cycles are found first, and shrink to their headers.
   std::vector<unsigned> shrunkTo(tree.blocks.size());
@@ -70,14 +82,14 @@ CycleForest::CycleForest(const Function &function) : entries(function.getMaxBloc
     if (work.empty())
       continue;
     erase_if(outside, isDescendant);
-    Entry &cycle = entries[tree.blocks[header]->getNumber()];
+    Entry &cycle = entries[tree.blocks[header]];
     cycle.isHeader = true;
     while (!work.empty()) {
       const unsigned member = representative(work.pop_back_val());
       if (member == header)
         continue;
       shrunkTo[member] = header;
-      entries[tree.blocks[member]->getNumber()].enclosing = tree.blocks[header];
+      entries[tree.blocks[member]].enclosing = tree.blocks[header];
       for (const unsigned source : SmallVector(std::move(tree.predecessors[member]))) {
         cycle.isIrreducible |= !isDescendant(source);
         if (isDescendant(source))

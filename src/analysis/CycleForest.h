@@ -4,30 +4,37 @@
 
 #include <llvm/IR/Function.h>
 
+#include <optional>
 #include <vector>
 
 namespace lanewise::uniformity {
 
-/// The vectors are indexed by block number.
+/// Blocks go by their numbers, and their edges are copied: on a large function, each further walk
+/// over the IR would cost more in cache misses than the work that is done on the way.
 struct CycleForest {
   explicit CycleForest(const llvm::Function &function);
 
   struct Entry {
+    const llvm::BasicBlock *block = nullptr;
+    /// Its part of `targets`.
+    unsigned firstTarget = 0, targetCount = 0;
     /// The header of the innermost cycle around the block, other than the one that it heads.
-    const llvm::BasicBlock *enclosing = nullptr;
+    std::optional<unsigned> enclosing;
+    bool returns = false;
     bool isReachable = false;
     bool isHeader = false;
     /// The cycle that it heads has another entry.
     bool isIrreducible = false;
   };
 
-  const Entry &operator[](const llvm::BasicBlock *block) const {
-    return entries[block->getNumber()];
+  llvm::ArrayRef<unsigned> successorsOf(unsigned block) const {
+    return llvm::ArrayRef(targets).slice(entries[block].firstTarget, entries[block].targetCount);
   }
 
   std::vector<Entry> entries;
+  std::vector<unsigned> targets;
   /// The reachable blocks. A header comes before the rest of its cycle.
-  std::vector<const llvm::BasicBlock *> reversePostOrder;
+  std::vector<unsigned> reversePostOrder;
 };
 
 } // namespace lanewise::uniformity

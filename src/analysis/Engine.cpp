@@ -52,6 +52,7 @@ Engine::Engine(const Function &function, Context context, Summaries &summaries)
 void Engine::numberItems() {
   itemOfVersion.assign(slots.versions.size(), none);
   firstItem.reserve(graph.nodes.size() + 1);
+  items.reserve(4 * graph.nodes.size() + slots.versions.size());
   const auto addVersions = [&](const Value &place, NodeId node) {
     for (const VersionId version : slots.definedBy(place)) {
       itemOfVersion[version] = items.size();

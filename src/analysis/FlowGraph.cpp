@@ -3,7 +3,6 @@
 #include "analysis/CycleForest.h"
 
 #include <llvm/IR/CFG.h>
-#include <llvm/IR/Instructions.h>
 
 #include <queue>
 
@@ -16,7 +15,7 @@ bool hasOneEnteringBlock(const BasicBlock *header, const CycleForest &forest,
                          ArrayRef<unsigned> position) {
   const BasicBlock *entering = nullptr;
   for (const BasicBlock *source : predecessors(header)) {
-    if (!forest[source].isReachable ||
+    if (!forest.entries[source->getNumber()].isReachable ||
         position[source->getNumber()] >= position[header->getNumber()])
       continue;
     if (entering && entering != source)
@@ -28,58 +27,61 @@ bool hasOneEnteringBlock(const BasicBlock *header, const CycleForest &forest,
 
 } // namespace
 
-FlowGraph::FlowGraph(const Function &function)
-    : nodeOfBlock(function.getMaxBlockNumber(), none), arrivalsOfBlock(nodeOfBlock.size()) {
-  placeNodes(function);
+FlowGraph::FlowGraph(const Function &function) : nodeOfBlock(function.getMaxBlockNumber(), none) {
+  const CycleForest forest(function);
+  const std::vector<unsigned> blockOfNode = placeNodes(forest);
+  edges.reserve(2 * nodes.size());
+  arrivals.reserve(2 * nodes.size());
   // Lanes can start at an entry without passing any other node of its level.
   std::vector<bool> isEntry(nodes.size());
   std::vector<NodeId> lastSource(nodeOfBlock.size(), none);
   for (NodeId node = 0; node < nodes.size(); ++node) {
-    const BasicBlock *block = nodes[node].block;
-    if (!block)
+    const unsigned block = blockOfNode[node];
+    if (block == none)
       continue;
-    if (isa<ReturnInst>(block->getTerminator()))
-      connect(node, nullptr, isEntry);
-    for (const BasicBlock *target : successors(block))
-      if (std::exchange(lastSource[target->getNumber()], node) != node)
-        connect(node, target, isEntry);
+    if (forest.entries[block].returns)
+      connect(node, cycles[wholeFunction].latch, isEntry);
+    for (const unsigned target : forest.successorsOf(block))
+      if (std::exchange(lastSource[target], node) != node)
+        connect(node, nodeOfBlock[target], isEntry);
   }
   findDominators(isEntry);
   sortArrivals();
 }
 
 /// With each cycle moved up to its header, reverse post-order is topological in every level.
-void FlowGraph::placeNodes(const Function &function) {
-  const CycleForest forest(function);
+/// Returns the number of each node's block.
+std::vector<unsigned> FlowGraph::placeNodes(const CycleForest &forest) {
   struct Member {
-    const BasicBlock *block;
+    unsigned block;
     CycleId cycle = none;
   };
   std::vector<SmallVector<Member, 4>> members(1);
   std::vector<CycleId> levelOf(nodeOfBlock.size());
   std::vector<unsigned> position(nodeOfBlock.size());
   for (const auto [index, block] : enumerate(forest.reversePostOrder))
-    position[block->getNumber()] = index;
+    position[block] = index;
   cycles.emplace_back();
-  for (const BasicBlock *block : forest.reversePostOrder) {
-    const CycleForest::Entry &entry = forest[block];
-    CycleId level = entry.enclosing ? levelOf[entry.enclosing->getNumber()] : wholeFunction;
+  for (const unsigned block : forest.reversePostOrder) {
+    const CycleForest::Entry &entry = forest.entries[block];
+    CycleId level = entry.enclosing ? levelOf[*entry.enclosing] : wholeFunction;
     if (entry.isHeader && !cycles[level].isFlat) {
-      Cycle cycle{.header = block, .parent = level, .isIrreducible = entry.isIrreducible};
+      Cycle cycle{.header = entry.block, .parent = level, .isIrreducible = entry.isIrreducible};
       cycle.isFlat = cycles[level].region != none &&
-                     (entry.isIrreducible || !hasOneEnteringBlock(block, forest, position));
+                     (entry.isIrreducible || !hasOneEnteringBlock(entry.block, forest, position));
       if (cycle.isFlat || cycle.isIrreducible)
         cycle.region = cycle.isFlat ? cycles[level].region : cycles.size();
-      members[level].push_back({nullptr, CycleId(cycles.size())});
+      members[level].push_back({none, CycleId(cycles.size())});
       level = cycles.size();
       cycles.push_back(cycle);
       members.emplace_back();
     }
-    levelOf[block->getNumber()] = level;
+    levelOf[block] = level;
     members[level].push_back({block});
   }
 
-  nodes.reserve(forest.reversePostOrder.size() + 2 * cycles.size());
+  std::vector<unsigned> blockOfNode(forest.reversePostOrder.size() + 2 * cycles.size(), none);
+  nodes.reserve(blockOfNode.size());
   nodes.push_back({.cycle = wholeFunction});
   for (SmallVector<std::pair<CycleId, size_t>> open{{wholeFunction, 0}}; !open.empty();) {
     const auto [level, next] = open.back();
@@ -90,19 +92,23 @@ void FlowGraph::placeNodes(const Function &function) {
       continue;
     }
     const Member member = members[level][open.back().second++];
-    if (member.block) {
-      nodeOfBlock[member.block->getNumber()] = nodes.size();
+    const BasicBlock *block = nullptr;
+    if (member.block != none) {
+      block = forest.entries[member.block].block;
+      nodeOfBlock[member.block] = nodes.size();
+      blockOfNode[nodes.size()] = member.block;
     } else {
       cycles[member.cycle].node = nodes.size();
       open.emplace_back(member.cycle, 0);
     }
-    nodes.push_back({.block = member.block, .level = level, .cycle = member.cycle});
+    nodes.push_back({.block = block, .level = level, .cycle = member.cycle});
   }
+  return blockOfNode;
 }
 
 /// Adds an edge in each level that the CFG's edge passes through, up to the one where it ends.
-void FlowGraph::connect(NodeId from, const BasicBlock *target, std::vector<bool> &isEntry) {
-  const NodeId destination = target ? nodeOf(target) : cycles[wholeFunction].latch;
+void FlowGraph::connect(NodeId from, NodeId destination, std::vector<bool> &isEntry) {
+  const BasicBlock *target = nodes[destination].block;
   const auto addEdge = [&](NodeId source) {
     nodes[source].edges.push_back(edges.size());
     edges.push_back({source});
@@ -119,7 +125,7 @@ void FlowGraph::connect(NodeId from, const BasicBlock *target, std::vector<bool>
     }
     edge = edges[edge].next;
   }
-  arrivals.push_back({nodes[from].block, target, edge});
+  arrivals.push_back({nodes[from].block, target, edge, destination});
   if (edges[edge].to != none)
     return;
   NodeId end = target == cycles[level].header ? cycles[level].latch : destination;
@@ -169,18 +175,24 @@ void FlowGraph::findDominators(const std::vector<bool> &isEntry) {
 }
 
 void FlowGraph::sortArrivals() {
-  for (Arrival &arrival : arrivals)
+  for (Arrival &arrival : arrivals) {
     arrival.source = nodes[edges[arrival.edge].from].preorder;
-  std::ranges::sort(arrivals, {}, [&](const Arrival &arrival) {
-    return std::tuple(edges[arrival.edge].to, arrival.source, arrival.edge);
-  });
-  for (const auto [id, arrival] : enumerate(arrivals)) {
-    Node &end = nodes[edges[arrival.edge].to];
-    if (end.firstArrival == end.endArrival)
-      end.firstArrival = id;
-    end.endArrival = id + 1;
-    (arrival.to ? arrivalsOfBlock[arrival.to->getNumber()] : returns).push_back(id);
+    ++nodes[edges[arrival.edge].to].endArrival;
   }
+  ArrivalId next = 0;
+  for (Node &node : nodes) {
+    node.firstArrival = next;
+    next += std::exchange(node.endArrival, next);
+  }
+  for (const Arrival &arrival : std::vector(arrivals))
+    arrivals[nodes[edges[arrival.edge].to].endArrival++] = arrival;
+  for (const Node &node : nodes)
+    std::ranges::sort(
+        arrivals.begin() + node.firstArrival, arrivals.begin() + node.endArrival, {},
+        [](const Arrival &arrival) { return std::pair(arrival.source, arrival.edge); });
+  arrivalsOfNode.resize(nodes.size());
+  for (const auto [id, arrival] : enumerate(arrivals))
+    arrivalsOfNode[arrival.destination].push_back(id);
 }
 
 } // namespace lanewise::uniformity

@@ -58,6 +58,8 @@ struct Arrival {
   /// Null for a return.
   const llvm::BasicBlock *to;
   EdgeId edge;
+  /// The node of `to`, or the function's latch.
+  NodeId destination;
   /// The preorder of the node that it leaves in its level.
   uint32_t source = 0;
 };
@@ -71,6 +73,8 @@ struct Cycle {
   bool isIrreducible = false;
   bool isFlat = false;
 };
+
+struct CycleForest;
 
 class FlowGraph {
 public:
@@ -92,7 +96,7 @@ public:
   }
   /// In ascending order. For null, the returns.
   llvm::ArrayRef<ArrivalId> arrivalsAt(const llvm::BasicBlock *block) const {
-    return block ? arrivalsOfBlock[block->getNumber()] : returns;
+    return arrivalsOfNode[block ? nodeOf(block) : cycles[wholeFunction].latch];
   }
 
   std::vector<Node> nodes;
@@ -102,15 +106,14 @@ public:
   std::vector<NodeId> inPreorder;
 
 private:
-  void placeNodes(const llvm::Function &function);
-  void connect(NodeId from, const llvm::BasicBlock *target, std::vector<bool> &isEntry);
+  std::vector<unsigned> placeNodes(const CycleForest &forest);
+  void connect(NodeId from, NodeId destination, std::vector<bool> &isEntry);
   void findDominators(const std::vector<bool> &isEntry);
   void sortArrivals();
 
   std::vector<NodeId> nodeOfBlock;
   llvm::DenseMap<std::pair<CycleId, const llvm::BasicBlock *>, EdgeId> exits;
-  std::vector<llvm::SmallVector<ArrivalId, 2>> arrivalsOfBlock;
-  llvm::SmallVector<ArrivalId, 2> returns;
+  std::vector<llvm::SmallVector<ArrivalId, 2>> arrivalsOfNode;
 };
 
 } // namespace lanewise::uniformity
