@@ -187,8 +187,28 @@ def lights(small: bool) -> Case:
                 dict(depths=inputs.depth_map(size)), tolerance=1e-4)
 
 
+def picture(kernel: str, small: bool, **arguments: str | float) -> Case:
+    """From 8 bits a channel, as pictures are stored, to floats."""
+    width, height = (40, 12) if small else (1920, 1080)
+    size = f"{width}x{height}"
+    return Case([Launch(kernel, (width, height), None,
+                        {"in": f"rgba8:random:{size}", "out": f"rgba32f:zeros:{size}", **arguments},
+                        ["out"])],
+                tolerance=1e-5)
+
+
+def bilinear(small: bool) -> Case:
+    # Each product is exact, so that all devices sample the same points.
+    return picture("bilinear", small, step="0.796875,0.265625")
+
+
+def nearest(small: bool) -> Case:
+    return picture("nearest", small, amount=0.5)
+
+
 CASES: dict[str, Callable[[bool], Case]] = {
     case.__name__: case
     for case in (saxpy, matmul, reduce, scan, stencil, convolution, nbody, blackscholes, fourier,
-                 mandelbrot, raymarch, bvh, spmv, histogram, bitonic, sha256, particles, lights)
+                 mandelbrot, raymarch, bvh, spmv, histogram, bitonic, sha256, particles, lights,
+                 bilinear, nearest)
 }

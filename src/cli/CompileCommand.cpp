@@ -1,5 +1,7 @@
 // lanewise compile
+#include "cli/BackEndGuard.h"
 #include "cli/Command.h"
+#include "driver/Amdgpu.h"
 #include "driver/Cpu.h"
 #include "driver/Spirv.h"
 #include "spirv/Tools.h"
@@ -17,18 +19,19 @@ class CompileCommand : public Command {
 public:
   void declare(Flags &flags) override {
     flags.source(source);
-    flags.choice("--target", target, {"vulkan", "opencl", "cpu"}, "What to compile for");
+    flags.choice("--target", target, {"vulkan", "opencl", "amdgcn", "cpu"}, "What to compile for");
     flags.text("--kernel", source.kernel, "Compile only this kernel");
-    flags.text("--mcpu", cpu.cpu, "The processor, as LLVM names it; by default this machine's");
+    flags.text("--mcpu", cpu.cpu, "The processor, as LLVM names it; by default this machine's, or gfx900");
     flags.size("--local", local, "Compile for this work-group size only");
     flags.lanes("--width", cpu.width, "The work-items in a vector");
-    flags.lanes("--subgroup", cpu.subgroupSize, "The work-items in a subgroup");
+    flags.lanes("--subgroup", subgroupSize, "The work-items in a subgroup");
     flags.choice("--spirv", spirvVersion, {"1.0", "1.1", "1.2", "1.3", "1.4", "1.5", "1.6"},
                  "The version of SPIR-V; by default the oldest that will do");
     flags.list("--without", forbidden, "SPIR-V capabilities to do without, separated by commas");
     flags.text(
         "--bindings", bindings,
         "Where to describe a Vulkan module's arguments; by default the output's name + .json");
+    flags.toggle("--no-uniformity", withoutFacts, "Leave AMDGPU's back end to its own uniformity analysis");
     flags.toggle("-S", assembly, "Write assembly text");
     flags.toggle("--emit-llvm", emitLLVM, "Write the LLVM IR that goes to the back end, as text");
     flags.text("-o,--output", output, "The file to write; - is standard output");
@@ -40,6 +43,10 @@ public:
   Expected<ExitStatus> run() override {
     if (Error error = checkFlagsSuitTarget())
       return error;
+    if (target == "amdgcn")
+      return writeAmdgpu();
+    if (subgroupSize != 0)
+      cpu.subgroupSize = subgroupSize;
     auto program = loadProgram(source, Form::KernelIR, errs());
     if (!program)
       return program.takeError();
@@ -64,8 +71,9 @@ private:
     const std::tuple<StringRef, bool, bool> uses[] = {
         {"--mcpu", cpu.cpu != plain.cpu, !isSpirv()},
         {"--local", local.has_value(), !isSpirv()},
-        {"--width", cpu.width != plain.width, !isSpirv()},
-        {"--subgroup", cpu.subgroupSize != plain.subgroupSize, !isSpirv()},
+        {"--width", cpu.width != plain.width, target == "cpu"},
+        {"--subgroup", subgroupSize != 0, !isSpirv()},
+        {"--no-uniformity", withoutFacts, target == "amdgcn"},
         {"--emit-llvm", emitLLVM, !isSpirv()},
         {"--spirv", !spirvVersion.empty(), isSpirv()},
         {"--without", !forbidden.empty(), isSpirv()},
@@ -125,10 +133,37 @@ private:
     return ExitStatus::Fine;
   }
 
+  Expected<ExitStatus> writeAmdgpu() const {
+    using enum AmdgpuOptions::Output;
+    AmdgpuOptions options{.output = emitLLVM ? LLVM : assembly ? Assembly : CodeObject,
+                          .passesOnUniformity = !withoutFacts};
+    if (!cpu.cpu.empty())
+      options.processor = cpu.cpu;
+    if (local)
+      options.localSize = local->size;
+    if (subgroupSize != 0)
+      options.subgroupSize = subgroupSize;
+    AmdgpuCode code;
+    if (Error error = guardBackEnd(source.path, [&]() -> Error {
+          Expected<Program> program = loadForAmdgpu(source, errs());
+          return program ? compileForAmdgpu(*program->module, options).moveInto(code)
+                         : program.takeError();
+        }))
+      return error;
+    if (Error error = writeFile(output, code.bytes))
+      return error;
+    for (const amdgpu::Resources &each : code.resources)
+      errs() << each.summary() << '\n';
+    return ExitStatus::Fine;
+  }
+
   SourceOptions source;
   std::string target;
   CpuOptions cpu;
   std::optional<SizeFlag> local;
+  /// 0 leaves it to the target.
+  unsigned subgroupSize = 0;
+  bool withoutFacts = false;
   std::string spirvVersion;
   std::vector<std::string> forbidden;
   std::string bindings;

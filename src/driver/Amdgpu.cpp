@@ -4,6 +4,7 @@
 #include "ir/Spellings.h"
 #include "support/Files.h"
 #include "target/amdgpu/Conventions.h"
+#include "target/amdgpu/Descriptors.h"
 #include "target/amdgpu/Facts.h"
 #include "target/amdgpu/Lower.h"
 #include "target/amdgpu/Prepare.h"
@@ -11,6 +12,7 @@
 #include "transform/Inline.h"
 #include "transform/Normalize.h"
 #include "transform/Passes.h"
+#include "transform/Warps.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
@@ -56,10 +58,17 @@ private:
         if (Error error = inlineCalls(function, Promises::Inline))
           return error;
     cantFail(runPasses(module, "globaldce,function(sroa,instsimplify)"));
+    for (Function *kernel : kernelsOf(module))
+      if (Error error = lowerWarps(*kernel, {}))
+        return error;
+    for (Function &function : module)
+      lowerImages(function, processor);
     if (Error error = lowerMath(module))
       return error;
     retarget(module, *machine);
     if (Error error = adoptConventions(module))
+      return error;
+    if (Error error = resolveDescriptors(module))
       return error;
     for (Function &function : module) {
       const unsigned lanes = requiredSubgroupSize(function).value_or(
@@ -83,7 +92,7 @@ private:
       if (!function.isDeclaration())
         makeReducible(function);
     if (options.passesOnUniformity)
-      passOnUniformity(module, *machine);
+      passOnUniformity(module, *machine, processor.waveSize);
     return verify();
   }
 
@@ -147,7 +156,9 @@ Expected<Program> loadForAmdgpu(const SourceOptions &source, raw_ostream &warnin
       return given;
     }
   }
-  return loadProgram(std::move(*text), source, Form::KernelIR, warnings);
+  SourceOptions forAmdgpu = source;
+  forAmdgpu.forAmdgpu = true;
+  return loadProgram(std::move(*text), forAmdgpu, Form::KernelIR, warnings);
 }
 
 Expected<AmdgpuCode> compileForAmdgpu(Module &module, const AmdgpuOptions &options) {

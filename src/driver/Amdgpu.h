@@ -12,8 +12,8 @@ struct AmdgpuOptions {
 
   std::string processor = "gfx900";
   Output output = Output::CodeObject;
-  /// These two are for the kernels that do not ask for a size themselves.
   std::optional<Size3> localSize = {};
+  /// For the kernels that do not ask for a size themselves.
   std::optional<unsigned> subgroupSize = {};
   /// False leaves LLVM's back end to its own analysis.
   bool passesOnUniformity = true;

@@ -63,7 +63,9 @@ Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOption
   bytes.consume_front("\xef\xbb\xbf");
   const MemoryBufferRef input(bytes, name);
   if (program.language == Language::OpenCL)
-    return compileOpenCL(input, options.flags, *program.context, warnings);
+    return options.forAmdgpu
+               ? compileOpenCLForAmdgpu(input, options.flags, *program.context, warnings)
+               : compileOpenCL(input, options.flags, *program.context, warnings);
   if (program.language == Language::CUDA)
     return compileCuda(input, options.flags, options.kernel, *program.context, warnings);
   if (program.language == Language::MLIR)
@@ -83,7 +85,8 @@ Error keepOnlyKernel(Module &module, StringRef name) {
   return Error::success();
 }
 
-Error toKernelIR(Program &program, Form form, StringRef kernel) {
+Error toKernelIR(Program &program, Form form, const SourceOptions &options) {
+  const StringRef kernel = options.kernel;
   Module &module = *program.module;
   attachLineTables(module, program.positions);
   program.positions.clear();
@@ -92,10 +95,10 @@ Error toKernelIR(Program &program, Form form, StringRef kernel) {
       return error;
   if (form == Form::KernelIR)
     dropUnreachedFunctions(module);
-  if (Error error = importKernelIR(module, /*countsOnWaves=*/program.language != Language::MLIR))
+  if (Error error = importKernelIR(module, /*countsOnWaves=*/program.language != Language::MLIR, /*importsImages=*/!options.forAmdgpu))
     return error;
   return verifyKernelIR(module,
-                        form == Form::KernelIR ? Undefined::Refuse : Undefined::AllowPromised);
+                        form != Form::KernelIR ? Undefined::AllowPromised : options.forAmdgpu && program.language != Language::CUDA ? Undefined::AllowAmdgpu : Undefined::Refuse);
 }
 
 } // namespace
@@ -142,7 +145,7 @@ Expected<Program> loadProgram(std::unique_ptr<MemoryBuffer> text, const SourceOp
     return error;
   applyBuiltinAttributes(*program.module);
   if (program.language != Language::LLVM || form == Form::KernelIR)
-    if (Error error = toKernelIR(program, form, options.kernel))
+    if (Error error = toKernelIR(program, form, options))
       return error;
   return program;
 }

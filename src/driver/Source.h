@@ -36,6 +36,8 @@ struct SourceOptions {
   std::string kernel = {};
   /// For SPIR-V and GLSL. Its `toRun` and `entryPoint` follow from the rest.
   SpirvOptions spirv = {};
+  /// Kernel IR may keep AMDGPU's inline assembly and intrinsics, and OpenCL C may have them.
+  bool forAmdgpu = false;
 };
 
 struct Program {

@@ -35,7 +35,18 @@ bool isPortable(const IntrinsicInst &call) {
              {Intrinsic::expect, Intrinsic::trap, Intrinsic::ptrmask, Intrinsic::donothing}, id);
 }
 
+/// Kernel IR numbers its address spaces in its own way.
+bool isLeftToAmdgpu(const CallInst &call) {
+  const Function *callee = call.getCalledFunction();
+  return call.isInlineAsm() ||
+         (callee && callee->getName().starts_with("llvm.amdgcn.") &&
+          callee->getIntrinsicID() != Intrinsic::not_intrinsic &&
+          none_of(call.getFunctionType()->subtypes(), std::mem_fn(&Type::isPointerTy)));
+}
+
 Objection checkCall(const CallInst &call, Undefined undefined) {
+  if (undefined == Undefined::AllowAmdgpu && isLeftToAmdgpu(call))
+    return {};
   if (call.isInlineAsm())
     return "inline assembly is not supported";
   const Function *callee = call.getCalledFunction();
@@ -157,7 +168,7 @@ Error checkRecursion(const Module &module) {
       if (next == inst_end(function)) {
         isOpen[function] = false;
         stack.pop_back();
-      } else if (const auto *call = dyn_cast<CallInst>(&*next++)) {
+      } else if (const auto *call = dyn_cast<CallInst>(&*next++); call && !call->isInlineAsm()) {
         const Function &callee = *call->getCalledFunction();
         if (isOpen.lookup(&callee))
           return errorAt(

@@ -13,6 +13,9 @@ enum class Undefined : uint8_t {
   /// A function that promises `alwaysuniform` or `nodivergencesource` can be analyzed without a
   /// body.
   AllowPromised,
+  /// Inline assembly, and those of AMDGPU's intrinsics that have no pointers, are left to its back
+  /// end.
+  AllowAmdgpu,
 };
 
 /// Reports the first thing that kernel IR does not allow, at its place in the source.

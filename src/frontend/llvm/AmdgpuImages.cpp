@@ -226,6 +226,9 @@ private:
   Value *pack(Value *result) {
     Values all = splitComponents(builder, result);
     all.resize(4, Constant::getNullValue(all.front()->getType()));
+    // The hardware counts a cube's faces.
+    if (operation.action == Size && row.isCube)
+      all[2] = builder.CreateMul(all[2], builder.getInt32(6));
     if (operation.action == Size && (mask & 8))
       all[3] = row.isFilterable() ? createImageCall(builder, {{Levels, row.id}, call.image})
                                   : static_cast<Value *>(builder.getInt32(1));

@@ -145,14 +145,15 @@ void dropUnusedDeclarations(Module &module) {
 
 } // namespace
 
-Error importKernelIR(Module &module, bool countsOnWaves) {
+Error importKernelIR(Module &module, bool countsOnWaves, bool importsImages) {
   Expected<Dialect> dialect = dialectOf(module);
   if (!dialect)
     return dialect.takeError();
   removeFromUsedLists(module, [](Constant *) { return true; });
   copyCalledKernels(module);
   expandLaunchLoads(module);
-  importAmdgpuImages(module);
+  if (importsImages)
+    importAmdgpuImages(module);
   for (Function &function : module)
     expandCalls(function, *dialect);
   if (countsOnWaves)

@@ -48,7 +48,6 @@ constexpr StringLiteral extensions[] = {
 };
 
 constexpr StringLiteral fixedArguments[] = {
-    "-triple=spir64-unknown-unknown",
     "-xcl",
     "-cl-std=CL1.2",
     "-finclude-default-header",

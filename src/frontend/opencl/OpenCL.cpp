@@ -84,14 +84,11 @@ Error refuseGlobalVariables(const Module &module) {
   return Error::success();
 }
 
-} // namespace
-
-Expected<std::unique_ptr<Module>> compileOpenCL(MemoryBufferRef source, ArrayRef<std::string> flags,
-                                                LLVMContext &context, raw_ostream &warnings,
-                                                IntrusiveRefCntPtr<vfs::FileSystem> disk) {
+Expected<std::unique_ptr<Module>> compileFor(StringRef triple, MemoryBufferRef source, ArrayRef<std::string> flags, LLVMContext &context, raw_ostream &warnings, IntrusiveRefCntPtr<vfs::FileSystem> disk) {
   Expected<std::vector<std::string>> arguments = clangArguments(flags);
   if (!arguments)
     return arguments.takeError();
+  arguments->push_back(("-triple=" + triple).str());
 
   Expected<std::unique_ptr<Module>> module =
       OpenCLCompilation().run(*arguments, source, {{"opencl-c-base.h", openCLBaseHeader()}},
@@ -102,6 +99,18 @@ Expected<std::unique_ptr<Module>> compileOpenCL(MemoryBufferRef source, ArrayRef
   if (Error error = refuseGlobalVariables(**module))
     return error;
   return module;
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Module>> compileOpenCL(MemoryBufferRef source, ArrayRef<std::string> flags,
+                                                LLVMContext &context, raw_ostream &warnings,
+                                                IntrusiveRefCntPtr<vfs::FileSystem> disk) {
+  return compileFor("spir64-unknown-unknown", source, flags, context, warnings, std::move(disk));
+}
+
+Expected<std::unique_ptr<Module>> compileOpenCLForAmdgpu(MemoryBufferRef source, ArrayRef<std::string> flags, LLVMContext &context, raw_ostream &warnings) {
+  return compileFor("spirv64-amd-amdhsa", source, flags, context, warnings, vfs::getRealFileSystem());
 }
 
 } // namespace lanewise

@@ -22,6 +22,12 @@ llvm::Expected<std::unique_ptr<llvm::Module>> compileOpenCL(
     llvm::raw_ostream &warnings,
     llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk = llvm::vfs::getRealFileSystem());
 
+/// The same, but the source sees `__AMDGCN__`, and may have that target's inline assembly and
+/// builtins. The IR has the address spaces and the layout of spir64.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+compileOpenCLForAmdgpu(llvm::MemoryBufferRef source, llvm::ArrayRef<std::string> flags,
+                       llvm::LLVMContext &context, llvm::raw_ostream &warnings);
+
 /// The language has these too, but a host of our driver cannot make such images.
 constexpr llvm::StringLiteral compilerOnlyExtensions[] = {
     "cl_khr_gl_msaa_sharing", "cl_khr_mipmap_image", "cl_khr_mipmap_image_writes"};

@@ -7,11 +7,18 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/SourceMgr.h>
 
 using namespace llvm;
 
 namespace lanewise::amdgpu {
+
+std::string Resources::summary() const {
+  const auto text = [](std::optional<uint64_t> figure) { return figure ? utostr(*figure) : "?"; };
+  return formatv("{0}: {1} SGPRs, {2} VGPRs, {3} bytes of scratch, {4} bytes of LDS, occupancy {5}",
+                 name, text(sgprs), text(vgprs), text(scratchBytes), text(localBytes), text(wavesPerSimd));
+}
 
 struct Listener::Handler : DiagnosticHandler {
   explicit Handler(Listener &listener) : listener(listener) {}

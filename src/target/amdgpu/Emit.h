@@ -21,6 +21,9 @@ struct Resources {
   std::optional<uint64_t> scratchBytes = {};
   std::optional<uint64_t> localBytes = {};
   std::optional<uint64_t> wavesPerSimd = {};
+
+  /// One line: `saxpy: 12 SGPRs, 4 VGPRs, 0 bytes of scratch, ...`.
+  std::string summary() const;
 };
 
 /// Takes LLVM's messages about a module for as long as it lives.

@@ -149,8 +149,6 @@ void hintAtUse(Use &use, unsigned waveSize) {
 
 /// Each kind of hint may make the next needless.
 void apply(Function &function, const Hints &hints, const UniformityOptions &plain) {
-  const unsigned waveSize =
-      function.getFnAttribute("target-features").getValueAsString().ends_with("32") ? 32 : 64;
   for (Instruction *origin : hints.origins)
     hintAtOrigin(*origin);
   for (SmallVector<Use *> uses : {hints.branches, hints.addresses}) {
@@ -159,28 +157,31 @@ void apply(Function &function, const Hints &hints, const UniformityOptions &plai
     const Uniformity theirs(function, plain);
     erase_if(uses, [&](const Use *use) { return theirs.shapeAt(*use).isUniform(); });
     for (Use *use : uses)
-      hintAtUse(*use, waveSize);
+      hintAtUse(*use, *plain.subgroupSize);
   }
 }
 
 } // namespace
 
-void passOnUniformity(Module &module, const TargetMachine &machine) {
+void passOnUniformity(Module &module, const TargetMachine &machine, unsigned waveSize) {
   std::map<const Function *, TargetTransformInfo> targets;
   const auto targetOf = [&](const Function &function) {
     return &targets.emplace(&function, machine.getTargetTransformInfo(function)).first->second;
   };
   // All verdicts are read before anything changes.
   SmallVector<std::pair<Function *, Hints>, 0> found;
-  UniformityOptions plain;
-  plain.refine = false;
-  ModuleUniformity ours({}, targetOf), theirs(plain, targetOf);
+  // A scalar register serves a whole wave, even if a kernel's subgroups are narrower.
+  UniformityOptions options;
+  options.subgroupSize = waveSize;
+  ModuleUniformity ours(options, targetOf);
+  options.refine = false;
+  ModuleUniformity theirs(options, targetOf);
   for (Function &function : module)
     if (!function.isDeclaration())
       found.emplace_back(&function, Search(ours.of(function), theirs.of(function)).run(function));
   for (const auto &[function, hints] : found) {
-    plain.target = targetOf(*function);
-    apply(*function, hints, plain);
+    options.target = targetOf(*function);
+    apply(*function, hints, options);
   }
 }
 

@@ -8,7 +8,7 @@ namespace lanewise::amdgpu {
 
 /// Makes the branches and addresses that we prove uniform so by LLVM's rules too: a value goes
 /// through `readfirstlane`, a condition through `ballot`. This is the last step on the IR.
-void passOnUniformity(llvm::Module &module, const llvm::TargetMachine &machine);
+void passOnUniformity(llvm::Module &module, const llvm::TargetMachine &machine, unsigned waveSize);
 
 /// In kernel IR, before inlining loses the promise: broadcasts the result of each call that is
 /// `alwaysuniform`.

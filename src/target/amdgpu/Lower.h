@@ -8,6 +8,9 @@ namespace lanewise::amdgpu {
 /// In kernel IR. Uses the instructions that are accurate enough, and the library for the rest.
 llvm::Error lowerMath(llvm::Module &module);
 
+/// In kernel IR. What is left of images and samplers afterwards is for `resolveDescriptors`.
+void lowerImages(llvm::Function &function, const Processor &processor);
+
 /// All the others, after `adoptConventions`. The function's calls must be inlined.
 llvm::Error lowerBuiltins(llvm::Function &function, const Processor &processor,
                           unsigned subgroupSize);
