@@ -107,20 +107,18 @@ def print_messages(outcomes: list[Outcome]) -> None:
             print(f"    {outcome.suite}/{outcome.name}", *quoted)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__,
-                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--lanewise", type=Path,
                         default=Path(__file__).resolve().parent.parent / "build/bin/lanewise")
-    parser.add_argument("--target", default="cpu")
-    parser.add_argument("--each-kernel", action="store_true", help="compile and count each alone")
-    parser.add_argument("--validate", metavar="ENV", help="run spirv-val with this --target-env")
     parser.add_argument("--only", default="", metavar="TEXT", help="a part of SUITE/NAME")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--timeout", type=float, default=600, help="in seconds, for each source")
     parser.add_argument("--verbose", action="store_true", help="report each source when it is done")
-    options = parser.parse_args()
+
+
+def selected_rows(parser: argparse.ArgumentParser,
+                  options: argparse.Namespace) -> list[dict[str, str]]:
     manifest = options.corpus / "manifest.tsv"
     if not manifest.is_file():
         parser.error(f"{manifest} does not exist")
@@ -129,9 +127,21 @@ def main() -> int:
             if options.only in f"{row['suite']}/{row['name']}"]
     if not rows:
         parser.error("no source was selected")
+    return rows
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    add_corpus_arguments(parser)
+    parser.add_argument("--target", default="cpu")
+    parser.add_argument("--each-kernel", action="store_true", help="compile and count each alone")
+    parser.add_argument("--validate", metavar="ENV", help="run spirv-val with this --target-env")
+    options = parser.parse_args()
+    rows = selected_rows(parser, options)
 
     with ThreadPoolExecutor(options.jobs) as pool:
-        outcomes = sum(pool.map(lambda row: compile_row(row, options), rows), [])
+        outcomes: list[Outcome] = sum(pool.map(lambda row: compile_row(row, options), rows), [])
     print_suites(outcomes)
     print_messages(outcomes)
     return 1 if any(outcome.verdict == "failed" for outcome in outcomes) else 0

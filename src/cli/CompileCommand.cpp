@@ -21,7 +21,8 @@ public:
     flags.source(source);
     flags.choice("--target", target, {"vulkan", "opencl", "amdgcn", "cpu"}, "What to compile for");
     flags.text("--kernel", source.kernel, "Compile only this kernel");
-    flags.text("--mcpu", cpu.cpu, "The processor, as LLVM names it; by default this machine's, or gfx900");
+    flags.text("--mcpu", cpu.cpu,
+               "The processor, as LLVM names it; by default this machine's, or gfx900");
     flags.size("--local", local, "Compile for this work-group size only");
     flags.lanes("--width", cpu.width, "The work-items in a vector");
     flags.lanes("--subgroup", subgroupSize, "The work-items in a subgroup");
@@ -31,7 +32,8 @@ public:
     flags.text(
         "--bindings", bindings,
         "Where to describe a Vulkan module's arguments; by default the output's name + .json");
-    flags.toggle("--no-uniformity", withoutFacts, "Leave AMDGPU's back end to its own uniformity analysis");
+    flags.toggle("--no-uniformity", withoutFacts,
+                 "Leave AMDGPU's back end to its own uniformity analysis");
     flags.toggle("-S", assembly, "Write assembly text");
     flags.toggle("--emit-llvm", emitLLVM, "Write the LLVM IR that goes to the back end, as text");
     flags.text("-o,--output", output, "The file to write; - is standard output");
@@ -135,7 +137,9 @@ private:
 
   Expected<ExitStatus> writeAmdgpu() const {
     using enum AmdgpuOptions::Output;
-    AmdgpuOptions options{.output = emitLLVM ? LLVM : assembly ? Assembly : CodeObject,
+    AmdgpuOptions options{.output = emitLLVM   ? LLVM
+                                    : assembly ? Assembly
+                                               : CodeObject,
                           .passesOnUniformity = !withoutFacts};
     if (!cpu.cpu.empty())
       options.processor = cpu.cpu;

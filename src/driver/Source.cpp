@@ -95,10 +95,13 @@ Error toKernelIR(Program &program, Form form, const SourceOptions &options) {
       return error;
   if (form == Form::KernelIR)
     dropUnreachedFunctions(module);
-  if (Error error = importKernelIR(module, /*countsOnWaves=*/program.language != Language::MLIR, /*importsImages=*/!options.forAmdgpu))
+  if (Error error = importKernelIR(module, /*countsOnWaves=*/program.language != Language::MLIR,
+                                   /*importsImages=*/!options.forAmdgpu))
     return error;
-  return verifyKernelIR(module,
-                        form != Form::KernelIR ? Undefined::AllowPromised : options.forAmdgpu && program.language != Language::CUDA ? Undefined::AllowAmdgpu : Undefined::Refuse);
+  return verifyKernelIR(module, form != Form::KernelIR ? Undefined::AllowPromised
+                                : options.forAmdgpu && program.language != Language::CUDA
+                                    ? Undefined::AllowAmdgpu
+                                    : Undefined::Refuse);
 }
 
 } // namespace

@@ -85,10 +85,13 @@ std::string expectedLine(const ImageOperation &operation, StringRef processor) {
                                             {"cubearray", "CUBE"},
                                             {"2dms", "2D_MSAA"},
                                             {"2dmsarray", "2D_MSAA_ARRAY"}};
-  const auto [name, mask] = imageInstruction(operation);
+  auto [name, mask] = imageInstruction(operation);
+  if (processor == "gfx1100" && operation.action == Gather && operation.offset &&
+      !is_contained({"gather4_o", "gather4_lz_o", "gather4_c_lz_o"}, name))
+    name.resize(name.size() - 2);
   // gfx9 has only a bit that says whether there are slices.
   const bool isGfx9 = processor == "gfx900";
-  return formatv("image_{0} [^\n]* dmask:{1:x}{2}( unorm)?( glc)?{3}{4}\n", name, mask,
+  return formatv("image_{0} [^\n]* dmask:{1:x}{2}( unorm)?( glc)?( a16)?{3}{4}\n", name, mask,
                  isGfx9 ? "" : " dim:SQ_RSRC_IMG_" + dims.at(row.word).str(),
                  isGfx9 && (row.hasLayer || row.isCube) ? " da" : "", operation.d16 ? " d16" : "");
 }
@@ -142,9 +145,9 @@ TEST(AmdgpuImageIntrinsics, MeanTheSameWhenTheyAreReadAgain) {
     LLVMContext context;
     const auto original = makePairingModule(context, operation);
     const auto lowered = makePairingModule(context, operation);
-    ASSERT_EQ(toString(compileForAmdgpu(*lowered, {.output = AmdgpuOptions::Output::LLVM})
-                           .takeError()),
-              "");
+    ASSERT_EQ(
+        toString(compileForAmdgpu(*lowered, {.output = AmdgpuOptions::Output::LLVM}).takeError()),
+        "");
     ASSERT_EQ(toString(importKernelIR(*lowered)), "");
     auto again = interpret(*lowered->getFunction("pairing"), {});
     ASSERT_TRUE(bool(again)) << toString(again.takeError());

@@ -62,10 +62,10 @@ TEST_P(ImagesInSpirv, AgreeWithTheInterpreterOnLavapipe) {
     const Function &kernel = *module->getFunction("pairing");
     auto loaded = loadOnVulkan(kernel, *device);
     ASSERT_TRUE(bool(loaded)) << toString(loaded.takeError());
-    EXPECT_EQ(compareWithInterpreter(makeTrial(operation, Inputs::Portable, seed), kernel, **loaded,
-                                     operation.action == ImageAction::Sample ? filterTolerance
-                                                                             : 1e-6),
-              "");
+    EXPECT_EQ(
+        compareWithInterpreter(makeTrial(operation, Inputs::Portable, seed), kernel, **loaded,
+                               operation.action == ImageAction::Sample ? filterTolerance : 1e-6),
+        "");
   }
 }
 

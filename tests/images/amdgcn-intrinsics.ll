@@ -1,6 +1,6 @@
 ; A kernel's descriptors become image and sampler parameters.
 ; DEFINE: %{launch} = %s --global 1 --arg image=rgba32f:iota:2x2 --arg sampler=linear \
-; DEFINE:   --arg counts=r32ui:iota:4 --arg out=zeros:10 --print out --print counts
+; DEFINE:   --arg counts=r32ui:iota:4 --arg out=zeros:5 --print out --print counts
 ; RUN: %{agree} %{launch} | FileCheck %s
 ; RUN: %{lavapipe} %{launch} | FileCheck %s
 ; CHECK: {{^}}13 15 6 9 13 5 1 2 2 3 0 1 2 8{{$}}

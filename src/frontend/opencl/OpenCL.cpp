@@ -84,7 +84,10 @@ Error refuseGlobalVariables(const Module &module) {
   return Error::success();
 }
 
-Expected<std::unique_ptr<Module>> compileFor(StringRef triple, MemoryBufferRef source, ArrayRef<std::string> flags, LLVMContext &context, raw_ostream &warnings, IntrusiveRefCntPtr<vfs::FileSystem> disk) {
+Expected<std::unique_ptr<Module>> compileFor(StringRef triple, MemoryBufferRef source,
+                                             ArrayRef<std::string> flags, LLVMContext &context,
+                                             raw_ostream &warnings,
+                                             IntrusiveRefCntPtr<vfs::FileSystem> disk) {
   Expected<std::vector<std::string>> arguments = clangArguments(flags);
   if (!arguments)
     return arguments.takeError();
@@ -109,8 +112,12 @@ Expected<std::unique_ptr<Module>> compileOpenCL(MemoryBufferRef source, ArrayRef
   return compileFor("spir64-unknown-unknown", source, flags, context, warnings, std::move(disk));
 }
 
-Expected<std::unique_ptr<Module>> compileOpenCLForAmdgpu(MemoryBufferRef source, ArrayRef<std::string> flags, LLVMContext &context, raw_ostream &warnings) {
-  return compileFor("spirv64-amd-amdhsa", source, flags, context, warnings, vfs::getRealFileSystem());
+Expected<std::unique_ptr<Module>> compileOpenCLForAmdgpu(MemoryBufferRef source,
+                                                         ArrayRef<std::string> flags,
+                                                         LLVMContext &context,
+                                                         raw_ostream &warnings) {
+  return compileFor("spirv64-amd-amdhsa", source, flags, context, warnings,
+                    vfs::getRealFileSystem());
 }
 
 } // namespace lanewise

@@ -90,7 +90,11 @@ Error adoptConventions(Module &module) {
   expandConstantCasts(module);
   if (Error error = moveSpaces(module, ToAmdgpu()))
     return error;
-  for (Function &function : module) {
+  for (Function &function : make_early_inc_range(module)) {
+    if (function.isDeclaration() && function.use_empty()) {
+      function.eraseFromParent();
+      continue;
+    }
     removeFlatCasts(function);
     function.setCallingConv(isKernel(function) ? CallingConv::AMDGPU_KERNEL : CallingConv::C);
     for (Instruction &instruction : instructions(function))

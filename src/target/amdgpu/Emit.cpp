@@ -17,7 +17,8 @@ namespace lanewise::amdgpu {
 std::string Resources::summary() const {
   const auto text = [](std::optional<uint64_t> figure) { return figure ? utostr(*figure) : "?"; };
   return formatv("{0}: {1} SGPRs, {2} VGPRs, {3} bytes of scratch, {4} bytes of LDS, occupancy {5}",
-                 name, text(sgprs), text(vgprs), text(scratchBytes), text(localBytes), text(wavesPerSimd));
+                 name, text(sgprs), text(vgprs), text(scratchBytes), text(localBytes),
+                 text(wavesPerSimd));
 }
 
 struct Listener::Handler : DiagnosticHandler {

@@ -23,12 +23,21 @@ namespace {
 constexpr unsigned longestChain = 64;
 
 bool fitsScalarRegisters(const Type &type) {
-  return type.isIntegerTy(32) || type.isIntegerTy(64) || type.isFloatTy() || type.isDoubleTy() ||
+  return (type.isIntegerTy() && type.getIntegerBitWidth() <= 32) || type.isIntegerTy(64) ||
+         type.isFloatTy() || type.isDoubleTy() ||
          (type.isPointerTy() && type.getPointerAddressSpace() <= AMDGPUAS::PRIVATE_ADDRESS);
 }
 
-Value *readFirstLane(IRBuilderBase &builder, Value *value) {
-  return builder.CreateIntrinsic(value->getType(), Intrinsic::amdgcn_readfirstlane, value);
+/// The same value, in a way that is uniform by LLVM's rules.
+Value *hint(IRBuilderBase &builder, Value *value, unsigned waveSize) {
+  Type *type = value->getType();
+  if (type->isIntegerTy(1))
+    return builder.CreateIsNotNull(
+        builder.CreateIntrinsic(builder.getIntNTy(waveSize), Intrinsic::amdgcn_ballot, value));
+  if (type->isIntegerTy() && type->getIntegerBitWidth() < 32)
+    value = builder.CreateZExt(value, builder.getInt32Ty());
+  return builder.CreateTruncOrBitCast(
+      builder.CreateIntrinsic(value->getType(), Intrinsic::amdgcn_readfirstlane, value), type);
 }
 
 struct Hints {
@@ -127,30 +136,24 @@ private:
   SetVector<Instruction *> derived;
 };
 
-void hintAtOrigin(Instruction &value) {
+void hintAtOrigin(Instruction &value, unsigned waveSize) {
+  const SmallVector<Use *> uses(make_pointer_range(value.uses()));
   IRBuilder<> builder(value.getNextNode());
-  Value *scalar = readFirstLane(builder, &value);
-  value.replaceUsesWithIf(scalar, [&](const Use &use) { return use.getUser() != scalar; });
+  Value *scalar = hint(builder, &value, waveSize);
+  for (Use *use : uses)
+    use->set(scalar);
 }
 
 void hintAtUse(Use &use, unsigned waveSize) {
   IRBuilder<> builder(cast<Instruction>(use.getUser()));
-  Type *type = use->getType();
-  if (type->isIntegerTy(1)) {
-    use = builder.CreateIsNotNull(
-        builder.CreateIntrinsic(builder.getIntNTy(waveSize), Intrinsic::amdgcn_ballot, use.get()));
-  } else if (fitsScalarRegisters(*type)) {
-    use = readFirstLane(builder, use);
-  } else if (type->getIntegerBitWidth() < 32) {
-    Value *word = builder.CreateZExt(use, builder.getInt32Ty());
-    use = builder.CreateTrunc(readFirstLane(builder, word), type);
-  }
+  if (fitsScalarRegisters(*use->getType()))
+    use = hint(builder, use, waveSize);
 }
 
 /// Each kind of hint may make the next needless.
 void apply(Function &function, const Hints &hints, const UniformityOptions &plain) {
   for (Instruction *origin : hints.origins)
-    hintAtOrigin(*origin);
+    hintAtOrigin(*origin, *plain.subgroupSize);
   for (SmallVector<Use *> uses : {hints.branches, hints.addresses}) {
     if (uses.empty())
       continue;

@@ -34,10 +34,18 @@ std::string mnemonicOf(const ImageOperation &operation) {
       .str();
 }
 
+/// gfx11 kept three of the gathers that take an offset.
+ImageOperation withoutMissingOffset(ImageOperation operation, const Processor &processor) {
+  if (processor.generation == 11 && operation.action == Gather && operation.lod != LodMode::Zero &&
+      (operation.lod != LodMode::Implicit || operation.compare || operation.clamp))
+    operation.offset = false;
+  return operation;
+}
+
 class Operation {
 public:
   Operation(CallInst &instruction, const ImageCall &call, const Processor &processor)
-      : builder(&instruction), call(call), operation(call.operation), row(operation.row()),
+      : builder(&instruction), call(call), operation(withoutMissingOffset(call.operation, processor)), row(operation.row()),
         processor(processor), result(instruction.getType()),
         image(descriptorWords(builder, call.image)) {}
 
@@ -62,8 +70,8 @@ private:
   Value *real(double number) { return ConstantFP::get(builder.getFloatTy(), number); }
 
   Value *intrinsic(const Twine &name, Type *type, ArrayRef<Value *> operands) {
-    return builder.CreateIntrinsic(type, Intrinsic::lookupIntrinsicID(("llvm.amdgcn." + name).str()),
-                                   operands);
+    return builder.CreateIntrinsic(
+        type, Intrinsic::lookupIntrinsicID(("llvm.amdgcn." + name).str()), operands);
   }
 
   /// The intrinsics take the bits of integers as floats.
@@ -96,11 +104,11 @@ private:
   Values information(unsigned mask, Value *level) {
     Value *zero = builder.getInt32(0);
     Values parts = splitComponents(
-        builder, intrinsic("image.getresinfo." + row.amdgcn,
-                           popcount(mask) == 1
-                               ? builder.getFloatTy()
-                               : FixedVectorType::get(builder.getFloatTy(), popcount(mask)),
-                           {builder.getInt32(mask), level ? level : zero, image, zero, zero}));
+        builder,
+        intrinsic("image.getresinfo." + row.amdgcn,
+                  popcount(mask) == 1 ? builder.getFloatTy()
+                                      : FixedVectorType::get(builder.getFloatTy(), popcount(mask)),
+                  {builder.getInt32(mask), level ? level : zero, image, zero, zero}));
     for (Value *&part : parts)
       part = builder.CreateBitCast(part, builder.getInt32Ty());
     return parts;
@@ -154,7 +162,8 @@ private:
     Value *face = ask("id");
     Value *twiceMajor = builder.CreateUnaryIntrinsic(Intrinsic::fabs, ask("ma"));
     Value *scale = intrinsic("rcp", builder.getFloatTy(), twiceMajor);
-    const Values centred{builder.CreateFMul(ask("sc"), scale), builder.CreateFMul(ask("tc"), scale)};
+    const Values centred{builder.CreateFMul(ask("sc"), scale),
+                         builder.CreateFMul(ask("tc"), scale)};
     for (Values &gradient : gradients) {
       const CubeVector change =
           ontoCubeFace(builder, builder.CreateFPToUI(face, builder.getInt32Ty()),
@@ -172,20 +181,55 @@ private:
                    builder.CreateFAdd(centred[1], real(1.5)), face};
   }
 
+  /// The texels in one unit of a coordinate, along each axis.
+  Values extents(Value *level, Value *sampler) {
+    Values sizes = information(maxUIntN(row.axes), level);
+    for (Value *&size : sizes)
+      size = builder.CreateSelect(isUnnormalized(builder, sampler), real(1),
+                                  builder.CreateUIToFP(size, builder.getFloatTy()));
+    return sizes;
+  }
+
   /// The hardware rounds a coordinate to 1/256 of a texel before it takes the nearest one, so the
   /// last sliver of a texel would read the next. Its centre is safe.
   void centreOnTexels(Values &coordinates, Value *sampler) {
-    const Values sizes = information(maxUIntN(row.axes), nullptr);
-    Value *unnormalized = isUnnormalized(builder, sampler), *linear = isLinear(builder, sampler);
-    for (auto [coordinate, size] : zip(coordinates, sizes)) {
-      Value *extent = builder.CreateSelect(unnormalized, real(1),
-                                           builder.CreateUIToFP(size, builder.getFloatTy()));
+    Value *linear = isLinear(builder, sampler);
+    for (auto [coordinate, extent] : zip(coordinates, extents(nullptr, sampler))) {
       Value *texel =
           builder.CreateUnaryIntrinsic(Intrinsic::floor, builder.CreateFMul(coordinate, extent));
       Value *centre = builder.CreateFMul(builder.CreateFAdd(texel, real(0.5)),
                                          intrinsic("rcp", builder.getFloatTy(), extent));
       coordinate = builder.CreateSelect(linear, coordinate, centre);
     }
+  }
+
+  /// The level that a gather reads.
+  Value *gatheredLevel(ArrayRef<Value *> coordinates, Value *sampler) {
+    Value *lod = call.lod, *zero = builder.getInt32(0);
+    if (operation.needsDerivatives()) {
+      Values operands{builder.getInt32(0b10)};
+      append_range(operands, coordinates);
+      operands.append({image, sampler, builder.getFalse(), zero, zero});
+      lod = intrinsic("image.getlod." + row.amdgcn, builder.getFloatTy(), operands);
+      if (call.lod)
+        lod = builder.CreateFAdd(lod, call.lod);
+      if (call.minLod)
+        lod = builder.CreateMaxNum(lod, call.minLod);
+    }
+    Value *last = builder.CreateSub(information(0b1000, nullptr)[0], builder.getInt32(1));
+    lod = builder.CreateMinNum(builder.CreateMaxNum(lod, real(0)),
+                               builder.CreateUIToFP(last, builder.getFloatTy()));
+    return builder.CreateFPToSI(
+        builder.CreateUnaryIntrinsic(Intrinsic::ceil, builder.CreateFSub(lod, real(0.5))),
+        builder.getInt32Ty());
+  }
+
+  void addOffset(Values &coordinates, Value *sampler) {
+    const Values offsets = splitComponents(builder, call.offset);
+    for (auto [coordinate, offset, extent] :
+         zip(coordinates, offsets, extents(gatheredLevel(coordinates, sampler), sampler)))
+      coordinate = builder.CreateFAdd(
+          coordinate, builder.CreateFDiv(builder.CreateSIToFP(offset, builder.getFloatTy()), extent));
   }
 
   /// The offset, the bias, the depth reference, the gradients, the coordinates, and the level or
@@ -202,6 +246,8 @@ private:
       enterCube(coordinates, gradients);
     else if (operation.action == Sample && operation.lod == LodMode::Zero)
       centreOnTexels(coordinates, sampler);
+    if (call.offset && !operation.offset)
+      addOffset(coordinates, sampler);
     // A LOD query has no layer, but its intrinsic does.
     coordinates.resize(row.texelCoordinates(), real(0));
 
@@ -209,7 +255,7 @@ private:
     const auto append = [&](std::initializer_list<Value *> values) {
       append_range(operands, make_filter_range(values, [](const Value *each) { return each; }));
     };
-    append({call.offset ? packedOffset() : nullptr, biased ? call.lod : nullptr, call.reference});
+    append({operation.offset ? packedOffset() : nullptr, biased ? call.lod : nullptr, call.reference});
     for (const Values &gradient : gradients)
       operands.append(gradient);
     operands.append(coordinates);
@@ -249,7 +295,8 @@ private:
 
   IRBuilder<> builder;
   const ImageCall &call;
-  const ImageOperation &operation;
+  /// As the instruction has it.
+  const ImageOperation operation;
   const ImageDimension &row;
   const Processor &processor;
   Type *result;

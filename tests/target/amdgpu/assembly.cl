@@ -8,13 +8,13 @@
 #endif
 
 // CHECK: v_mov_b32 v{{[0-9]+}}, 0x1234
-// CHECK: v_lerp_u8
+// CHECK: v_alignbyte_b32
 // WRONG: assembly.cl: error: invalid instruction{{.*}}: v_nonsense
 kernel void k(global int *p) {
 #ifdef __AMDGCN__
   int value;
   __asm volatile(OPCODE " %0, 0x1234" : "=v"(value) : : "s40");
-  *p = __builtin_amdgcn_lerp(value, *p, 0);
+  *p = __builtin_amdgcn_alignbyte(value, p[0], p[1]);
 #else
   *p = 7;
 #endif

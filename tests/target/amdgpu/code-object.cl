@@ -15,7 +15,7 @@
 typedef struct {
   char tag;
   long count;
-  local int *unused;
+  short rest[3];
 } Record;
 
 // CHECK: .name: out

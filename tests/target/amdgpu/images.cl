@@ -5,7 +5,6 @@
 // Clamp to the border on three axes, unnormalized, any LOD, and both filters bilinear.
 // IR: image.sample.lz.2d{{.*}}, <4 x i32> <i32 33206, i32 16773120, i32 5242880, i32 0>, i1 false
 constant sampler_t smooth = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;
-constant sampler_t sharp = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST;
 
 // CHECK-LABEL: {{^}}unused_channels:
 // CHECK-NOT: image_get_resinfo
@@ -36,7 +35,8 @@ kernel void height(write_only image2d_array_t image, global int *out) {
 float4 fetch(read_only image2d_t image, sampler_t sampler) {
   return read_imagef(image, sampler, (float2)0.25f);
 }
-kernel void choice(read_only image2d_t a, global float4 *out) {
+kernel void choice(read_only image2d_t a, sampler_t given, global float4 *out) {
   int i = get_global_id(0);
-  out[i] = fetch(a, i % 3 ? smooth : sharp);
+  sampler_t first = CLK_FILTER_NEAREST | CLK_ADDRESS_CLAMP;
+  out[i] = fetch(a, i % 3 ? first : given);
 }

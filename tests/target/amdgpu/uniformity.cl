@@ -1,6 +1,6 @@
-// DEFINE: %{amdgcn} = lanewise compile %s --target amdgcn -S -o - --local 256
-// RUN: %{amdgcn} --kernel rows | FileCheck %s --check-prefix SCALAR --implicit-check-not exec
-// RUN: %{amdgcn} --kernel rows --no-uniformity | FileCheck %s --check-prefix VECTOR
+// DEFINE: %{amdgcn} = lanewise compile %s --target amdgcn -S -o -
+// RUN: %{amdgcn} --kernel rows --local 256 | FileCheck %s --check-prefix SCALAR --implicit-check-not saveexec
+// RUN: %{amdgcn} --kernel rows --local 256 --no-uniformity | FileCheck %s --check-prefix VECTOR
 
 // A wave of 64 has one row, which LLVM does not see.
 // SCALAR: v_readfirstlane_b32
@@ -9,8 +9,8 @@
 // VECTOR: global_load_dword
 // VECTOR: s_and_saveexec_b64
 kernel void rows(global const int *restrict starts, global const float *restrict values,
-                 global float *restrict out) {
-  int row = get_local_id(0) / 64;
+                 global float *restrict out, int first) {
+  int row = get_local_id(0) < 192 ? first : first + 2;
   float sum = 0;
   for (int i = starts[row]; i < starts[row + 1]; ++i)
     sum = sum * out[0] + values[i];
@@ -18,11 +18,11 @@ kernel void rows(global const int *restrict starts, global const float *restrict
 }
 
 // Half a wave is not enough for a scalar register, even if it is a whole subgroup.
-// RUN: %{amdgcn} --kernel halves | FileCheck %s --check-prefix VECTOR --implicit-check-not readfirstlane
-// RUN: %{amdgcn} --kernel halves --mcpu gfx1030 | grep v_readfirstlane_b32
+// RUN: %{amdgcn} --kernel halves --local 256 | FileCheck %s --check-prefix VECTOR --implicit-check-not readfirstlane
+// RUN: %{amdgcn} --kernel halves --local 256 --mcpu gfx1030 | not grep saveexec
 kernel __attribute__((intel_reqd_sub_group_size(32))) void halves(global const int *restrict in,
                                                                   global int *restrict out) {
-  if (in[get_local_id(0) / 32] > 0)
+  if (in[get_local_id(0) < 96] > 0)
     out[get_global_id(0)] = 1;
 }
 
