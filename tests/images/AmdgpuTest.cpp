@@ -21,7 +21,7 @@ using enum ImageAction;
 
 std::string bufferInstruction(const ImageOperation &operation, bool isGfx11) {
   const std::string channels =
-      std::string("xyzw", operation.action == Load ? bit_width(operation.channels) : 4);
+      std::string("xyzw", bit_width(operation.channels)) + (operation.action == Store ? "[yzw]*" : "");
   const StringRef format = !operation.d16 ? "format" : isGfx11 ? "d16_format" : "format_d16";
   if (operation.action != Atomic)
     return formatv("buffer_{0}_{1}_{2} .* idxen", nameOf(operation.action), format, channels);

@@ -12,9 +12,13 @@ using namespace lanewise::test;
 
 namespace {
 
-/// Vulkan asks for 4 bits of a filter's weights. Lavapipe keeps 8, and rounds each step's result to
-/// 8 bits too.
-constexpr double filterTolerance = 3.0 / 255;
+/// A filter's weights have 8 bits on lavapipe (`subTexelPrecisionBits`), along each of up to three
+/// axes. A store may round a half toward zero.
+double toleranceOf(const ImageOperation &operation) {
+  return operation.action == ImageAction::Sample  ? 3 * 0x1p-8
+         : operation.action == ImageAction::Store ? 0x1p-11
+                                                  : 1e-6;
+}
 
 class ImagesInSpirv : public testing::TestWithParam<ImageDimension> {
 protected:
@@ -48,6 +52,8 @@ TEST_P(ImagesInSpirv, AreValidForOpenCLWhereItHasThem) {
         operation.clamp || operation.action == ImageAction::Gather ||
         operation.action == ImageAction::Atomic)
       EXPECT_THAT(refusal, testing::HasSubstr("OpenCL has no "));
+    else if (operation.action == ImageAction::Store && operation.lod == LodMode::Explicit)
+      EXPECT_THAT(refusal, testing::HasSubstr("takes no mip level"));
     else
       EXPECT_EQ(refusal, "");
   }
@@ -64,7 +70,7 @@ TEST_P(ImagesInSpirv, AgreeWithTheInterpreterOnLavapipe) {
     ASSERT_TRUE(bool(loaded)) << toString(loaded.takeError());
     EXPECT_EQ(
         compareWithInterpreter(makeTrial(operation, Inputs::Portable, seed), kernel, **loaded,
-                               operation.action == ImageAction::Sample ? filterTolerance : 1e-6),
+                               toleranceOf(operation)),
         "");
   }
 }

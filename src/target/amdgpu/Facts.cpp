@@ -110,7 +110,7 @@ private:
   /// "Uniform" exempts the lanes in which a value is poison, and the first lane may be one. That
   /// cannot be if the value is poison in all lanes or none.
   bool firstLaneIsSound(const Instruction &value) const {
-    if (programUndefinedIfUndefOrPoison(&value))
+    if (programUndefinedIfPoison(&value))
       return true;
     SmallSetVector<const Instruction *, 8> chain;
     chain.insert(&value);

@@ -1,5 +1,6 @@
 #include "target/spirv/Images.h"
 
+#include "ir/Components.h"
 #include "target/spirv/ImageHandles.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -30,6 +31,30 @@ StringRef lackOfOpenCL(const ImageOperation &operation) {
     if (applies)
       return what;
   return {};
+}
+
+/// The validator takes a mip level only on a sample, so this samples the texel's centre.
+void loadThroughSampler(CallInst &instruction, ImageCall call) {
+  IRBuilder<> builder(&instruction);
+  const auto toReal = [&](Value *value) { return builder.CreateSIToFP(value, builder.getFloatTy()); };
+  const ImageDimension &row = call.operation.row();
+  const auto sizes = splitComponents(
+      builder, createImageCall(builder, {.operation = {ImageAction::Size, row.id, LodMode::Explicit},
+                                         .image = call.image,
+                                         .lod = call.lod}));
+  auto coordinates = splitComponents(builder, call.coordinates);
+  for (auto [axis, coordinate] : enumerate(coordinates)) {
+    coordinate = toReal(coordinate);
+    if (axis < row.axes)
+      coordinate = builder.CreateFDiv(
+          builder.CreateFAdd(coordinate, ConstantFP::get(builder.getFloatTy(), 0.5)),
+          toReal(sizes[axis]));
+  }
+  call.operation.action = ImageAction::Sample;
+  call.sampler = createSampler(builder, {.normalized = true, .addressing = Addressing::Clamp});
+  call.coordinates = joinComponents(builder, coordinates);
+  call.lod = toReal(call.lod);
+  replaceCall(instruction, createImageCall(builder, call));
 }
 
 } // namespace
@@ -66,6 +91,12 @@ Error lowerKernelImages(Function &function) {
       return errorAt(locationOf(*call),
                      formatv("'{0}' on a {1} image needs the capability Shader: OpenCL has no {2}",
                              spell(operation), operation.row().name, lack));
+    if (operation.lod == LodMode::Zero || !operation.hasTexels() || operation.samples())
+      continue;
+    if (imageTypeOf(*call->getArgOperand(0)->getType())->access != ImageAccess::ReadOnly)
+      return errorAt(locationOf(*call), "SPIR-V's validator takes no mip level on an OpenCL image "
+                                        "that can be written");
+    loadThroughSampler(*call, *imageCallOf(*call));
   }
   return resolveImageHandles(function);
 }

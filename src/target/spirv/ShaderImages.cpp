@@ -88,6 +88,9 @@ private:
     default:
       break;
     }
+    // Lavapipe gives all lanes the size of the first one's level.
+    if (operation.action == Size && call.lod && profile.isLavapipe)
+      return sizeOfLevel(call);
     if (operation.lod == LodMode::Zero || !usesStorage(call))
       return emit(call);
     // A storage image is one level.

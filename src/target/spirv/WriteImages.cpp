@@ -66,7 +66,7 @@ Operands FunctionWriter::imageOperands(const ImageCall &call) {
   if (call.lod)
     append(Lod, {idOf(call.lod)});
   else if (call.gradientX)
-    append(Grad, {paddedId(call.gradientX), paddedId(call.gradientY)});
+    append(Grad, {idOf(call.gradientX), idOf(call.gradientY)});
   else if (operation.action == ImageAction::Sample)
     append(Lod, {idOf(ConstantFP::getZero(call.coordinates->getType()->getScalarType()))});
   if (call.offset && !isa<Constant>(call.offset))

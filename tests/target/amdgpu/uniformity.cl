@@ -3,7 +3,6 @@
 // RUN: %{amdgcn} --kernel rows --local 256 --no-uniformity | FileCheck %s --check-prefix VECTOR
 
 // A wave of 64 has one row, which LLVM does not see.
-// SCALAR: v_readfirstlane_b32
 // SCALAR: s_cbranch_scc
 // SCALAR-NOT: global_load
 // VECTOR: global_load_dword
