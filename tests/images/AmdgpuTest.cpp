@@ -20,8 +20,8 @@ namespace {
 using enum ImageAction;
 
 std::string bufferInstruction(const ImageOperation &operation, bool isGfx11) {
-  const std::string channels =
-      std::string("xyzw", bit_width(operation.channels)) + (operation.action == Store ? "[yzw]*" : "");
+  const std::string channels = std::string("xyzw", bit_width(operation.channels)) +
+                               (operation.action == Store ? "[yzw]*" : "");
   const StringRef format = !operation.d16 ? "format" : isGfx11 ? "d16_format" : "format_d16";
   if (operation.action != Atomic)
     return formatv("buffer_{0}_{1}_{2} .* idxen", nameOf(operation.action), format, channels);

@@ -68,10 +68,9 @@ TEST_P(ImagesInSpirv, AgreeWithTheInterpreterOnLavapipe) {
     const Function &kernel = *module->getFunction("pairing");
     auto loaded = loadOnVulkan(kernel, *device);
     ASSERT_TRUE(bool(loaded)) << toString(loaded.takeError());
-    EXPECT_EQ(
-        compareWithInterpreter(makeTrial(operation, Inputs::Portable, seed), kernel, **loaded,
-                               toleranceOf(operation)),
-        "");
+    EXPECT_EQ(compareWithInterpreter(makeTrial(operation, Inputs::Portable, seed), kernel, **loaded,
+                                     toleranceOf(operation)),
+              "");
   }
 }
 

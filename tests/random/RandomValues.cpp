@@ -200,8 +200,10 @@ Value *RandomValues::flagged(bool calm) {
     operation->setHasNoUnsignedWrap();
   Value *value = random.percent(30) ? builder.CreateFreeze(operation) : operation;
   value = builder.CreateIntCast(value, builder.getInt64Ty(), isSigned != random.percent(20));
+  const Pool withoutPoison = pool;
   if (random.percent(40))
     value = coarsened(value);
+  pool = withoutPoison;
   value = builder.CreateFreeze(value);
   return resources.deterministic ? builder.CreateFreeze(left) : value;
 }

@@ -45,7 +45,8 @@ ImageOperation withoutMissingOffset(ImageOperation operation, const Processor &p
 class Operation {
 public:
   Operation(CallInst &instruction, const ImageCall &call, const Processor &processor)
-      : builder(&instruction), call(call), operation(withoutMissingOffset(call.operation, processor)), row(operation.row()),
+      : builder(&instruction), call(call),
+        operation(withoutMissingOffset(call.operation, processor)), row(operation.row()),
         processor(processor), result(instruction.getType()),
         image(descriptorWords(builder, call.image)) {}
 
@@ -229,7 +230,8 @@ private:
     for (auto [coordinate, offset, extent] :
          zip(coordinates, offsets, extents(gatheredLevel(coordinates, sampler), sampler)))
       coordinate = builder.CreateFAdd(
-          coordinate, builder.CreateFDiv(builder.CreateSIToFP(offset, builder.getFloatTy()), extent));
+          coordinate,
+          builder.CreateFDiv(builder.CreateSIToFP(offset, builder.getFloatTy()), extent));
   }
 
   /// The offset, the bias, the depth reference, the gradients, the coordinates, and the level or
@@ -255,7 +257,8 @@ private:
     const auto append = [&](std::initializer_list<Value *> values) {
       append_range(operands, make_filter_range(values, [](const Value *each) { return each; }));
     };
-    append({operation.offset ? packedOffset() : nullptr, biased ? call.lod : nullptr, call.reference});
+    append(
+        {operation.offset ? packedOffset() : nullptr, biased ? call.lod : nullptr, call.reference});
     for (const Values &gradient : gradients)
       operands.append(gradient);
     operands.append(coordinates);

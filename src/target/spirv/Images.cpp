@@ -36,12 +36,15 @@ StringRef lackOfOpenCL(const ImageOperation &operation) {
 /// The validator takes a mip level only on a sample, so this samples the texel's centre.
 void loadThroughSampler(CallInst &instruction, ImageCall call) {
   IRBuilder<> builder(&instruction);
-  const auto toReal = [&](Value *value) { return builder.CreateSIToFP(value, builder.getFloatTy()); };
+  const auto toReal = [&](Value *value) {
+    return builder.CreateSIToFP(value, builder.getFloatTy());
+  };
   const ImageDimension &row = call.operation.row();
   const auto sizes = splitComponents(
-      builder, createImageCall(builder, {.operation = {ImageAction::Size, row.id, LodMode::Explicit},
-                                         .image = call.image,
-                                         .lod = call.lod}));
+      builder,
+      createImageCall(builder, {.operation = {ImageAction::Size, row.id, LodMode::Explicit},
+                                .image = call.image,
+                                .lod = call.lod}));
   auto coordinates = splitComponents(builder, call.coordinates);
   for (auto [axis, coordinate] : enumerate(coordinates)) {
     coordinate = toReal(coordinate);
