@@ -6,7 +6,11 @@
 #include "transform/Tangle.h"
 
 #include <gtest/gtest.h>
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -67,6 +71,13 @@ void checkRandomKernels(uint64_t count, Rewrite *rewrite) {
   });
 }
 
+bool isIrreducible(Function &function) {
+  const LoopInfo loops{DominatorTree(function)};
+  ReversePostOrderTraversal<const Function *> order(&function);
+  return containsIrreducibleCFG<const BasicBlock *>(order, loops);
+}
+
+/// Those of odd seeds are irreducible, and the others are not.
 void checkTangles(uint64_t count, Rewrite *rewrite) {
   forEachSeed(count, [&](uint64_t seed) {
     LLVMContext context;
@@ -74,7 +85,10 @@ void checkTangles(uint64_t count, Rewrite *rewrite) {
     Trial trial;
     trial.range.local = trial.range.global = {16, 1, 1};
     trial.b = seed;
-    return checkRewrite(*randomTangle(random, context), trial, rewrite);
+    std::unique_ptr<Module> module = randomTangle(random, context);
+    while (isIrreducible(*module->getFunction("k")) != (seed % 2 == 1))
+      module = randomTangle(random, context);
+    return checkRewrite(*module, trial, rewrite);
   });
 }
 
