@@ -68,16 +68,27 @@ void disguiseAddresses(Function &function, Value *varyingZero) {
       load->setOperand(0, IRBuilder<>(load).CreatePtrAdd(load->getPointerOperand(), varyingZero));
 }
 
+/// Lavapipe folds a float operation on a constant zero as it would one on integers: `x / 0` is 0.
+void disguiseZeros(Function &function, Value *never) {
+  for (Instruction &instruction : instructions(function))
+    if (isa<BinaryOperator>(instruction) && instruction.getType()->isFPOrFPVectorTy())
+      for (Use &operand : instruction.operands())
+        if (const auto *constant = dyn_cast<Constant>(operand); constant && constant->isNullValue())
+          operand = IRBuilder<>(&instruction)
+                        .CreateSelect(never, ConstantFP::get(operand->getType(), 1), operand);
+}
+
 } // namespace
 
 void avoidLavapipeFaults(Function &function, const Structure &structure) {
-  if (function.size() == 1)
-    return;
-  IRBuilder<> builder(function.getEntryBlock().getTerminator());
+  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   const auto input = [&](spv::BuiltIn variable) {
     return createRead(builder, Primitive::Input, {uint32_t(variable), 0});
   };
   Value *never = builder.CreateIsNull(input(spv::BuiltIn::NumWorkgroups));
+  disguiseZeros(function, never);
+  if (function.size() == 1)
+    return;
   Value *zero =
       builder.CreateSelect(never, input(spv::BuiltIn::LocalInvocationId), builder.getInt32(0));
   disguiseAddresses(function, builder.CreateZExt(zero, builder.getInt64Ty()));

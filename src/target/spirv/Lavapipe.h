@@ -1,4 +1,4 @@
-// Steers a valid module past two faults of Mesa's lavapipe, at some cost in speed.
+// Steers a valid module past three faults of Mesa's lavapipe, at some cost in speed.
 #pragma once
 
 #include "transform/Structurize.h"
