@@ -222,7 +222,7 @@ Expected<std::vector<HostArgument>> parseArguments(const Signature &signature,
   std::vector<HostArgument> arguments(values->size());
   for (auto [position, parameter] : enumerate(signature.parameters)) {
     std::string text = (*values)[position].str();
-    if (text.empty())
+    if (text.empty() && parameter.variableBytes == 0)
       text = utostr(arguments[*bufferMeasuredBy(signature, parameter)].array.bytes().size());
     Error error = parseArgument(parameter, position, text, arguments[position]);
     // An error that has no place of its own gets the parameter's name.

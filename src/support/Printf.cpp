@@ -15,6 +15,9 @@ namespace {
 /// The largest width or precision, which bounds the text of one conversion.
 constexpr unsigned fieldLimit = 1 << 16;
 
+/// OpenCL C has only `l`. The others are for CUDA.
+constexpr StringLiteral wideLengths[] = {"ll", "l", "z", "j", "t"};
+
 /// `%[flags][width][.precision][vN][length]letter`
 struct Conversion {
   /// From the `%` to the precision, which mean what they mean in C.
@@ -48,7 +51,7 @@ std::optional<Conversion> parseConversion(StringRef &text) {
     conversion.integerBits = 32;
   else if (text.consume_front("h"))
     conversion.integerBits = 16;
-  else if (text.consume_front("ll") || text.consume_front("l"))
+  else if (any_of(wideLengths, [&](StringRef length) { return text.consume_front(length); }))
     conversion.integerBits = 64;
 
   if (text.empty())

@@ -99,9 +99,10 @@ Error passVariables(Function &old) {
   for (GlobalVariable &variable : old.getParent()->globals())
     if (reached.contains(&variable) && isForHost(variable))
       (variable.getAddressSpace() == LocalSpace ? shared : added).push_back(&variable);
-  // All the arrays of unknown size start at one address.
+  // All the arrays of unknown size start at one address. The one nearest the kernel names it.
   if (!shared.empty())
-    added.push_back(shared.front());
+    added.push_back(*std::ranges::min_element(
+        shared, {}, [&](const Constant *array) { return find(reached, array); }));
   if (added.empty())
     return Error::success();
   if (Error error = inlineCalls(old, Promises::Inline))

@@ -2,7 +2,9 @@
 // DEFINE: %{launch} = %s --global 96 --local 96 --arg out=zeros:3 --print out
 // RUN: %S/Inputs/agree.sh %{launch} --kernel early --arg n=41 | grep -x '820 41 0'
 // RUN: %S/Inputs/agree.sh %{launch} --kernel lastWrites --arg n=41 | grep -x '4560 0 0'
-// RUN: %S/Inputs/agree.sh %{launch} --kernel oneByOne | grep -x '4560 0 0'
+// These threads leave a loop in different phases, which the analysis of the source does not model.
+// RUN: for device in interp cpu vulkan; do lanewise run %{launch} --kernel oneByOne --on $device \
+// RUN:   | xargs | grep -x '4560 0 0' || exit 1; done
 
 // Those that go on to another one are not excused.
 // RUN: %{refused} lanewise run %{launch} --on interp --kernel skipsBarrier | FileCheck %s --check-prefix=BARRIER

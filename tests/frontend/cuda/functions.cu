@@ -70,5 +70,5 @@ __global__ void atomics(int *out, float *sum) {
 __global__ void prints(int x) {
   // CHECK: functions.cu:[[@LINE+1]]:3: error: work-item 0 traps
   assert(x == 3);
-  printf("thread %u: %.2f %lld %zu %s\n", threadIdx.x, x / 2.0f, x * 1000000000000, sizeof x, "three");
+  printf("thread %u: %.2f %lld %zu %s\n", threadIdx.x, x / 2.0f, x * 1000000000000LL, sizeof x, "three");
 }

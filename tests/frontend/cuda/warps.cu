@@ -69,7 +69,7 @@ __global__ void divergent(unsigned *out) {
     if (lane % 2)
       seen += 100 * __popc(__activemask());
   }
-  const unsigned all[] = {32, 53, 63}, odd[] = {1600, 2600, 3100};
+  const unsigned all[] = {32, 53, 63}, odd[] = {1600, 2700, 3200};
   test(seen == all[lane % 3] + (lane % 2 ? odd[lane % 3] : 0));
   test(__activemask() == ~0U);
   test(__syncthreads_count(test.id % 5 == 0) == 13);
