@@ -1,4 +1,4 @@
-"""Configures lit. Every .cl, .cu, .ll, .mlir and .test file outside an Inputs folder is a test."""
+"""Configures lit. Every file with one of the suffixes below, outside Inputs, is a test."""
 
 import os
 
@@ -9,7 +9,7 @@ shared = os.path.abspath(lit_config.params["shared"])
 
 config.name = "lanewise"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".cl", ".cu", ".ll", ".mlir", ".test"]
+config.suffixes = [".cl", ".comp", ".cu", ".frag", ".ll", ".mlir", ".spvasm", ".tesc", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "tests", "lit")
@@ -23,6 +23,7 @@ config.substitutions += [
     ("%{shared}", shared),
     ("%{agree}", os.path.join(config.test_source_root, "Inputs", "agree.sh")),
     ("%{lavapipe}", os.path.join(config.test_source_root, "target/spirv/Inputs/agree.sh")),
+    ("%{glslang}", "glslangValidator --quiet -V --target-env vulkan1.2"),
     # Prints the vector code of a file for AVX-512, whatever this machine is.
     ("%{wide}", "lanewise compile --target cpu --mcpu x86-64-v4 --emit-llvm -o -"),
     # Runs a command that must refuse its input with exit status 2, and passes on all it printed.

@@ -68,15 +68,13 @@ Finding Describer::describe(const Claim &claim, Level level) {
                   report::printable(demangle(entry.function.getName())),
                   {},
                   claim.hint,
-                  {}};
+                  claim.undecorated};
   for (; location && location->getInlinedAt(); location = location->getInlinedAt()) {
     const StringRef callee = location->getScope()->getSubprogram()->getName();
     finding.notes.push_back(
         remarkAt(location->getInlinedAt(), "in '" + report::printable(callee) + "', called here"));
   }
   addCauses(claim, finding.notes);
-  if (claim.undecorated != 0)
-    finding.undecorated.insert(claim.undecorated);
   return finding;
 }
 

@@ -8,8 +8,6 @@ using namespace llvm;
 
 namespace lanewise::check {
 
-static bool isCudaKernel(const Function &) { return false; }
-
 std::string arrayOf(const CallInst &descriptor) {
   const StringRef name = getUnderlyingObject(descriptor.getArgOperand(0))->getName();
   return name.empty() ? "the array of descriptors" : "'" + name.str() + "'";
@@ -21,7 +19,7 @@ EntryPoint::EntryPoint(const Function &function, std::optional<Size3> localSize,
     options.localSize = localSize;
   options.assumesNoRaces = true;
   if (isCudaKernel(function)) {
-    options.subgroupSize = 32;
+    options.subgroupSize = warpSize;
     options.assumesWholeRows = true;
   }
 }

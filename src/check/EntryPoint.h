@@ -1,8 +1,8 @@
 // What a rule can ask about a kernel or shader, and how it reports.
 #pragma once
 
+#include "check/Finding.h"
 #include "check/Presence.h"
-#include "check/Rule.h"
 #include "ir/Shader.h"
 
 #include <variant>
@@ -27,8 +27,7 @@ struct Claim {
   /// Where the chain of causes begins, and whose verdicts it follows.
   std::variant<std::monostate, Parting, const llvm::Use *> cause = {};
   Lanes lanes = Lanes::OfSubgroup;
-  /// The SPIR-V id that needs the NonUniform decoration, or zero.
-  uint32_t undecorated = 0;
+  std::set<Undecorated> undecorated = {};
 };
 
 /// For messages, the array that a call to `lw.descriptor` indexes.

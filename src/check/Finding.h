@@ -17,6 +17,15 @@ struct Remark {
   std::string text;
 };
 
+/// The ids of a SPIR-V operand that lacks the NonUniform decoration, and of the access chain that
+/// chooses its descriptor.
+struct Undecorated {
+  uint32_t operand = 0;
+  uint32_t chain = 0;
+
+  auto operator<=>(const Undecorated &) const = default;
+};
+
 struct Finding {
   const Rule *rule = nullptr;
   Level level = Level::Off;
@@ -26,8 +35,7 @@ struct Finding {
   /// The calls that lead to the place, and then the chain of causes.
   std::vector<Remark> notes;
   std::string hint;
-  /// The ids of a SPIR-V module that lack the NonUniform decoration.
-  std::set<uint32_t> undecorated;
+  std::set<Undecorated> undecorated;
 };
 
 /// Of all the files of one run.

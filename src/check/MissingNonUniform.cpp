@@ -21,7 +21,7 @@ void visit(const Instruction &access, EntryPoint &entry) {
     if (entry.uniformity().shapeAt(index).isUniform() || (isQualified && !entry.isCompiled))
       continue;
     const std::string fix =
-        entry.isCompiled ? formatv("; 'check --fix' decorates %{0}", operand->id).str() : "";
+        entry.isCompiled ? "; 'check --fix' decorates the operand" : "";
     entry.claims.push_back(
         {&ruleMissingNonUniform, &access,
          formatv("the index into {0} may differ between {1}s, and {2} is not marked non-uniform",
@@ -30,7 +30,7 @@ void visit(const Instruction &access, EntryPoint &entry) {
          (isQualified ? "NonUniform on the index alone is not enough"
                       : "wrap the index in nonuniformEXT(), or in HLSL NonUniformResourceIndex()") +
              fix,
-         &index, Lanes::OfSubgroup, operand->id});
+         &index, Lanes::OfSubgroup, {{operand->id, originOf(*descriptor).value_or(SpirvOrigin()).id}}});
   }
 }
 

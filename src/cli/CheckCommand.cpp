@@ -28,6 +28,7 @@ public:
     flags.list("--exclude", options.excluded, "Skip names or paths like this in folders");
     flags.text("--baseline", baselinePath, "Leave out the findings that this file lists");
     flags.text("--write-baseline", newBaselinePath, "List all findings in this file instead");
+    flags.toggle("--fix", fixes, "Write the SPIR-V module to -o, with the NonUniform that it lacks");
     flags.localSize(options.rules.localSize);
     flags.count("-j,--jobs", options.jobs, "How many files to check at once");
     flags.example("lanewise check shaders/ --level poison-argument=error");
@@ -38,12 +39,14 @@ public:
       return error;
     if (!baselinePath.empty() && !newBaselinePath.empty())
       return usageError("--baseline and --write-baseline do not go together");
+    if (fixes && (output == "-" || !newBaselinePath.empty()))
+      return usageError("--fix needs -o FILE, and does not go with --write-baseline");
     check::Baseline baseline;
     if (!baselinePath.empty())
       if (Error error = check::Baseline::read(baselinePath).moveInto(baseline))
         return error;
 
-    Expected<check::Results> results = checkFiles(options, showProgress);
+    Expected<check::Results> results = fixes ? fix() : checkFiles(options, showProgress);
     if (!results)
       return results.takeError();
     for (const check::Remark &error : results->errors)
@@ -66,6 +69,18 @@ private:
     if (errs().is_displayed() && total > 1)
       errs() << "\r\x1b[K" +
                     (done == total ? "" : "checked " + utostr(done) + " of " + utostr(total));
+  }
+
+  /// The module takes the place of the report, which goes to standard output.
+  Expected<check::Results> fix() {
+    Expected<Fixed> fixed = fixFile(options);
+    if (!fixed)
+      return fixed.takeError();
+    const std::string path = std::exchange(output, "-");
+    if (Error error = writeFile(path, fixed->bytes))
+      return error;
+    errs() << path << ": added NonUniform to " << counted(fixed->operands, "operand") << '\n';
+    return std::move(fixed->rest);
   }
 
   Error setLevels() {
@@ -111,6 +126,7 @@ private:
   CheckOptions options;
   std::vector<std::string> levels;
   std::string baselinePath, newBaselinePath;
+  bool fixes = false;
   std::string format = "text";
   std::string output = "-";
 };

@@ -1,5 +1,6 @@
 #include "driver/Check.h"
 
+#include "check/Fix.h"
 #include "driver/Analyze.h"
 #include "frontend/llvm/Import.h"
 #include "report/Sources.h"
@@ -90,9 +91,7 @@ Expected<Program> loadAnyVersion(SourceOptions source, raw_ostream &warnings) {
   return std::move(*newer);
 }
 
-Expected<std::vector<check::Finding>> checkFile(const std::string &path,
-                                                const CheckOptions &options) {
-  SourceOptions source = options.source;
+Expected<Program> loadForChecking(const std::string &path, SourceOptions source) {
   source.path = path;
   // For the names of variables.
   source.flags.emplace_back("-g");
@@ -108,8 +107,16 @@ Expected<std::vector<check::Finding>> checkFile(const std::string &path,
     if (Error error = importKernelIR(*program->module, /*countsOnWaves=*/true))
       return error;
   }
-  return check::checkModule(*program->module, inputOf(*program), /*isCompiled=*/false,
-                            options.rules);
+  return program;
+}
+
+Expected<std::vector<check::Finding>> checkFile(const std::string &path,
+                                                const CheckOptions &options) {
+  Expected<Program> program = loadForChecking(path, options.source);
+  if (!program)
+    return program.takeError();
+  return check::checkModule(*program->module, inputOf(*program),
+                            /*isCompiled=*/program->language == Language::SPIRV, options.rules);
 }
 
 } // namespace
@@ -141,6 +148,36 @@ Expected<check::Results> checkFiles(const CheckOptions &options, Progress progre
   // Several files may include the same header.
   check::mergeFindings(results.findings);
   return results;
+}
+
+Expected<Fixed> fixFile(const CheckOptions &options) {
+  if (options.paths.size() != 1 || sys::fs::is_directory(options.paths.front()))
+    return usageError("--fix takes one file");
+  const std::string &path = options.paths.front();
+  Expected<Program> program = loadForChecking(path, options.source);
+  if (!program)
+    return program.takeError();
+  if (program->language != Language::SPIRV)
+    return errorAt({path}, "--fix takes a SPIR-V module, and does not edit source code");
+  Fixed fixed;
+  fixed.rest.files = 1;
+  if (Error error = check::checkModule(*program->module, inputOf(*program), /*isCompiled=*/true,
+                                       options.rules)
+                        .moveInto(fixed.rest.findings))
+    return error;
+  std::set<check::Undecorated> undecorated;
+  std::set<uint32_t> operands;
+  erase_if(fixed.rest.findings, [&](const check::Finding &finding) {
+    for (const check::Undecorated &each : finding.undecorated) {
+      undecorated.insert(each);
+      operands.insert(each.operand);
+    }
+    return !finding.undecorated.empty();
+  });
+  fixed.operands = operands.size();
+  if (Error error = check::addNonUniform(inputOf(*program), undecorated).moveInto(fixed.bytes))
+    return error;
+  return fixed;
 }
 
 } // namespace lanewise

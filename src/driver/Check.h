@@ -24,4 +24,15 @@ using Progress = llvm::function_ref<void(size_t done, size_t total)>;
 /// A file that cannot be checked is one of the results' errors. Only bad options fail.
 llvm::Expected<check::Results> checkFiles(const CheckOptions &options, Progress progress);
 
+struct Fixed {
+  /// The module with the decorations.
+  std::string bytes;
+  size_t operands = 0;
+  /// Without the findings that it answers.
+  check::Results rest;
+};
+
+/// Adds the missing NonUniform decorations to the one SPIR-V module that the options name.
+llvm::Expected<Fixed> fixFile(const CheckOptions &options);
+
 } // namespace lanewise

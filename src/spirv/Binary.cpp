@@ -94,6 +94,10 @@ bool isBinary(StringRef bytes) {
   return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
 }
 
+endianness byteOrderOf(StringRef bytes) {
+  return bytes.starts_with("\x03") ? endianness::little : endianness::big;
+}
+
 Expected<Binary> parseBinary(MemoryBufferRef input) {
   const auto errorAtWord = [&](size_t offset, const Twine &text) {
     return errorAt({input.getBufferIdentifier().str()}, "word " + Twine(offset) + ": " + text);
@@ -105,7 +109,7 @@ Expected<Binary> parseBinary(MemoryBufferRef input) {
     return errorAtWord(limits::spirvBytes / 4,
                        "the module is past the limit of " + Twine(limits::spirvBytes) + " bytes");
   Binary binary;
-  const endianness order = bytes.front() == '\x03' ? endianness::little : endianness::big;
+  const endianness order = byteOrderOf(bytes);
   for (size_t start = 0; start + 4 <= bytes.size(); start += 4)
     binary.words.push_back(support::endian::read32(bytes.data() + start, order));
   const ArrayRef<uint32_t> words = binary.words;

@@ -56,6 +56,7 @@ struct Binary {
 
 /// Whether the bytes start with the magic number, in either order.
 bool isBinary(llvm::StringRef bytes);
+llvm::endianness byteOrderOf(llvm::StringRef bytes);
 
 /// Checks the header, each instruction's length and opcode, and that no id is defined twice.
 llvm::Expected<Binary> parseBinary(llvm::MemoryBufferRef input);

@@ -269,7 +269,10 @@ Value *Translator::arrayLength() {
   if (!place.bufferBytes) {
     // The size is as uniform as the choice of the buffer.
     Value *address = builder.CreateAddrSpaceCast(place.ir, builder.getPtrTy(GlobalSpace));
-    return call(BuiltinId::DrawInput, {address}, type);
+    auto *length = cast<Instruction>(call(BuiltinId::DrawInput, {address}, type));
+    const Id buffer = word(isUntyped);
+    setQualifiable(*length, {buffer, outline.decoration(buffer, Decoration::NonUniform).has_value()});
+    return length;
   }
   const Member &last = block->members.back();
   Value *bytes = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, place.bufferBytes,

@@ -44,11 +44,11 @@ size_t leastOperands(spv::Op op) {
 
 } // namespace
 
-Expected<Outline> Outline::of(const Binary &binary, StringRef name, ArrayRef<uint32_t> textLines) {
+Expected<Outline> Outline::of(const Binary &binary, StringRef name, ArrayRef<TextPlace> places) {
   Outline outline;
   outline.binary = &binary;
   outline.name = name;
-  outline.textLines = textLines;
+  outline.places = places;
   for (const Statement &statement : binary.statements)
     if (const std::string fault = outline.note(statement); !fault.empty())
       return outline.errorAt(statement, fault);
@@ -207,8 +207,8 @@ void Outline::findLines() {
     return;
   for (auto [index, each] : enumerate(lines))
     each = {0,
-            index < textLines.size() ? textLines[index] : uint32_t(index + firstDisassembledLine)};
-  isDisassembled = textLines.empty();
+            index < places.size() ? places[index].line : uint32_t(index + firstDisassembledLine)};
+  isDisassembled = places.empty();
 }
 
 std::optional<Words> Outline::decoration(Id id, spv::Decoration kind, uint32_t member) const {
@@ -252,7 +252,7 @@ Line Outline::lineOf(const Statement &statement) const {
 
 Error Outline::errorAt(const Statement &statement, const Twine &text) const {
   const size_t index = &statement - binary->statements.data();
-  SourceLocation location{name, index < textLines.size() ? textLines[index] : 0};
+  SourceLocation location{name, index < places.size() ? places[index].line : 0};
   std::string source;
   if (const Line line = lines.empty() ? Line() : lines[index]; line.file != 0 && line.line != 0) {
     if (textOf(line.file) == name)

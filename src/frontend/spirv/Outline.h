@@ -2,7 +2,7 @@
 // points, source lines, and where each function and block lies.
 #pragma once
 
-#include "spirv/Binary.h"
+#include "spirv/Assembly.h"
 #include "support/Diagnostic.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -47,9 +47,9 @@ struct Line {
 
 class Outline {
 public:
-  /// For assembly text, `textLines` holds the line of each statement.
+  /// For assembly text, `places` has one for each statement.
   static llvm::Expected<Outline> of(const Binary &binary, llvm::StringRef name,
-                                    llvm::ArrayRef<uint32_t> textLines);
+                                    llvm::ArrayRef<TextPlace> places);
 
   /// The decoration's operands.
   std::optional<Words> decoration(Id id, spv::Decoration kind, uint32_t member = noMember) const;
@@ -93,7 +93,7 @@ private:
   llvm::Error findRoutines();
   void findLines();
 
-  llvm::ArrayRef<uint32_t> textLines;
+  llvm::ArrayRef<TextPlace> places;
   std::vector<Line> lines;
   /// A key is an id and a member's number, or a function and a mode.
   using Key = std::pair<Id, uint32_t>;

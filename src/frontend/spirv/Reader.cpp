@@ -1,7 +1,7 @@
 #include "frontend/spirv/Reader.h"
 
-#include "frontend/spirv/Assembly.h"
 #include "frontend/spirv/Translator.h"
+#include "spirv/Assembly.h"
 
 using namespace llvm;
 
@@ -12,7 +12,7 @@ Expected<std::unique_ptr<Module>> readSpirv(MemoryBufferRef input, const SpirvOp
   Expected<spirv::Assembly> assembly = spirv::assemble(input);
   if (!assembly)
     return assembly.takeError();
-  auto outline = spirv::Outline::of(assembly->binary, input.getBufferIdentifier(), assembly->lines);
+  auto outline = spirv::Outline::of(assembly->binary, input.getBufferIdentifier(), assembly->places);
   if (!outline)
     return outline.takeError();
   auto module = std::make_unique<Module>(input.getBufferIdentifier(), context);

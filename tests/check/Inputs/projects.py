@@ -122,6 +122,17 @@ class Project(unittest.TestCase):
         cells = re.findall(r"^\|[^|]*\|([^|]*)\|", schema, re.MULTILINE)
         self.assertEqual(fields, set(re.findall(r"`(\w+)`", " ".join(cells))))
 
+    def test_the_examples_of_the_manual(self):
+        manual = (ROOT / "docs/check.md").read_text()
+        rules = json.loads(self.check(1, "src", "--format", "sarif").stdout)
+        for rule in rules["runs"][0]["tool"]["driver"]["rules"]:
+            section = manual.split(f"### {rule['id']}\n")[1]
+            extension, code = re.search(r"```(\w+)\n(.*?)```", section, re.DOTALL).groups()
+            self.save("example." + extension, code)
+            report = json.loads(self.check(1, "example." + extension, "--format", "json").stdout)
+            self.assertEqual([(each["rule"], each["source"]) for each in report["findings"]],
+                             [(rule["id"], line) for line in code.split("\n") if "// " in line])
+
     def test_the_way_a_file_is_saved_changes_nothing(self):
         clean = self.check(1, "src").stdout
         for contents in ["\ufeff" + BARRIER, BARRIER.replace("\n", "\r\n"), BARRIER.rstrip()]:
