@@ -11,8 +11,8 @@ struct Binary {
   /// These numbers are stored.
   enum Kind : uint32_t { Object = 1, Library = 2, Executable = 4 };
   Kind kind = Object;
-  /// IR for spir64 as clang gives it. Its builtins have their standard mangled names, so it does
-  /// not depend on our table.
+  /// IR for spir64 as a front end gives it. Builtins have their standard mangled names, or, if they
+  /// come from SPIR-V, may have those of our table.
   std::string bitcode;
 };
 

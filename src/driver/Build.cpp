@@ -6,6 +6,7 @@
 #include "frontend/llvm/Import.h"
 #include "frontend/llvm/Reader.h"
 #include "frontend/opencl/OpenCL.h"
+#include "frontend/spirv/Reader.h"
 #include "ir/Verifier.h"
 #include "target/cpu/Machine.h"
 
@@ -20,6 +21,7 @@ namespace lanewise {
 namespace {
 
 constexpr StringLiteral sourceName = "<source>";
+constexpr StringLiteral spirvName = "<il>";
 
 Binary makeBinary(Module &module, Binary::Kind kind) {
   if (kind == Binary::Executable)
@@ -168,6 +170,36 @@ Expected<Binary> compileUnit(const SourceUnit &unit, Binary::Kind kind, const Ca
     fields->insert(fields->begin(), {binary->bitcode, messages});
     cache.store(key, *fields);
   }
+  return binary;
+}
+
+Expected<SpirvUnit> acceptSpirv(StringRef bytes) {
+  SpirvUnit unit{bytes.str(), {}};
+  if (Error error = specializationsOf({unit.bytes, spirvName}).moveInto(unit.constantBytes))
+    return error;
+  return unit;
+}
+
+Expected<Binary> compileUnit(const SpirvUnit &unit, const Specializations &constants,
+                             Binary::Kind kind, const Cache &cache) {
+  std::string settings = toField(kind);
+  for (const auto &[id, bits] : constants)
+    settings += toField(id) + toField(bits);
+  const StringRef key[] = {"spirv", settings, unit.bytes};
+  if (auto fields = cache.find(key))
+    return Binary{kind, std::move(fields->front())};
+
+  LLVMContext context;
+  auto module = readSpirv(
+      {unit.bytes, spirvName},
+      {.toRun = true, .specializations = constants, .keepsExports = kind != Binary::Executable},
+      context);
+  if (!module)
+    return module.takeError();
+  if (Error error = refuseGlobalVariables(**module))
+    return error;
+  Binary binary = makeBinary(**module, kind);
+  cache.store(key, binary.bitcode);
   return binary;
 }
 

@@ -15,9 +15,24 @@ struct SourceUnit {
   std::vector<std::pair<std::string, std::string>> headers;
 };
 
+struct SpirvUnit {
+  std::string bytes;
+  /// The size in bytes of each specialization constant, by its `SpecId`.
+  std::map<uint32_t, unsigned> constantBytes;
+};
+
+/// The bits of some of those constants.
+using Specializations = std::map<uint32_t, uint64_t>;
+
+/// Refuses what is not laid out as a module of SPIR-V for OpenCL.
+llvm::Expected<SpirvUnit> acceptSpirv(llvm::StringRef bytes);
+
 /// An executable holds only what its kernels reach. It has yet to pass `loadKernels`.
 llvm::Expected<Binary> compileUnit(const SourceUnit &unit, Binary::Kind kind, const Cache &cache,
                                    llvm::raw_ostream &warnings);
+
+llvm::Expected<Binary> compileUnit(const SpirvUnit &unit, const Specializations &constants,
+                                   Binary::Kind kind, const Cache &cache);
 
 llvm::Expected<Binary> linkBinaries(llvm::ArrayRef<Binary> inputs, Binary::Kind kind);
 

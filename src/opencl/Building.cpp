@@ -36,10 +36,16 @@ Error loadExecutable(Build &build, const Cache &cache) {
   return loadKernels(*build.binary, cache).moveInto(build.kernels);
 }
 
-Error compile(Build &build, const SourceUnit &unit, Binary::Kind kind) {
+/// `unit` has all but the text, which a program of SPIR-V does without.
+Error compile(Build &build, const Program &program, SourceUnit unit, Binary::Kind kind) {
   const Cache cache = Cache::fromEnvironment();
   raw_string_ostream log(build.log);
-  if (Error error = compileUnit(unit, kind, cache, log).moveInto(build.binary))
+  if (program.source())
+    unit.text = *program.source();
+  Expected<Binary> binary =
+      program.spirv() ? compileUnit(*program.spirv(), program.specializations(), kind, cache)
+                      : compileUnit(unit, kind, cache, log);
+  if (Error error = std::move(binary).moveInto(build.binary))
     return error;
   return loadExecutable(build, cache);
 }
@@ -74,9 +80,9 @@ cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id
     std::vector<std::string> flags;
     if (failed(build, readOptions(build, flags)))
       return CL_INVALID_BUILD_OPTIONS;
-    Error error = program->source()
-                      ? compile(build, {*program->source(), flags, {}}, Binary::Executable)
-                      : link(build, std::get<Binary>(program->origin), Binary::Executable);
+    const auto *binary = std::get_if<Binary>(&program->origin);
+    Error error = binary ? link(build, *binary, Binary::Executable)
+                         : compile(build, *program, {{}, flags, {}}, Binary::Executable);
     return failed(build, std::move(error)) ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
   });
   return announce(*program, code, notify, data);
@@ -92,10 +98,10 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
     return code;
   if (!agree(headerCount, headers) || !agree(headerCount, headerNames))
     return CL_INVALID_VALUE;
-  if (!program->source())
+  if (!program->source() && !program->spirv())
     return CL_INVALID_OPERATION;
-  SourceUnit unit{*program->source(), {}, {}};
-  for (cl_uint index = 0; index < headerCount; ++index) {
+  SourceUnit unit;
+  for (cl_uint index = 0; program->source() && index < headerCount; ++index) {
     const Program *header = Program::from(headers[index]);
     if (!header || !header->source())
       return CL_INVALID_PROGRAM;
@@ -108,7 +114,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
   const cl_int code = program->rebuild(options, [&](Build &build) {
     if (failed(build, readOptions(build, unit.flags)))
       return CL_INVALID_COMPILER_OPTIONS;
-    return failed(build, compile(build, unit, Binary::Object)) ? CL_COMPILE_PROGRAM_FAILURE
+    return failed(build, compile(build, *program, unit, Binary::Object)) ? CL_COMPILE_PROGRAM_FAILURE
                                                                : CL_SUCCESS;
   });
   return announce(*program, code, notify, data);

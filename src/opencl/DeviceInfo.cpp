@@ -5,7 +5,9 @@
 #include "opencl/Platform.h"
 #include "support/Limits.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Threading.h>
 #include <llvm/TargetParser/Host.h>
@@ -53,8 +55,21 @@ std::vector<cl_name_version> extensions() {
   for (const StringRef name : openCLExtensions())
     if (name.starts_with("cl_") && name != "cl_khr_subgroups")
       list.push_back(named(name, CL_MAKE_VERSION(1, 0, 0)));
-  list.push_back(named("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0)));
+  for (const StringRef name : {"cl_khr_icd", "cl_khr_il_program"})
+    list.push_back(named(name, CL_MAKE_VERSION(1, 0, 0)));
   return list;
+}
+
+std::vector<cl_name_version> spirvVersions() {
+  std::vector<cl_name_version> list;
+  for (const unsigned minor : seq_inclusive(0U, 6U))
+    list.push_back(named("SPIR-V", CL_MAKE_VERSION(1, minor, 0)));
+  return list;
+}
+
+std::string spellVersion(const cl_name_version &language) {
+  return formatv("{0}_{1}.{2}", StringRef(language.name), CL_VERSION_MAJOR(language.version),
+                 CL_VERSION_MINOR(language.version));
 }
 
 std::vector<cl_name_version> languageFeatures() {
@@ -202,6 +217,10 @@ std::optional<cl_int> languageInfo(cl_device_info name, const Reply &reply) {
          named("OpenCL C", CL_MAKE_VERSION(1, 2, 0)), named("OpenCL C", CL_MAKE_VERSION(3, 0, 0))});
   case CL_DEVICE_OPENCL_C_FEATURES:
     return reply.list<cl_name_version>(languageFeatures());
+  case CL_DEVICE_IL_VERSION:
+    return reply.text(join(map_range(spirvVersions(), spellVersion), " "));
+  case CL_DEVICE_ILS_WITH_VERSION:
+    return reply.list<cl_name_version>(spirvVersions());
   case CL_DEVICE_HALF_FP_CONFIG:
     return reply.value<cl_device_fp_config>(ieee);
   case CL_DEVICE_SINGLE_FP_CONFIG:
@@ -287,10 +306,8 @@ std::optional<cl_int> absentInfo(cl_device_info name, const Reply &reply) {
     return reply.value<cl_device_partition_property>(0);
   case CL_DEVICE_PARENT_DEVICE:
     return reply.value<cl_device_id>(nullptr);
-  case CL_DEVICE_IL_VERSION:
   case CL_DEVICE_BUILT_IN_KERNELS:
     return reply.text("");
-  case CL_DEVICE_ILS_WITH_VERSION:
   case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
     return reply.list<cl_name_version>({});
   default:

@@ -128,6 +128,8 @@ cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
 void *clGetExtensionFunctionAddress(const char *name) {
   if (StringRef(name) == "clIcdGetPlatformIDsKHR")
     return reinterpret_cast<void *>(clIcdGetPlatformIDsKHR);
+  if (StringRef(name) == "clCreateProgramWithILKHR")
+    return reinterpret_cast<void *>(clCreateProgramWithIL);
   return nullptr;
 }
 

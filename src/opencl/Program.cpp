@@ -5,6 +5,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <cstring>
+
 using namespace llvm;
 using namespace lanewise;
 using namespace lanewise::opencl;
@@ -55,6 +57,16 @@ std::shared_ptr<const Build> Program::latestBuild() const {
   return build;
 }
 
+void Program::specialize(uint32_t id, uint64_t bits) {
+  const std::scoped_lock lock(mutex);
+  constants[id] = bits;
+}
+
+Specializations Program::specializations() const {
+  const std::scoped_lock lock(mutex);
+  return constants;
+}
+
 cl_int Program::rebuild(const char *options, function_ref<cl_int(Build &)> step) {
   const auto next = std::make_shared<Build>();
   next->options = StringRef(options);
@@ -87,6 +99,35 @@ cl_program clCreateProgramWithSource(cl_context handle, cl_uint count, const cha
     source += lengths && lengths[index] != 0 ? StringRef(strings[index], lengths[index]).rtrim('\0')
                                              : StringRef(strings[index]);
   return succeed(status, (new Program(*context, std::move(source)))->publish());
+}
+
+cl_program clCreateProgramWithIL(cl_context handle, const void *bytes, size_t length,
+                                 cl_int *status) {
+  Context *context = Context::from(handle);
+  if (!context)
+    return fail(status, CL_INVALID_CONTEXT);
+  if (!bytes || length == 0)
+    return fail(status, CL_INVALID_VALUE);
+  Expected<SpirvUnit> unit = acceptSpirv({static_cast<const char *>(bytes), length});
+  if (!unit)
+    return fail(status, context->report(CL_INVALID_VALUE, unit.takeError()));
+  return succeed(status, (new Program(*context, std::move(*unit)))->publish());
+}
+
+cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t size,
+                                          const void *value) {
+  Program *program = Program::from(handle);
+  if (!program || !program->spirv())
+    return CL_INVALID_PROGRAM;
+  const auto constant = program->spirv()->constantBytes.find(id);
+  if (constant == program->spirv()->constantBytes.end())
+    return CL_INVALID_SPEC_ID;
+  uint64_t bits = 0;
+  if (!value || size != constant->second || size > sizeof bits)
+    return CL_INVALID_VALUE;
+  std::memcpy(&bits, value, size);
+  program->specialize(id, bits);
+  return CL_SUCCESS;
 }
 
 cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_device_id *devices,
@@ -140,7 +181,8 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity
   case CL_PROGRAM_SOURCE:
     return reply.text(program->source() ? *program->source() : "");
   case CL_PROGRAM_IL:
-    return reply.list<char>({});
+    return program->spirv() ? reply.list<uint8_t>(arrayRefFromStringRef(program->spirv()->bytes))
+                            : reply.list<uint8_t>({});
   case CL_PROGRAM_BINARY_SIZES:
     return reply.value<size_t>(bytesOf(*program->latestBuild()).size());
   case CL_PROGRAM_BINARIES:

@@ -27,12 +27,17 @@ struct Build {
 class Program : public Object<Program, _cl_program, CL_INVALID_PROGRAM> {
 public:
   /// What a program is made from. One that clLinkProgram makes has nothing.
-  using Origin = std::variant<std::monostate, std::string, Binary>;
+  using Origin = std::variant<std::monostate, std::string, SpirvUnit, Binary>;
 
   Program(Context &context, Origin origin);
 
   const std::string *source() const { return std::get_if<std::string>(&origin); }
+  const SpirvUnit *spirv() const { return std::get_if<SpirvUnit>(&origin); }
   std::shared_ptr<const Build> latestBuild() const;
+
+  /// For the next build of a SPIR-V program.
+  void specialize(uint32_t id, uint64_t bits);
+  Specializations specializations() const;
 
   /// Runs `step`, which fills in a new build and returns an error code, on a thread that suits the
   /// compiler. Refuses while another build runs or the program has kernels.
@@ -45,6 +50,7 @@ public:
 private:
   mutable std::mutex mutex;
   std::shared_ptr<const Build> build;
+  Specializations constants;
 };
 
 } // namespace lanewise::opencl

@@ -8,7 +8,8 @@ function(lanewise_host_tests target driver)
   target_link_libraries(${target} PRIVATE lanewise_settings OpenCL::OpenCL GTest::gmock)
   target_link_options(${target} PRIVATE LINKER:--as-needed)
   target_compile_definitions(${target} PRIVATE
-    DRIVER="$<TARGET_FILE:${driver}>" INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/Inputs")
+    DRIVER="$<TARGET_FILE:${driver}>" INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/Inputs"
+    CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 endfunction()
 

@@ -81,7 +81,7 @@ TEST_F(Handles, EachExtensionOfTheDeviceIsAMacroInKernels) {
   std::istringstream names(info<std::string>(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
   std::ostringstream source;
   for (std::string name; names >> name;)
-    if (name != "cl_khr_icd")
+    if (name != "cl_khr_icd" && name != "cl_khr_il_program")
       source << "#ifndef " << name << "\n#error " << name << "\n#endif\n";
   EXPECT_THAT(source.str(), HasSubstr("cl_khr_fp64"));
   for (const char *version : {"-cl-std=CL1.2", "-cl-std=CL3.0"}) {

@@ -25,6 +25,7 @@ struct Release {
   void operator()(cl_context handle) const { EXPECT_OK(clReleaseContext(handle)); }
   void operator()(cl_command_queue handle) const { EXPECT_OK(clReleaseCommandQueue(handle)); }
   void operator()(cl_mem handle) const { EXPECT_OK(clReleaseMemObject(handle)); }
+  void operator()(cl_sampler handle) const { EXPECT_OK(clReleaseSampler(handle)); }
   void operator()(cl_program handle) const { EXPECT_OK(clReleaseProgram(handle)); }
   void operator()(cl_kernel handle) const { EXPECT_OK(clReleaseKernel(handle)); }
   void operator()(cl_event handle) const { EXPECT_OK(clReleaseEvent(handle)); }

@@ -66,7 +66,8 @@ class OpenCLCompilation final : public Compilation {
   }
 };
 
-/// Version 2.0 lets kernels share these, but each of ours is compiled alone and would get a copy.
+} // namespace
+
 Error refuseGlobalVariables(const Module &module) {
   for (const GlobalVariable &variable : module.globals()) {
     if (variable.getAddressSpace() != GlobalSpace || variable.isConstant() || variable.use_empty())
@@ -83,6 +84,8 @@ Error refuseGlobalVariables(const Module &module) {
   }
   return Error::success();
 }
+
+namespace {
 
 Expected<std::unique_ptr<Module>> compileFor(StringRef triple, MemoryBufferRef source,
                                              ArrayRef<std::string> flags, LLVMContext &context,

@@ -28,6 +28,9 @@ llvm::Expected<std::unique_ptr<llvm::Module>>
 compileOpenCLForAmdgpu(llvm::MemoryBufferRef source, llvm::ArrayRef<std::string> flags,
                        llvm::LLVMContext &context, llvm::raw_ostream &warnings);
 
+/// Version 2.0 lets kernels share these, but each of ours is compiled alone and would get a copy.
+llvm::Error refuseGlobalVariables(const llvm::Module &module);
+
 /// The language has these too, but a host of our driver cannot make such images.
 constexpr llvm::StringLiteral compilerOnlyExtensions[] = {
     "cl_khr_gl_msaa_sharing", "cl_khr_mipmap_image", "cl_khr_mipmap_image_writes"};

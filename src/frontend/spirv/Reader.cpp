@@ -31,6 +31,8 @@ Expected<std::map<uint32_t, unsigned>> specializationsOf(MemoryBufferRef input) 
   auto outline = spirv::Outline::of(*binary, input.getBufferIdentifier(), {});
   if (!outline)
     return outline.takeError();
+  if (!outline->isKernel || outline->hasNarrowPointers)
+    return errorAt({outline->name}, "the module needs the capability Kernel and 64-bit pointers");
   std::map<spirv::Id, unsigned> typeBytes;
   std::map<uint32_t, unsigned> sizes;
   for (const spirv::Statement *statement : outline->declarations)

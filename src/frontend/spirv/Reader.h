@@ -23,6 +23,8 @@ struct SpirvOptions {
   std::map<uint32_t, uint64_t> specializations = {};
   /// The arguments that a launch names. `maps[3]` gives an array without a size four elements.
   std::vector<std::string> arguments = {};
+  /// It will be linked, so its exported functions are wanted beside any entry points.
+  bool keepsExports = false;
 };
 
 /// Takes a binary module in either byte order, or assembly text. The result may call functions of
@@ -30,7 +32,8 @@ struct SpirvOptions {
 llvm::Expected<std::unique_ptr<llvm::Module>>
 readSpirv(llvm::MemoryBufferRef input, const SpirvOptions &options, llvm::LLVMContext &context);
 
-/// The size in bytes of each specialization constant, by its `SpecId`.
+/// The size in bytes of each specialization constant, by its `SpecId`. Takes only a binary module
+/// for a 64-bit OpenCL device.
 llvm::Expected<std::map<uint32_t, unsigned>> specializationsOf(llvm::MemoryBufferRef input);
 
 } // namespace lanewise

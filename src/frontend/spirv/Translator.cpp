@@ -95,11 +95,14 @@ Error Translator::run() {
                 "the module does not define the function %" + Twine(entry.function)))
       translateRoot(routine->second, &entry, entry.name);
   }
-  // A module with entry points is complete. Any other is a library.
+  // A module without entry points is a library. Compilers export a kernel under its own name too.
   for (const auto &[id, routine] : outline.routines)
     if (auto linkage = outline.decoration(id, spv::Decoration::LinkageAttributes);
-        linkage && !fault && !routine.blocks.empty() && outline.entryPoints.empty())
-      translateRoot(routine, nullptr, consumeText(*linkage));
+        linkage && !fault && !routine.blocks.empty() &&
+        (outline.entryPoints.empty() || options.keepsExports))
+      if (const std::string name = consumeText(*linkage);
+          none_of(outline.entryPoints, [&](const EntryPoint &entry) { return entry.name == name; }))
+        translateRoot(routine, nullptr, name);
   if (!root.function)
     fail("the module has no entry point, and exports no function");
   lines.finish();

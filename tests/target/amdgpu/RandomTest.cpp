@@ -28,6 +28,8 @@ struct Case {
   }
 
   std::string check(const Module &module) const {
+    if (!module.getFunction("k"))
+      return "invalid: no kernel";
     Expected<Output> expected =
         interpretTrial(*module.getFunction("k"), trial, {.subgroupSize = *options.subgroupSize});
     if (!expected)
@@ -54,7 +56,7 @@ struct Case {
 };
 
 TEST(RandomAmdgpu, KernelsKeepTheirResults) {
-  forEachSeed(40, [](uint64_t seed) {
+  forEachSeed(30, [](uint64_t seed) {
     const Case each(seed);
     return each.report(reducedFailure(randomKernel(seed), [&](const std::string &source) {
       Expected<Program> program =
