@@ -51,7 +51,7 @@ sanitize: packages build/build.ninja
 	build/bin/lanewise-opencl-tests-address
 	STRESS_SECONDS=60 build/bin/lanewise-opencl-tests-thread
 
-bench: command
+bench: build
 	python3 bench/run.py --kernels '$(KERNELS)' --peers '$(PEERS)' $(BENCH_FLAGS)
 
 corpus: command

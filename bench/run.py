@@ -2,7 +2,8 @@
 """Checks lanewise's results against other OpenCL drivers and times them side by side.
 
 Prints a Markdown table. A time is the best of all warm launches, summed over a benchmark's
-kernels, without building and copying. A ratio above 1 means that lanewise is faster.
+kernels, without building and copying. Each peer's column is its time over lanewise's. All go
+through one host program, `lanewise run --on opencl`.
 The exit status is 1 if any launch fails or any result differs.
 """
 
@@ -123,14 +124,15 @@ def print_row(cells: list[str]) -> None:
 
 
 def print_table(names: list[str], devices: list[Device], options: argparse.Namespace) -> bool:
-    header = ["Kernel", "Tolerance", "lanewise ms"]
-    header += [cell for peer in devices[1:] for cell in (f"{peer.name} ms", "ratio")]
+    peers = [peer.name for peer in devices[1:]]
+    header = ["Kernel", "Tolerance", "lanewise ms", *peers, "best peer"]
     print_row(header)
     print_row(["---"] + ["---:"] * (len(header) - 1))
-    ratios: list[list[float]] = [[] for _ in devices[1:]]
+    columns: list[list[float]] = [[] for _ in header[3:]]
     passed = True
     for name in names:
         case = CASES[name](options.small)
+        case.tolerance = float(dict(options.tolerance).get(name, case.tolerance))
         with tempfile.TemporaryDirectory() as temporary:
             ours, *theirs = measure(name, case, devices, options,
                                     Path(options.keep or temporary) / name)
@@ -139,18 +141,17 @@ def print_table(names: list[str], devices: list[Device], options: argparse.Names
         if case.outliers:
             tolerance += f" for {1 - case.outliers:.2%}"
         cells = [name, tolerance, "failed" if ours is None else f"{ours:.2f}"]
-        for time, column in zip(theirs, ratios):
-            cells += ["failed" if time is None else f"{time:.2f}", ""]
+        for time, column in zip([*theirs, min(filter(None, theirs), default=0)], columns):
+            cells.append("failed" if time is None else "")
             if ours and time:
                 column.append(time / ours)
                 cells[-1] = f"{column[-1]:.2f}"
         print_row(cells)
 
-    cells = ["Geometric mean", "", ""]
-    for column in ratios:
-        partial = "" if len(column) == len(names) else f"of {len(column)}"
-        cells += [partial, f"{statistics.geometric_mean(column):.2f}" if column else ""]
-    print_row(cells)
+    means = [f"{statistics.geometric_mean(column):.2f}" if column else "" for column in columns]
+    print_row(["Geometric mean", "", "", *(
+        f"{mean} of {len(column)}" if 0 < len(column) < len(names) else mean
+        for mean, column in zip(means, columns))])
     return passed
 
 
@@ -161,9 +162,12 @@ def main() -> int:
     parser.add_argument("--kernels", default="", help="names, with commas; default all")
     parser.add_argument("--peers", default="",
                         help="names, with commas, or interp, or none; default all installed")
-    parser.add_argument("--flags", default="", help="for lanewise alone: --flags='--width 8'")
+    parser.add_argument("--flags", default="",
+                        help="for lanewise alone, in place of its driver: --flags='--width 8'")
     parser.add_argument("--rounds", type=int, default=2, help="turns that each device takes")
     parser.add_argument("--repeat", type=int, default=7, help="launches in each turn")
+    parser.add_argument("--tolerance", metavar="KERNEL=ERROR", action="append", default=[],
+                        type=lambda text: text.split("=", 1), help="in place of the kernel's own")
     parser.add_argument("--small", action="store_true", help="sizes for the interpreter")
     parser.add_argument("--keep", metavar="DIR", help="leave the inputs and results there")
     parser.add_argument("--verbose", action="store_true", help="print each command")
@@ -181,7 +185,9 @@ def main() -> int:
     peers = {peer.name: [peer] for peer in installed}
     peers |= {"interp": [Device("interp", ["--on", "interp"])], "none": []}
     chosen = select(options.peers, list(peers), "peer") or [peer.name for peer in installed]
-    devices = [Device("lanewise", shlex.split(options.flags))]
+    driver = {"OCL_ICD_VENDORS": str(Path(options.lanewise).resolve().parent.parent / "icd")}
+    devices = [Device("lanewise", shlex.split(options.flags)) if options.flags
+               else Device("lanewise", ["--on", "opencl"], driver)]
     devices += [peer for name in chosen for peer in peers[name]]
     names = select(options.kernels, list(CASES), "kernel") or list(CASES)
     return 0 if print_table(names, devices, options) else 1

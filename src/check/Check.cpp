@@ -1,6 +1,7 @@
 #include "check/Check.h"
 
 #include "check/Describe.h"
+#include "check/Simplify.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InstIterator.h>
@@ -74,6 +75,7 @@ Expected<std::vector<Finding>> checkModule(Module &module, MemoryBufferRef input
   for (Function *function : functions) {
     const bool isLaunched = isKernel(*function);
     function->setCallingConv(CallingConv::SPIR_KERNEL);
+    applyLaunchAssumptions(*function);
     EntryPoint entry(*function, options.localSize, isCompiled);
     for (const Rule *rule : allRules())
       if (options.levelOf(*rule) != Level::Off)

@@ -24,7 +24,8 @@ struct Capability {
   StringRef name;
 };
 
-#define CAPABILITY(name) Capability{spv::Capability::name, #name}
+#define CAPABILITY(name)                                                                           \
+  Capability { spv::Capability::name, #name }
 
 /// Whether the instruction's section of a module comes before that of the types.
 bool precedesTypes(spv::Op op) {
@@ -82,13 +83,15 @@ private:
   std::string nameOf(uint32_t id) const {
     if (assembly.places.empty())
       return "";
-    const StringRef rest = bytes.substr(assembly.places[&definitionOf(id) - statements.data()].byte);
+    const StringRef rest =
+        bytes.substr(assembly.places[&definitionOf(id) - statements.data()].byte);
     return rest.take_front(rest.find_first_of(" \t\r\n;")).str();
   }
 
   bool has(spv::Op op, ArrayRef<uint32_t> operands) const {
-    return any_of(statements,
-                  [&](const Statement &each) { return each.op == op && each.operands == operands; });
+    return any_of(statements, [&](const Statement &each) {
+      return each.op == op && each.operands == operands;
+    });
   }
 
   /// What Vulkan wants declared for such an index into the array that the access chain starts at.

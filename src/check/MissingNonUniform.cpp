@@ -20,17 +20,19 @@ void visit(const Instruction &access, EntryPoint &entry) {
     const bool isQualified = qualifiableOf(*descriptor).value_or(Qualifiable()).isNonUniform;
     if (entry.uniformity().shapeAt(index).isUniform() || (isQualified && !entry.isCompiled))
       continue;
-    const std::string fix =
-        entry.isCompiled ? "; 'check --fix' decorates the operand" : "";
+    const std::string fix = entry.isCompiled ? "; 'check --fix' decorates the operand" : "";
     entry.claims.push_back(
-        {&ruleMissingNonUniform, &access,
+        {&ruleMissingNonUniform,
+         &access,
          formatv("the index into {0} may differ between {1}s, and {2} is not marked non-uniform",
                  arrayOf(*descriptor), entry.itemWord(),
                  isQualified ? "the operand of this access" : "it"),
          (isQualified ? "NonUniform on the index alone is not enough"
                       : "wrap the index in nonuniformEXT(), or in HLSL NonUniformResourceIndex()") +
              fix,
-         &index, Lanes::OfSubgroup, {{operand->id, originOf(*descriptor).value_or(SpirvOrigin()).id}}});
+         &index,
+         Lanes::OfSubgroup,
+         {{operand->id, originOf(*descriptor).value_or(SpirvOrigin()).id}}});
   }
 }
 

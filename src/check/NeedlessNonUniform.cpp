@@ -40,9 +40,13 @@ void visit(const Instruction &instruction, EntryPoint &entry) {
   if (!isQualified(&instruction))
     return;
   if (isBuiltinCall(instruction, BuiltinId::Descriptor))
-    judge(instruction, cast<CallInst>(&instruction), entry);
-  else if (const auto descriptors = descriptorsOf(instruction);
-           !descriptors.empty() && none_of(descriptors, isQualified))
+    return judge(instruction, cast<CallInst>(&instruction), entry);
+  // The qualifier may have come from an index within the buffer.
+  if (const Value *address = getLoadStorePointerOperand(&instruction);
+      address && !entry.uniformity().shapeOf(*address).isUniform())
+    return;
+  if (const auto descriptors = descriptorsOf(instruction);
+      !descriptors.empty() && none_of(descriptors, isQualified))
     judge(instruction, descriptors, entry);
 }
 

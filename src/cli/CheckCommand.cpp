@@ -28,7 +28,8 @@ public:
     flags.list("--exclude", options.excluded, "Skip names or paths like this in folders");
     flags.text("--baseline", baselinePath, "Leave out the findings that this file lists");
     flags.text("--write-baseline", newBaselinePath, "List all findings in this file instead");
-    flags.toggle("--fix", fixes, "Write the SPIR-V module to -o, with the NonUniform that it lacks");
+    flags.toggle("--fix", fixes,
+                 "Write the SPIR-V module to -o, with the NonUniform that it lacks");
     flags.localSize(options.rules.localSize);
     flags.count("-j,--jobs", options.jobs, "How many files to check at once");
     flags.example("lanewise check shaders/ --level poison-argument=error");

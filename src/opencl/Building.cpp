@@ -114,8 +114,9 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
   const cl_int code = program->rebuild(options, [&](Build &build) {
     if (failed(build, readOptions(build, unit.flags)))
       return CL_INVALID_COMPILER_OPTIONS;
-    return failed(build, compile(build, *program, unit, Binary::Object)) ? CL_COMPILE_PROGRAM_FAILURE
-                                                               : CL_SUCCESS;
+    return failed(build, compile(build, *program, unit, Binary::Object))
+               ? CL_COMPILE_PROGRAM_FAILURE
+               : CL_SUCCESS;
   });
   return announce(*program, code, notify, data);
 }

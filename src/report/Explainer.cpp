@@ -1,6 +1,7 @@
 #include "report/Explainer.h"
 
 #include "ir/Builtins.h"
+#include "ir/KernelIR.h"
 #include "ir/Shader.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -27,7 +28,23 @@ const Function &functionOf(const Value &value) {
 
 bool isBranch(const Value &value) { return isa<BranchInst, SwitchInst, IndirectBrInst>(value); }
 
-/// As the source would spell it: `get_global_id(0)`, `helper()`.
+/// The variable that CUDA or a shader has for a query. Empty for OpenCL C.
+StringRef variableFor(BuiltinId query, const Function &function) {
+  static constexpr struct {
+    BuiltinId query;
+    StringLiteral cuda, shader;
+  } variables[] = {{BuiltinId::GlobalId, "", "gl_GlobalInvocationID"},
+                   {BuiltinId::LocalId, "threadIdx", "gl_LocalInvocationID"},
+                   {BuiltinId::GroupId, "blockIdx", "gl_WorkGroupID"},
+                   {BuiltinId::SubGroupId, "", "gl_SubgroupID"},
+                   {BuiltinId::SubGroupLocalId, "", "gl_SubgroupInvocationID"}};
+  for (const auto &row : variables)
+    if (row.query == query && (isCudaKernel(function) || stageOf(function) != Stage::Kernel))
+      return isCudaKernel(function) ? row.cuda : row.shader;
+  return "";
+}
+
+/// As the source would spell it: `get_global_id(0)`, `threadIdx.x`, `helper()`.
 std::string spellingOf(const CallBase &call) {
   const Function *callee = call.getCalledFunction();
   if (!callee)
@@ -38,6 +55,17 @@ std::string spellingOf(const CallBase &call) {
   const auto *dimension = row->kind == BuiltinKind::Query && call.arg_size() == 1
                               ? dyn_cast<ConstantInt>(call.getArgOperand(0))
                               : nullptr;
+  if (const StringRef variable = variableFor(row->id, *call.getFunction());
+      !variable.empty() && (!dimension || dimension->getZExtValue() < 3))
+    return variable.str() + (dimension ? std::string{'.', "xyz"[dimension->getZExtValue()]} : "");
+  if (row->id == BuiltinId::Descriptor)
+    return "the index";
+  if (is_contained({BuiltinId::StageInput, BuiltinId::FlatInput}, row->id)) {
+    const StringRef input = getUnderlyingObject(call.getArgOperand(0))->getName();
+    return input.empty() ? "an input" : "the input '" + printable(input) + "'";
+  }
+  if (const StringRef operation = operationOf(call); !operation.empty())
+    return operation.str();
   const StringRef name = row->source.empty() ? row->name : row->source.split(' ').first;
   return (name + "(" + (dimension ? utostr(dimension->getZExtValue()) : "") + ")").str();
 }
@@ -66,7 +94,7 @@ std::string descriptionOf(const Value &value, const SourceMap &map) {
 StringRef itemWordOf(const Function &function) {
   const Stage stage = stageOf(function);
   if (stage == Stage::Kernel)
-    return "work-item";
+    return isCudaKernel(function) ? "thread" : "work-item";
   return stage == Stage::Fragment ? "fragment" : "invocation";
 }
 

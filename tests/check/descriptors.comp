@@ -1,7 +1,7 @@
 #version 460
 // RUN: python3 %S/Inputs/expect.py %s
-// RUN: %{glslang} -g %s -o %t.spv && python3 %S/Inputs/expect.py %s -- %t.spv
-// RUN: %{glslang} --target-env spirv1.0 -g %s -DOLD -o %t.spv && python3 %S/Inputs/expect.py %s -- %t.spv
+// RUN: %{glslang} -DCOMPILED -g %s -o %t.spv && python3 %S/Inputs/expect.py %s -- %t.spv
+// RUN: %{glslang} --target-env spirv1.0 -DCOMPILED -g %s -DOLD -o %t.spv && python3 %S/Inputs/expect.py %s -- %t.spv
 #extension GL_EXT_nonuniform_qualifier : require
 #ifndef OLD
 #extension GL_KHR_shader_subgroup_ballot : require
@@ -32,8 +32,10 @@ void main() {
   sum += textureSize(maps[own], 0).x;                  // expect: missing-nonuniform
 
   pools[nonuniformEXT(own)].data[0] = 1u;
+#ifndef COMPILED // For these two, glslang 12 decorates only the index.
   sum += atomicAdd(pools[nonuniformEXT(own)].count, 1u);
   sum += pools[nonuniformEXT(own)].data.length();
+#endif
   sum += imageLoad(images[nonuniformEXT(own)], ivec2(0)).x;
   sum += imageAtomicAdd(images[nonuniformEXT(own)], ivec2(0), 1u);
   sum += texelFetch(maps[nonuniformEXT(own)], ivec2(0), 0).x;

@@ -27,7 +27,10 @@ constexpr Shape shapes[] = {
     {CL_MEM_OBJECT_IMAGE1D_BUFFER, {24, 1, 1}, "image1d_buffer_t", "i"},
     {CL_MEM_OBJECT_IMAGE1D_ARRAY, {4, 6, 1}, "image1d_array_t", "(int2)(i % 4, i / 4)"},
     {CL_MEM_OBJECT_IMAGE2D, {4, 6, 1}, "image2d_t", "(int2)(i % 4, i / 4)"},
-    {CL_MEM_OBJECT_IMAGE2D_ARRAY, {4, 3, 2}, "image2d_array_t", "(int4)(i % 4, i / 4 % 3, i / 12, 0)"},
+    {CL_MEM_OBJECT_IMAGE2D_ARRAY,
+     {4, 3, 2},
+     "image2d_array_t",
+     "(int4)(i % 4, i / 4 % 3, i / 12, 0)"},
     {CL_MEM_OBJECT_IMAGE3D, {4, 3, 2}, "image3d_t", "(int4)(i % 4, i / 4 % 3, i / 12, 0)"},
 };
 
@@ -91,9 +94,9 @@ struct Images : HostTest {
 TEST_F(Images, EveryKindHasTheRequiredFormats) {
   std::set<std::pair<int, int>> required = {{CL_BGRA, CL_UNORM_INT8}};
   for (const int order : {CL_R, CL_RG, CL_RGBA})
-    for (const int type : {CL_UNORM_INT8, CL_UNORM_INT16, CL_SIGNED_INT8, CL_SIGNED_INT16,
-                           CL_SIGNED_INT32, CL_UNSIGNED_INT8, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32,
-                           CL_HALF_FLOAT, CL_FLOAT})
+    for (const int type :
+         {CL_UNORM_INT8, CL_UNORM_INT16, CL_SIGNED_INT8, CL_SIGNED_INT16, CL_SIGNED_INT32,
+          CL_UNSIGNED_INT8, CL_UNSIGNED_INT16, CL_UNSIGNED_INT32, CL_HALF_FLOAT, CL_FLOAT})
       required.emplace(order, type);
   for (const Shape &shape : shapes)
     for (const int flags : {CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_KERNEL_READ_AND_WRITE}) {
@@ -112,8 +115,8 @@ TEST_F(Images, InEveryFormatAKernelWritesWhatAFillDoesAndReadsItBack) {
       WRITE(out, (int2)(1, 0), READ(in, (int2)0));
       *x = get_image_channel_order(in) << 16 | get_image_channel_data_type(out); })";
   const auto variant = [&](const std::string &image, const std::string &type, char letter) {
-    return kernel(source, "-cl-std=CL3.0 -DIMAGE=" + image + " -DTYPE=" + type + " -DREAD=read_image" + letter +
-                              " -DWRITE=write_image" + letter);
+    return kernel(source, "-cl-std=CL3.0 -DIMAGE=" + image + " -DTYPE=" + type +
+                              " -DREAD=read_image" + letter + " -DWRITE=write_image" + letter);
   };
   const Owned ofFloats = variant("image2d_t", "float4", 'f');
   const Owned ofSigned = variant("image2d_t", "int4", 'i');
@@ -159,8 +162,8 @@ TEST_F(Images, KernelsReadAndWriteEveryKind) {
         const int i = get_global_id(0);
         x[i] = read_imagei(image, AT).x;
         write_imagei(image, AT, i + get_image_width(image)); })",
-                           std::string("-cl-std=CL3.0 -DIMAGE=") + shape.openCLType + " '-DAT=" +
-                               shape.coordinates + "'");
+                           std::string("-cl-std=CL3.0 -DIMAGE=") + shape.openCLType +
+                               " '-DAT=" + shape.coordinates + "'");
     setArgument(k, 1, image);
     EXPECT_EQ(run(k, 24), counting(24));
     EXPECT_EQ(texels(image, shape.size), counting(24, shape.size[0]));
@@ -182,13 +185,15 @@ TEST_F(Images, EveryKindIsMappedAndCopiedToAndFromBuffers) {
                                          nullptr, nullptr));
     size_t rowPitch = 0;
     size_t slicePitch = 1;
-    auto *mapped = static_cast<int *>(
-        clEnqueueMapImage(queue, image, true, CL_MAP_READ, last.data(), two.data(), &rowPitch,
-                          &slicePitch, 0, nullptr, nullptr, nullptr));
+    auto *mapped = static_cast<int *>(clEnqueueMapImage(queue, image, true, CL_MAP_READ,
+                                                        last.data(), two.data(), &rowPitch,
+                                                        &slicePitch, 0, nullptr, nullptr, nullptr));
     ASSERT_NE(mapped, nullptr);
     EXPECT_THAT(std::vector(mapped, mapped + 2), ElementsAre(7, 22));
     EXPECT_EQ(rowPitch, 4 * shape.size[0]);
-    EXPECT_EQ(slicePitch, shape.type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 16U : shape.size[2] > 1 ? 48U : 0U);
+    EXPECT_EQ(slicePitch, shape.type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 16U
+                          : shape.size[2] > 1                       ? 48U
+                                                                    : 0U);
     EXPECT_OK(clEnqueueUnmapMemObject(queue, image, mapped, 0, nullptr, nullptr));
     EXPECT_EQ(copy(image, image, zero, last, {3, 1, 1}), CL_INVALID_VALUE);
   }
@@ -225,7 +230,8 @@ TEST_F(Images, CopiesGoBetweenKindsButNotBetweenFormatsOrOntoThemselves) {
 TEST_F(Images, OneKernelFollowsEachSamplerThatItIsGiven) {
   std::array<float, 4> row = {16, 32, 48, 64};
   const Owned image = plane(4, 1, floats, CL_MEM_COPY_HOST_PTR, row.data());
-  const Owned k = kernel(R"(kernel void k(global int *x, image2d_t image, sampler_t s, float2 unit) {
+  const Owned k =
+      kernel(R"(kernel void k(global int *x, image2d_t image, sampler_t s, float2 unit) {
       const float at[] = {-1.25f, 1.75f, 4.25f};
       x[get_global_id(0)] = read_imagef(image, s, (float2)(at[get_global_id(0)], 0.5f) / unit).x; })");
   setArgument(k, 1, image);

@@ -9,7 +9,8 @@ std::string translate(const std::string &command, const std::string &text) {
   const std::filesystem::path input = scratchFolder() / "input";
   const std::filesystem::path output = scratchFolder() / "output.spv";
   writeFile(input, text);
-  EXPECT_EQ(std::system((command + " '" + input.string() + "' -o '" + output.string() + "'").c_str()), 0);
+  EXPECT_EQ(
+      std::system((command + " '" + input.string() + "' -o '" + output.string() + "'").c_str()), 0);
   return readFile(output);
 }
 
@@ -66,7 +67,8 @@ TEST_F(Spirv, AKernelOfClangRunsAlsoFromItsBinary) {
   const Owned program = fromIL(module);
   EXPECT_THAT(run(kernelOf(program), 4, 4), ElementsAre(43, 32, 21, 10));
   EXPECT_THAT(run(kernelOf(fromBinary(binaryOf(program))), 4, 4), ElementsAre(43, 32, 21, 10));
-  if (const char *p = std::getenv("FIXTURE")) writeFile(p, binaryOf(program));
+  if (const char *p = std::getenv("FIXTURE"))
+    writeFile(p, binaryOf(program));
 
   std::string given(module.size(), 0);
   EXPECT_OK(clGetProgramInfo(program, CL_PROGRAM_IL, given.size(), given.data(), nullptr));

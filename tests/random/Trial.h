@@ -16,7 +16,7 @@ namespace lanewise::test {
 /// `out` has this many words for each work-item.
 constexpr unsigned outputRows = 16;
 /// `in[i]` is `(i + 1) * inputFactor`, which is never zero.
-constexpr unsigned inputWords = 1 << 16, inputFactor = 2654435761U;
+constexpr unsigned inputWords = (1 << 16) + 8, inputFactor = 2654435761U;
 constexpr unsigned sharedWords = 32;
 constexpr unsigned largestGroup = 64, mostGroups = 4;
 

@@ -171,9 +171,11 @@ Value *Translator::accessChain() {
     return outline.decoration(id, Decoration::NonUniform).has_value();
   };
   for (; next < operandCount() && charge(1); ++next) {
+    // A chain is also decorated for the sake of an index within the buffer.
     if (place.descriptorIndex)
       place.qualifier = {word(next), place.qualifier.isNonUniform || isNonUniform(word(next)) ||
-                                         isNonUniform(at.result)};
+                                         (isNonUniform(at.result) &&
+                                          none_of(at.operands.drop_front(next), isNonUniform))};
     place = step(place, operand(next, Numbers::Integers, builder.getInt32Ty()), inBounds);
   }
   require(!type.element || type.element->ir == place.pointee->ir,
@@ -271,7 +273,8 @@ Value *Translator::arrayLength() {
     Value *address = builder.CreateAddrSpaceCast(place.ir, builder.getPtrTy(GlobalSpace));
     auto *length = cast<Instruction>(call(BuiltinId::DrawInput, {address}, type));
     const Id buffer = word(isUntyped);
-    setQualifiable(*length, {buffer, outline.decoration(buffer, Decoration::NonUniform).has_value()});
+    setQualifiable(*length,
+                   {buffer, outline.decoration(buffer, Decoration::NonUniform).has_value()});
     return length;
   }
   const Member &last = block->members.back();

@@ -12,7 +12,8 @@ Expected<std::unique_ptr<Module>> readSpirv(MemoryBufferRef input, const SpirvOp
   Expected<spirv::Assembly> assembly = spirv::assemble(input);
   if (!assembly)
     return assembly.takeError();
-  auto outline = spirv::Outline::of(assembly->binary, input.getBufferIdentifier(), assembly->places);
+  auto outline =
+      spirv::Outline::of(assembly->binary, input.getBufferIdentifier(), assembly->places);
   if (!outline)
     return outline.takeError();
   auto module = std::make_unique<Module>(input.getBufferIdentifier(), context);

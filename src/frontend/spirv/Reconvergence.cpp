@@ -15,7 +15,8 @@ bool seesOtherLanes(const BasicBlock &block) {
   return any_of(block, [](const Instruction &instruction) {
     const auto *call = dyn_cast<CallInst>(&instruction);
     const Builtin *row = builtinOf(instruction);
-    return row ? row->kind == BuiltinKind::Subgroup : call && call->isConvergent();
+    return row ? row->kind == BuiltinKind::Subgroup || row->id == BuiltinId::Descriptor
+               : call && call->isConvergent();
   });
 }
 

@@ -16,7 +16,8 @@ struct StructuredLoop {
 };
 
 /// Gives each block on such a path a back edge that is never taken, if it holds a subgroup
-/// operation; nothing else can tell the difference. A loop comes after those around it.
+/// operation or chooses a descriptor; nothing else can tell the difference. A loop comes after
+/// those around it.
 void keepExitsInTheirIterations(llvm::Function &function, llvm::ArrayRef<StructuredLoop> loops);
 
 } // namespace lanewise::spirv

@@ -54,8 +54,9 @@ class Fix(unittest.TestCase):
         changes = [line for line in difflib.ndiff(listing("in.spv"), after) if line[0] in "+-"]
         for line in changes:
             self.assertRegex(line, r"^\+ (OpDecorate %\d+ NonUniform$|OpCapability |OpExtension )")
-        accessed = re.findall(r"Op(?:Load|Atomic\w+|Image\w+|ArrayLength) %\d+ (%\d+)|"
-                              r"Op(?:Store|ImageWrite) (%\d+)", "\n".join(after))
+        accessed = re.findall(r"Op(?:Store|ImageWrite) (%\d+)|"
+                              r"Op(?:Load|Atomic\w+|Image\w+|ArrayLength) %\d+ (%\d+)",
+                              "\n".join(after))
         decorated = re.findall(r"OpDecorate (%\d+)", "\n".join(changes))
         self.assertLessEqual(set(decorated), {"".join(pair) for pair in accessed})
         return {line.split()[2] for line in changes if "OpDecorate" not in line}

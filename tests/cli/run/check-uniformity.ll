@@ -1,9 +1,9 @@
-; A promise of uniformity that the lanes break is a finding, and no output is written.
+; A promise of uniformity that the lanes break is a fault, and no output is written.
 ; DEFINE: %{run} = lanewise run %s --global 8 --arg p=iota:8 --check-uniformity --print p
 ; RUN: %{run} --on interp --kernel kept | xargs | grep -x '7 7 7 7 7 7 7 7'
 ; RUN: { %{run} --on interp --kernel broken 2>&1; echo status $?; } | FileCheck %s
-; CHECK: error: refuted claim in
-; CHECK-NEXT: status 1
+; CHECK: error: broken promise: the call to 'id' is alwaysuniform
+; CHECK-NEXT: status 2
 ; RUN: %{refused} %{run} --kernel kept | grep 'needs --on interp'
 target triple = "spir64"
 

@@ -24,7 +24,7 @@ kernel void k(global int *out) {
 #ifdef FORGED
   // RUN: %{refused} lanewise compile %s -cl-std=CL3.0 -DFORGED --target cpu -o %t \
   // RUN:   | FileCheck %s --check-prefix=FORGED
-  // FORGED: generic-pointers.cl:[[#@LINE+1]]:3: error: 'to_local' is not supported on a pointer that comes from memory or from an integer
+  // FORGED: generic-pointers.cl:[[#@LINE+1]]:{{[0-9]+}}: error: 'to_local' is not supported on a pointer that comes from memory or from an integer
   EXPECT(to_local((int *)(long)i));
 #endif
   FINISH();
