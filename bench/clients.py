@@ -123,7 +123,7 @@ def measure(client: str, sessions: list[Session], rounds: int) -> bool:
             print(f"{client} on {session.folder.name}: {problem}", file=sys.stderr)
     for name, columns in turns.items():
         power = 1 if name.endswith("/s") else -1
-        best = [max(column, key=lambda value: value**power, default=None) for column in columns]
+        best = [(max if power > 0 else min)(column) if column else None for column in columns]
         ours, *theirs = best
         ratios = [(ours / value)**power for value in theirs if ours and value]
         print_row([name, *("failed" if value is None else f"{value:.1f}" for value in best),

@@ -3,9 +3,17 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 set_source_files_properties(Platform.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}")
 
+# The driver has its own hidden LLVM. The host may use the shared one too, which has one set of
+# options for the whole process, and aborts if a second clang registers its own.
+file(GLOB llvm ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+find_package(ZLIB REQUIRED)
+find_library(LANEWISE_ZSTD zstd REQUIRED)
+
 function(lanewise_client_driver target file)
   add_library(${target} MODULE ${ARGN})
-  target_link_libraries(${target} PRIVATE lanewise_driver)
+  target_link_libraries(${target} PRIVATE lanewise_driver ZLIB::ZLIB ${LANEWISE_ZSTD})
+  # As options, the archives come before the shared library that the layers name.
+  target_link_options(${target} PRIVATE LINKER:--start-group ${llvm} LINKER:--end-group,--gc-sections)
   # -Bsymbolic: the loader has functions of the same names. nodelete: our threads outlive a dlclose.
   # The build id keys the kernel cache.
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)

@@ -107,7 +107,8 @@ class Project(unittest.TestCase):
         self.assertEqual(log["version"], "2.1.0")
         (run,) = log["runs"]
         result = run["results"][0]
-        self.assertEqual(run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"], result["ruleId"])
+        rules = run["tool"]["driver"]["rules"]
+        self.assertEqual(rules[result["ruleIndex"]]["id"], result["ruleId"])
         place = result["locations"][0]["physicalLocation"]
         uri = urllib.parse.urlparse(place["artifactLocation"]["uri"])
         self.assertEqual(urllib.parse.unquote(uri.path), "src/deep/a #1.cl")

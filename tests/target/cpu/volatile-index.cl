@@ -1,5 +1,5 @@
 // A private index that is declared volatile still gives contiguous accesses.
-// RUN: %{wide} --local 64 %s | FileCheck %s --implicit-check-not=volatile
+// RUN: %{wide} --local 64 %s | FileCheck %s --implicit-check-not=' volatile '
 
 // CHECK: load <16 x float>
 // CHECK: store <16 x float>
