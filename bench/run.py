@@ -21,6 +21,7 @@ from pathlib import Path
 
 from cases import CASES, Case, Launch
 from compare import difference
+from unseen import UNSEEN
 
 HERE = Path(__file__).resolve().parent
 
@@ -131,7 +132,7 @@ def print_table(names: list[str], devices: list[Device], options: argparse.Names
     columns: list[list[float]] = [[] for _ in header[3:]]
     passed = True
     for name in names:
-        case = CASES[name](options.small)
+        case = (CASES | UNSEEN)[name](options.small)
         case.tolerance = float(dict(options.tolerance).get(name, case.tolerance))
         with tempfile.TemporaryDirectory() as temporary:
             ours, *theirs = measure(name, case, devices, options,
@@ -189,7 +190,7 @@ def main() -> int:
     devices = [Device("lanewise", shlex.split(options.flags)) if options.flags
                else Device("lanewise", ["--on", "opencl"], driver)]
     devices += [peer for name in chosen for peer in peers[name]]
-    names = select(options.kernels, list(CASES), "kernel") or list(CASES)
+    names = select(options.kernels, [*CASES, *UNSEEN], "kernel") or [*CASES, *UNSEEN]
     return 0 if print_table(names, devices, options) else 1
 
 

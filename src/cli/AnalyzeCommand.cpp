@@ -19,6 +19,7 @@ public:
     flags.text("--kernel", options.kernel, "Only this kernel; in LLVM IR, any function");
     flags.localSize(options.localSize);
     flags.lanes("--subgroup", subgroup, "The size of a subgroup, if the kernel does not state it");
+    flags.text("--mcpu", cpu, "The processor whose SIMD code to explain; by default this one");
     flags.text("--why", why, "Explain LINE, FILE:LINE or %VALUE");
     flags.choice("--format", format, {"text", "json", "llvm", "dot", "html"}, "What to write");
     flags.text("-o", output, "Write to a file, not to standard output");
@@ -28,6 +29,8 @@ public:
   Expected<ExitStatus> run() override {
     if (subgroup != 0)
       options.subgroupSize = subgroup;
+    if (format == "text" || format == "json")
+      options.cpu = cpu;
     if (Error error = writeFile(output, [&](raw_ostream &out) { return write(out); }))
       return error;
     return ExitStatus::Fine;
@@ -76,6 +79,7 @@ private:
 
   AnalyzeOptions options;
   unsigned subgroup = 0;
+  std::string cpu;
   std::string why;
   std::string format = "text";
   std::string output = "-";

@@ -206,12 +206,8 @@ Expected<unsigned> findParameter(const Signature &signature, StringRef name) {
       ("kernel '" + signature.name + "' has no parameter '" + name + "'").str();
   if (names.empty())
     return usageError(start + "; it takes none");
-  const auto distance = [&](StringRef other) { return name.edit_distance_insensitive(other); };
-  const StringRef nearest =
-      *min_element(names, [&](StringRef a, StringRef b) { return distance(a) < distance(b); });
-  if (distance(nearest) <= std::min<size_t>((name.size() + 1) / 2, name.size() - 1))
-    return usageError(start + "; did you mean '" + nearest + "'?");
-  return usageError(start + "; it takes " + join(names, ", "));
+  const std::string suggestion = suggestionFor(name, names);
+  return usageError(start + (suggestion.empty() ? "; it takes " + join(names, ", ") : suggestion));
 }
 
 Expected<std::vector<HostArgument>> parseArguments(const Signature &signature,

@@ -21,6 +21,20 @@ std::string withTwoDashes(const CLI::App &command, StringRef word) {
   return word.str();
 }
 
+/// For the first word that is no flag of the command, though it looks like one.
+Error unknownFlag(const CLI::App &command) {
+  std::vector<std::string> known;
+  for (const CLI::Option *option : command.get_options())
+    for (const std::string &name : option->get_lnames())
+      known.push_back("--" + name);
+  for (const std::string &word : command.remaining())
+    if (const StringRef flag = StringRef(word).split('=').first;
+        flag.starts_with("-") && flag != "--")
+      return usageError("'" + flag + "' is not a flag of '" + command.get_name() + "'" +
+                        suggestionFor(flag, to_vector_of<StringRef>(known)));
+  return Error::success();
+}
+
 SizeFlag parseSize(const std::string &name, const std::string &word) {
   SmallVector<StringRef> parts;
   StringRef(word).split(parts, ',');
@@ -126,12 +140,15 @@ void Flags::require(const std::string &name) { app.get_option(name)->required();
 void Flags::example(const std::string &commandLine) { app.footer("Example:\n  " + commandLine); }
 
 ExitStatus runCommandLine(ArrayRef<CommandEntry> commands, ArrayRef<char *> arguments) {
-  CLI::App app("Explains GPU kernels, and runs them in SIMD lanes.", "lanewise");
+  CLI::App app("Explains, checks, compiles and runs GPU kernels and shaders.", "lanewise");
   app.set_version_flag("--version", "lanewise " LANEWISE_VERSION);
   app.require_subcommand(0, 1);
+  Flags(app).example("lanewise analyze saxpy.cl");
   const CommandEntry *chosen = nullptr;
   const CLI::App *chosenFlags = &app;
+  SmallVector<StringRef> names;
   for (const CommandEntry &entry : commands) {
+    names.push_back(entry.name);
     CLI::App *subcommand = app.add_subcommand(entry.name, entry.summary);
     Flags flags(*subcommand);
     entry.command->declare(flags);
@@ -146,12 +163,17 @@ ExitStatus runCommandLine(ArrayRef<CommandEntry> commands, ArrayRef<char *> argu
   for (const char *word : reverse(arguments))
     words.push_back(withTwoDashes(*chosenFlags, word));
   const auto run = [&]() -> Expected<ExitStatus> {
+    if (!chosen && !arguments.empty() && arguments.front()[0] != '-')
+      return usageError("'" + Twine(arguments.front()) + "' is not a command" +
+                        suggestionFor(arguments.front(), names));
     try {
       app.parse(words);
     } catch (const CLI::Success &request) {
       app.exit(request);
       return ExitStatus::Fine;
     } catch (const CLI::ParseError &error) {
+      if (Error unknown = unknownFlag(*chosenFlags))
+        return unknown;
       return usageError(error.what());
     }
     if (!chosen)

@@ -3,6 +3,7 @@
 #include "cli/Command.h"
 #include "driver/Amdgpu.h"
 #include "driver/Cpu.h"
+#include "driver/Dependencies.h"
 #include "driver/Spirv.h"
 #include "spirv/Tools.h"
 #include "support/Files.h"
@@ -32,6 +33,10 @@ public:
     flags.text(
         "--bindings", bindings,
         "Where to describe a Vulkan module's arguments; by default the output's name + .json");
+    flags.text("--header", header,
+               "Where to write the C header for a CPU; by default the output's name + .h");
+    flags.text("--MF", dependencyPath,
+               "Write the files that were read as a rule for Make; also -MF");
     flags.toggle("--no-uniformity", withoutFacts,
                  "Leave AMDGPU's back end to its own uniformity analysis");
     flags.toggle("-S", assembly, "Write assembly text");
@@ -45,22 +50,8 @@ public:
   Expected<ExitStatus> run() override {
     if (Error error = checkFlagsSuitTarget())
       return error;
-    if (target == "amdgcn")
-      return writeAmdgpu();
-    if (subgroupSize != 0)
-      cpu.subgroupSize = subgroupSize;
-    auto program = loadProgram(source, Form::KernelIR, errs());
-    if (!program)
-      return program.takeError();
-    if (isSpirv())
-      return writeSpirv(*program->module);
-    const CpuOutput form = emitLLVM   ? CpuOutput::LLVM
-                           : assembly ? CpuOutput::Assembly
-                                      : CpuOutput::Object;
-    if (Error error = writeFile(output, [&](raw_ostream &out) {
-          return compileForCpu(*program->module, cpu,
-                               local ? std::optional(local->size) : std::nullopt, form, out);
-        }))
+    source.disk = dependencies;
+    if (Error error = target == "amdgcn" ? writeAmdgpu() : isSpirv() ? writeSpirv() : writeCpu())
       return error;
     return ExitStatus::Fine;
   }
@@ -79,12 +70,16 @@ private:
         {"--emit-llvm", emitLLVM, !isSpirv()},
         {"--spirv", !spirvVersion.empty(), isSpirv()},
         {"--without", !forbidden.empty(), isSpirv()},
-        {"--bindings", !bindings.empty(), target == "vulkan"}};
+        {"--bindings", !bindings.empty(), target == "vulkan"},
+        {"--header", !header.empty(), target == "cpu"}};
     for (const auto &[flag, given, suits] : uses)
       if (given && !suits)
         return usageError(flag + " does not apply to --target " + target);
-    if (!bindings.empty() && bindings == output && output != "-")
-      return usageError("--bindings and -o name the same file");
+    for (const auto &[flag, path] :
+         {std::pair("--bindings", bindings), std::pair("--header", header),
+          std::pair("-MF", dependencyPath)})
+      if (path == output && output != "-")
+        return usageError(flag + Twine(" and -o name the same file"));
     return Error::success();
   }
 
@@ -105,19 +100,52 @@ private:
     return profile;
   }
 
-  /// A stream has no name to put the description beside.
-  std::string bindingsPath() const {
+  /// Empty if the output is a stream, which has no name to put a file beside.
+  std::string besideOutput(const std::string &chosen, const char *suffix) const {
     bool isStream = output == "-";
     if (!isStream && sys::fs::is_other(output, isStream))
       isStream = false;
-    return !bindings.empty() || isStream ? bindings : output + ".json";
+    return !chosen.empty() || isStream ? chosen : output + suffix;
   }
 
-  Expected<ExitStatus> writeSpirv(const Module &module) const {
+  /// All files or none. `companion` is left out if it has no path.
+  Error write(StringRef contents, OutputFile companion = {}) const {
+    SmallVector<OutputFile> files{{output, contents}};
+    if (!companion.path.empty())
+      files.push_back(companion);
+    std::string rule;
+    if (!dependencyPath.empty()) {
+      if (Error error = dependencies->ruleFor(output, source.path).moveInto(rule))
+        return error;
+      files.push_back({dependencyPath, rule});
+    }
+    return writeFiles(files);
+  }
+
+  Error writeCpu() {
+    if (subgroupSize != 0)
+      cpu.subgroupSize = subgroupSize;
+    Expected<Program> program = loadProgram(source, Form::KernelIR, errs());
+    if (!program)
+      return program.takeError();
+    const CpuOutput form = emitLLVM   ? CpuOutput::LLVM
+                           : assembly ? CpuOutput::Assembly
+                                      : CpuOutput::Object;
+    const std::string path = besideOutput(header, ".h");
+    Expected<CpuCode> code =
+        compileForCpu(*program->module, cpu, local ? std::optional(local->size) : std::nullopt,
+                      form, path.empty() ? nulls() : errs());
+    return code ? write(code->bytes, {path, code->header}) : code.takeError();
+  }
+
+  Error writeSpirv() const {
     Expected<spirv::Profile> profile = spirvProfile();
     if (!profile)
       return profile.takeError();
-    Expected<SpirvModule> compiled = compileToSpirv(module, *profile);
+    Expected<Program> program = loadProgram(source, Form::KernelIR, errs());
+    if (!program)
+      return program.takeError();
+    Expected<SpirvModule> compiled = compileToSpirv(*program->module, *profile);
     if (!compiled)
       return compiled.takeError();
     const std::vector<uint32_t> &words = compiled->words;
@@ -126,16 +154,11 @@ private:
                  : std::string(reinterpret_cast<const char *>(words.data()), 4 * words.size());
     const std::string description =
         spirv::describeAsJson(compiled->kernels, compiled->version, compiled->capabilities);
-    const std::string path = bindingsPath();
-    SmallVector<OutputFile> files{{output, contents}};
-    if (profile->isVulkan() && !path.empty())
-      files.push_back({path, description});
-    if (Error error = writeFiles(files))
-      return error;
-    return ExitStatus::Fine;
+    return write(contents,
+                 {profile->isVulkan() ? besideOutput(bindings, ".json") : "", description});
   }
 
-  Expected<ExitStatus> writeAmdgpu() const {
+  Error writeAmdgpu() const {
     using enum AmdgpuOptions::Output;
     AmdgpuOptions options{.output = emitLLVM   ? LLVM
                                     : assembly ? Assembly
@@ -154,11 +177,11 @@ private:
                          : program.takeError();
         }))
       return error;
-    if (Error error = writeFile(output, code.bytes))
+    if (Error error = write(code.bytes))
       return error;
     for (const amdgpu::Resources &each : code.resources)
       errs() << each.summary() << '\n';
-    return ExitStatus::Fine;
+    return Error::success();
   }
 
   SourceOptions source;
@@ -170,7 +193,8 @@ private:
   bool withoutFacts = false;
   std::string spirvVersion;
   std::vector<std::string> forbidden;
-  std::string bindings;
+  std::string bindings, header, dependencyPath;
+  IntrusiveRefCntPtr<Dependencies> dependencies = makeIntrusiveRefCnt<Dependencies>();
   bool assembly = false;
   bool emitLLVM = false;
   std::string output;

@@ -19,6 +19,7 @@ llvm::Error checkVulkanLimit(const llvm::Twine &what, uint64_t value, uint64_t l
 /// One of Vulkan's structures, zeroed but for its type.
 template <typename Structure>
 Structure vulkanStructure(VkStructureType type, void *next = nullptr) {
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): Vulkan takes 0 for no flags.
   Structure structure{};
   structure.sType = type;
   structure.pNext = next;

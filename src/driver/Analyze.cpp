@@ -1,5 +1,6 @@
 #include "driver/Analyze.h"
 
+#include "driver/Cpu.h"
 #include "driver/Machine.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -94,6 +95,33 @@ Error nothingSelected(const Program &program, const report::Selection &selection
   return errorAt({input}, "the analyzed code has no value named '%" + selection.value + "'");
 }
 
+/// The analysis has had the program in another form, so this reads it again. A file that can be
+/// analyzed but not compiled gets no remarks.
+Error addSimdRemarks(const Program &analyzed, const AnalyzeOptions &options,
+                     report::Report &result) {
+  SourceOptions source = options.source;
+  source.kernel = options.kernel;
+  source.spirv.localSize = options.localSize;
+  raw_null_ostream repeatedWarnings;
+  const std::optional<Program> program = expectedToOptional(loadProgram(
+      MemoryBuffer::getMemBuffer(*analyzed.text), source, Form::KernelIR, repeatedWarnings));
+  if (!program)
+    return Error::success();
+  const CpuOptions cpu{.cpu = *options.cpu,
+                       .subgroupSize = options.subgroupSize.value_or(defaultSubgroupSize)};
+  for (report::FunctionReport &function : result.functions) {
+    const Function *kernel = program->module->getFunction(function.name);
+    if (!kernel || !isKernel(*kernel))
+      continue;
+    if (Error error = explainOnCpu(*kernel, cpu, options.localSize).moveInto(function.simd))
+      return error;
+    function.simd->reason = report::printable(function.simd->reason);
+    for (SimdRemark &remark : function.simd->remarks)
+      remark.place.file = report::printable(remark.place.file);
+  }
+  return Error::success();
+}
+
 } // namespace
 
 MemoryBufferRef inputOf(const Program &program) {
@@ -150,6 +178,9 @@ Expected<report::Report> analyze(const AnalyzeOptions &options, const report::Se
     erase_if(result.functions, [](const auto &function) { return function.lines.empty(); });
     if (result.functions.empty())
       return nothingSelected(*program, selection);
+  } else if (options.cpu && program->language != Language::LLVM) {
+    if (Error error = addSimdRemarks(*program, options, result))
+      return error;
   }
   return result;
 }

@@ -15,6 +15,8 @@ struct AnalyzeOptions {
   std::string kernel;
   std::optional<Size3> localSize;
   std::optional<unsigned> subgroupSize;
+  /// If set, each kernel of a source also gets the vectorizer's remarks for that processor.
+  std::optional<std::string> cpu;
 };
 
 /// The text that the program's own lines refer to, under the name that they give it.

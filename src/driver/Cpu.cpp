@@ -3,13 +3,14 @@
 #include "driver/Bitcode.h"
 #include "driver/CpuKernel.h"
 #include "driver/CpuPipeline.h"
+#include "ir/Builtins.h"
 #include "ir/ImageLaunch.h"
 #include "runtime/Launcher.h"
+#include "target/cpu/Header.h"
 #include "target/cpu/ImageAbi.h"
 #include "target/cpu/Machine.h"
 #include "target/cpu/Prepare.h"
 
-#include <llvm/IR/Constants.h>
 #include <llvm/Linker/Linker.h>
 
 using namespace llvm;
@@ -43,13 +44,11 @@ private:
   Launcher launcher;
 };
 
-/// An object file has no other way to tell its caller.
-void recordLayout(Module &module, const Twine &name, const cpu::GroupLayout &layout) {
-  Constant *words = ConstantDataArray::get(
-      module.getContext(), ArrayRef<uint64_t>{layout.lanes.width, layout.lanes.byRows,
-                                              layout.localBytes, layout.bytesPerVector});
-  module.insertGlobalVariable(
-      new GlobalVariable(words->getType(), true, GlobalValue::ExternalLinkage, words, name));
+bool prints(const Module &module) {
+  return any_of(module, [](const Function &function) {
+    const Builtin *row = builtinOf(function);
+    return row && row->id == BuiltinId::Printf && !function.use_empty();
+  });
 }
 
 } // namespace
@@ -69,8 +68,9 @@ Expected<std::unique_ptr<Executable>> loadOnCpu(const Function &kernel, const Cp
   return std::make_unique<CpuExecutable>(**prepared, std::move(*signature), options);
 }
 
-Error compileForCpu(const Module &module, const CpuOptions &options,
-                    const std::optional<Size3> &localSize, CpuOutput output, raw_ostream &out) {
+Expected<CpuCode> compileForCpu(const Module &module, const CpuOptions &options,
+                                const std::optional<Size3> &localSize, CpuOutput output,
+                                raw_ostream &warnings) {
   auto machine = cpu::createMachine(options.cpu);
   if (!machine)
     return machine.takeError();
@@ -80,6 +80,7 @@ Error compileForCpu(const Module &module, const CpuOptions &options,
   Module result(module.getModuleIdentifier(), module.getContext());
   cpu::retarget(result, **machine);
   Linker linker(result);
+  std::vector<cpu::ExportedKernel> exported;
   for (const Function &kernel : make_filter_range(module, isKernel)) {
     auto signature = signatureOf(kernel);
     if (!signature)
@@ -91,21 +92,58 @@ Error compileForCpu(const Module &module, const CpuOptions &options,
     auto prepared = prepareForCpu(kernel, **machine);
     if (!prepared)
       return prepared.takeError();
+    const bool needsRuntime =
+        prints(**prepared) || any_of(signature->parameters, [](const Parameter &each) {
+          return each.kind == Parameter::Image || each.kind == Parameter::Sampler;
+        });
     auto layout = lowerForCpu(**prepared, {local}, options, **machine);
     if (!layout)
       return layout.takeError();
-    recordLayout(**prepared, groupFunctionName(kernel.getName()) + ".layout", *layout);
+    if (needsRuntime)
+      warnings << locationOf(kernel) << ": warning: the header cannot launch '" << kernel.getName()
+               << "': images and printf need the OpenCL driver\n";
+    else
+      exported.push_back({*signature, groupFunctionName(kernel.getName()), *layout, local});
     if (linker.linkInModule(std::move(*prepared)))
       return errorAt(locationOf(kernel), "cannot link '" + kernel.getName() + "'");
   }
-  if (output == CpuOutput::LLVM) {
+  CpuCode code{"", cpu::headerFor(exported)};
+  raw_string_ostream out(code.bytes);
+  if (output == CpuOutput::LLVM)
     out << result;
-    return Error::success();
+  else if (Error error = cpu::emitCode(result, **machine,
+                                       output == CpuOutput::Object ? CodeGenFileType::ObjectFile
+                                                                   : CodeGenFileType::AssemblyFile,
+                                       out))
+    return error;
+  return code;
+}
+
+Expected<SimdRemarks> explainOnCpu(const Function &kernel, const CpuOptions &options,
+                                   const std::optional<Size3> &localSize) {
+  auto machine = cpu::createMachine(options.cpu);
+  if (!machine)
+    return machine.takeError();
+  SimdRemarks result;
+  result.processor = (*machine)->getTargetCPU();
+  auto prepared = prepareForCpu(kernel, **machine, /*keepsLines=*/true);
+  if (!prepared) {
+    handleAllErrors(prepared.takeError(),
+                    [&](const Diagnostic &error) { result.reason = error.text; });
+    return result;
   }
-  return cpu::emitCode(result, **machine,
-                       output == CpuOutput::Object ? CodeGenFileType::ObjectFile
-                                                   : CodeGenFileType::AssemblyFile,
-                       out);
+  cpu::Specialization assumed{localSize ? localSize : requiredLocalSize(kernel), true, true};
+  if (!cpu::seesGroups(**prepared))
+    assumed = {std::nullopt, true, true, cpu::widestRun};
+  if (Error error = lowerForCpu(**prepared, assumed, options, **machine, &result).takeError())
+    return error;
+  // Inlining and unrolling repeat them.
+  const auto key = [](const SimdRemark &each) {
+    return std::tie(each.place.file, each.place.line, each.kind, each.reason);
+  };
+  std::ranges::sort(result.remarks, {}, key);
+  result.remarks.erase(std::ranges::unique(result.remarks, {}, key).begin(), result.remarks.end());
+  return result;
 }
 
 } // namespace lanewise

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/Launch.h"
+#include "ir/SimdRemarks.h"
 
 #include <memory>
 #include <string>
@@ -28,9 +29,19 @@ llvm::Expected<std::unique_ptr<Executable>> loadOnCpu(const llvm::Function &kern
 
 enum class CpuOutput { Object, Assembly, LLVM };
 
+struct CpuCode {
+  std::string bytes;
+  /// For a C or C++ program that links the code.
+  std::string header;
+};
+
 /// Compiles every kernel of the module, for one local size or for any.
-llvm::Error compileForCpu(const llvm::Module &module, const CpuOptions &options,
-                          const std::optional<Size3> &localSize, CpuOutput output,
-                          llvm::raw_ostream &out);
+llvm::Expected<CpuCode> compileForCpu(const llvm::Module &module, const CpuOptions &options,
+                                      const std::optional<Size3> &localSize, CpuOutput output,
+                                      llvm::raw_ostream &warnings);
+
+/// What the vectorizer does for a large launch. Fails only if the processor is not known.
+llvm::Expected<SimdRemarks> explainOnCpu(const llvm::Function &kernel, const CpuOptions &options,
+                                         const std::optional<Size3> &localSize);
 
 } // namespace lanewise

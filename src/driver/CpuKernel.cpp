@@ -17,7 +17,7 @@ namespace {
 /// A program that keeps changing the local size gets code for any size after this many variants.
 constexpr size_t specializedVariants = 8;
 
-constexpr uint64_t narrowestRun = 16, widestRun = 64;
+constexpr uint64_t narrowestRun = 16;
 /// A small launch keeps its vectors narrow, so that all threads get some.
 constexpr uint64_t fewestVectors = 32;
 
@@ -43,7 +43,7 @@ cpu::Specialization CpuKernel::chooseVariant(const NDRange &range,
   if (!seesGroups && range.global[0] >= narrowestRun) {
     assumed.localSize.reset();
     const uint64_t enough = std::min(range.global[0], volume(range.global) / fewestVectors);
-    assumed.runWidth = std::clamp(bit_floor(enough), narrowestRun, widestRun);
+    assumed.runWidth = std::clamp(bit_floor(enough), narrowestRun, uint64_t(cpu::widestRun));
     assumed.wholeVectors = range.global[0] % assumed.runWidth == 0;
   }
   if (variants.size() >= specializedVariants && !variants.contains(assumed))

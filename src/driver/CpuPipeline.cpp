@@ -4,7 +4,9 @@
 #include "library/Library.h"
 #include "support/Limits.h"
 #include "target/cpu/Barriers.h"
+#include "target/cpu/FullVectors.h"
 #include "target/cpu/GroupFunction.h"
+#include "target/cpu/Header.h"
 #include "target/cpu/Images.h"
 #include "target/cpu/Machine.h"
 #include "target/cpu/Prepare.h"
@@ -64,9 +66,10 @@ Error verifyAfter(const Module &module, StringRef step, const CpuOptions &option
 
 } // namespace
 
-std::string groupFunctionName(StringRef kernel) { return ("lanewise_" + kernel).str(); }
+std::string groupFunctionName(StringRef kernel) { return "lanewise_" + cpu::asIdentifier(kernel); }
 
-Expected<std::unique_ptr<Module>> prepareForCpu(const Function &original, TargetMachine &machine) {
+Expected<std::unique_ptr<Module>> prepareForCpu(const Function &original, TargetMachine &machine,
+                                                bool keepsLines) {
   if (const auto size = requiredSubgroupSize(original);
       size && (!isPowerOf2_32(*size) || *size > limits::subgroupSize))
     return errorAt(locationOf(original), "the subgroup size " + Twine(*size) +
@@ -89,39 +92,53 @@ Expected<std::unique_ptr<Module>> prepareForCpu(const Function &original, Target
   cpu::guardDivisors(kernel);
   if (Error error = lowerBuiltins(*module))
     return error;
-  StripDebugInfo(*module);
+  if (!keepsLines)
+    StripDebugInfo(*module);
   cpu::retarget(*module, machine);
   kernel.setCallingConv(CallingConv::SPIR_KERNEL);
   return module;
 }
 
 Expected<cpu::GroupLayout> lowerForCpu(Module &module, const cpu::Specialization &assumed,
-                                       const CpuOptions &options, TargetMachine &machine) {
+                                       const CpuOptions &options, TargetMachine &machine,
+                                       SimdRemarks *remarks) {
   Function *function = kernelsOf(module).front();
   const std::string name = groupFunctionName(function->getName());
   cpu::GroupLayout layout;
-  layout.lanes =
+  const cpu::LaneChoice choice =
       cpu::chooseLaneLayout(*function, assumed, options.width, cpu::nativeWidth(machine),
-                            requiredSubgroupSize(*function).value_or(options.subgroupSize))
-          .layout;
+                            requiredSubgroupSize(*function).value_or(options.subgroupSize));
+  layout.lanes = choice.layout;
   cpu::VectorArrays arrays(module);
 
   const std::pair<StringRef, std::function<void()>> steps[] = {
       {"lowering images", [&] { function = cpu::lowerImages(*function, assumed.images); }},
       {"assigning lanes", [&] { function = cpu::assignLanes(*function, layout.lanes, assumed); }},
       {"scalar passes", [&] { cantFail(runPasses(*function, scalarPasses, &machine)); }},
-      {"vectorizing", [&] { function = vectorize(*function, layout.lanes.width); }},
+      {"vectorizing",
+       [&] {
+         function = vectorize(*function, layout.lanes.width, remarks ? &remarks->remarks : nullptr);
+       }},
       {"vector passes", [&] { cantFail(runPasses(*function, vectorPasses, &machine)); }},
       {"splitting at barriers", [&] { cpu::loopOverVectors(*function, arrays); }},
       {"making the group function",
        [&] { cpu::makeGroupFunction(*function, name, assumed, arrays, layout); }},
-      {"group passes", [&] {
+      {"group passes",
+       [&] {
          cpu::retarget(module, machine);
          chooseMathToInline(module);
          cantFail(runPasses(module, groupPasses, &machine));
+       }},
+      {"adding paths for full vectors", [&] {
+         cpu::addFullVectorPaths(*module.getFunction(name), cpu::nativeWidth(machine) == 16);
        }}};
   for (const auto &[step, run] : steps) {
     run();
+    if (remarks && step == "vectorizing") {
+      remarks->width = layout.lanes.width;
+      remarks->reason = choice.reason;
+      break;
+    }
     if (Error error = verifyAfter(module, step, options))
       return error;
   }

@@ -96,6 +96,7 @@ struct OutlinePass : PassInfoMixin<OutlinePass> {
     for (BasicBlock &block : function)
       byName[block.hasName() ? block.getName().str() : itostr(slots.getLocalSlot(&block))] = &block;
     std::vector<BasicBlock *> blocks;
+    blocks.reserve(blockNames.size());
     for (const std::string &name : blockNames)
       blocks.push_back(byName.lookup(name));
     return is_contained(blocks, nullptr) ? std::vector<BasicBlock *>() : blocks;

@@ -9,6 +9,7 @@
 #include "ir/KernelIR.h"
 #include "ir/Verifier.h"
 #include "support/Files.h"
+#include "support/Limits.h"
 
 #include <llvm/Support/Path.h>
 
@@ -44,7 +45,7 @@ Expected<std::unique_ptr<Module>> readShaderOrKernel(MemoryBufferRef input, cons
                                                      raw_ostream &warnings) {
   std::string compiled;
   if (program.language == Language::GLSL) {
-    if (Error error = compileGlsl(input, options.flags, warnings).moveInto(compiled))
+    if (Error error = compileGlsl(input, options.flags, warnings, *options.disk).moveInto(compiled))
       return error;
     input = {compiled, input.getBufferIdentifier()};
   }
@@ -58,16 +59,21 @@ Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOption
                                             Form form, raw_ostream &warnings) {
   const std::string name = options.path == "-" ? "<stdin>" : options.path;
   StringRef bytes = program.text->getBuffer();
+  if (bytes.size() > limits::sourceBytes)
+    return errorAt({name},
+                   "the file is past the limit of " + Twine(limits::sourceBytes >> 20) + " MiB");
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
     return errorAt({name}, "the file is in UTF-16; save it as UTF-8");
   bytes.consume_front("\xef\xbb\xbf");
   const MemoryBufferRef input(bytes, name);
   if (program.language == Language::OpenCL)
     return options.forAmdgpu
-               ? compileOpenCLForAmdgpu(input, options.flags, *program.context, warnings)
-               : compileOpenCL(input, options.flags, *program.context, warnings);
+               ? compileOpenCLForAmdgpu(input, options.flags, *program.context, warnings,
+                                        options.disk)
+               : compileOpenCL(input, options.flags, *program.context, warnings, options.disk);
   if (program.language == Language::CUDA)
-    return compileCuda(input, options.flags, options.kernel, *program.context, warnings);
+    return compileCuda(input, options.flags, options.kernel, *program.context, warnings,
+                       options.disk);
   if (program.language == Language::MLIR)
     return compileMlir(input, *program.context);
   if (program.language == Language::SPIRV || program.language == Language::GLSL)

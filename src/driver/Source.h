@@ -9,6 +9,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include <memory>
 #include <optional>
@@ -38,6 +39,8 @@ struct SourceOptions {
   SpirvOptions spirv = {};
   /// Kernel IR may keep AMDGPU's inline assembly and intrinsics, and OpenCL C may have them.
   bool forAmdgpu = false;
+  /// Where headers come from.
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk = llvm::vfs::getRealFileSystem();
 };
 
 struct Program {

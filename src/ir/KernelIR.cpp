@@ -1,5 +1,6 @@
 #include "ir/KernelIR.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -51,11 +52,15 @@ Expected<Function *> findKernel(Module &module, StringRef name) {
     return kernels.front();
   if (Function *named = module.getFunction(name); named && isKernel(*named))
     return named;
-  const std::string names =
-      join(map_range(kernels, [](const Function *kernel) { return kernel->getName(); }), ", ");
+  const auto names =
+      map_to_vector(kernels, [](const Function *kernel) { return kernel->getName(); });
   if (name.empty())
-    return errorAt(file, "the file has several kernels; choose one with --kernel: " + names);
-  return errorAt(file, "no kernel is named '" + name + "'; the file has: " + names);
+    return errorAt(file,
+                   "the file has several kernels; choose one with --kernel: " + join(names, ", "));
+  const std::string suggestion = suggestionFor(name, names);
+  return errorAt(file,
+                 "no kernel is named '" + name + "'" +
+                     (suggestion.empty() ? "; the file has: " + join(names, ", ") : suggestion));
 }
 
 std::optional<Size3> requiredLocalSize(const Function &kernel) {

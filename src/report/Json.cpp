@@ -36,6 +36,21 @@ private:
     write(function.place);
     objects("lines", function.lines, [&](const auto &entry) { write(entry.first, entry.second); });
     objects("steps", function.steps, [&](const Step &step) { write(step); });
+    if (function.simd)
+      json.attributeObject("simd", [&] { write(*function.simd); });
+  }
+
+  void write(const SimdRemarks &simd) {
+    json.attribute("processor", simd.processor);
+    json.attribute("width", simd.width);
+    json.attribute("reason", simd.reason);
+    objects("remarks", simd.remarks, [&](const SimdRemark &remark) {
+      json.attribute("file", remark.place.file);
+      json.attribute("line", remark.place.line);
+      json.attribute("kind", remark.kind);
+      json.attribute("reason", remark.reason);
+      json.attribute("fallback", remark.isFallback);
+    });
   }
 
   void write(Place place) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/Uniformity.h"
+#include "ir/SimdRemarks.h"
 
 #include <llvm/ADT/StringRef.h>
 
@@ -107,6 +108,7 @@ struct FunctionReport {
   std::map<Place, Line> lines;
   std::vector<Step> steps;
   std::vector<Block> blocks;
+  std::optional<SimdRemarks> simd;
 };
 
 struct Report {

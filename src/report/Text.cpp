@@ -99,6 +99,20 @@ void writeHeading(const Report &report, const FunctionReport &function, Place pl
   out << ", " << report.nameOf(place) << '\n';
 }
 
+void writeSimd(const SimdRemarks &simd, StringRef file, raw_ostream &out) {
+  out << "\n  on " << simd.processor << ": ";
+  if (simd.width == 0)
+    out << "not compiled: " << simd.reason << '\n';
+  else
+    out << "width " << simd.width << ", because " << simd.reason << '\n';
+  for (const SimdRemark &remark : simd.remarks) {
+    out << "    line " << remark.place.line
+        << (remark.place.file == file ? "" : " of " + remark.place.file) << ": ";
+    paint(out, remark.isFallback ? Color::YELLOW : Color::RED, remark.kind);
+    out << ": " << remark.reason << '\n';
+  }
+}
+
 } // namespace
 
 void writeText(const Report &report, raw_ostream &out) {
@@ -116,6 +130,8 @@ void writeText(const Report &report, raw_ostream &out) {
     out << '\n';
     for (const auto &[topic, phrase] : phrasesOf(Summary(function)))
       out << "  " << left_justify(topic, 10) << phrase << '\n';
+    if (function.simd)
+      writeSimd(*function.simd, report.files[function.place.file].path, out);
   }
 }
 

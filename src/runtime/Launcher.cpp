@@ -72,7 +72,7 @@ template <typename Visit> void takePieces(const Size3 &counts, GroupQueue &queue
 struct Tiling {
   Tiling(const NDRange &range, unsigned width, unsigned threads)
       : vectorsInRow(divideCeil(range.global[0], width)), rows((*range.local)[1]) {
-    constexpr uint64_t longestRun = 4096, longestRunInTile = 512, tilesForThread = 16;
+    constexpr uint64_t longestRun = 4096, longestRunInTile = 2048, tilesForThread = 16;
     const uint64_t bands = range.global[1] / rows * range.global[2];
     vectors = std::clamp<uint64_t>(vectorsInRow * bands / (tilesForThread * threads), 1,
                                    (rows > 1 ? longestRunInTile : longestRun) / width);

@@ -26,6 +26,16 @@ Error errorAt(SourceLocation location, const Twine &text) {
 
 Error usageError(const Twine &text) { return errorAt({}, text); }
 
+std::string suggestionFor(StringRef word, ArrayRef<StringRef> names) {
+  const auto distance = [&](StringRef name) { return word.edit_distance_insensitive(name); };
+  const StringRef *nearest = std::ranges::min_element(names, {}, distance);
+  const size_t letters = word.ltrim('-').size();
+  if (nearest == names.end() || distance(*nearest) >= letters ||
+      distance(*nearest) > (letters + 1) / 2)
+    return "";
+  return "; did you mean '" + nearest->str() + "'?";
+}
+
 void printErrors(Error errors, raw_ostream &out) {
   handleAllErrors(
       std::move(errors), [&](const Diagnostic &error) { out << error.message() << '\n'; },

@@ -1,6 +1,7 @@
 // Errors as values, each with the place in the user's input that caused it.
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/Twine.h>
 #include <llvm/Support/Error.h>
 
@@ -39,6 +40,9 @@ llvm::Error errorAt(SourceLocation location, const llvm::Twine &text);
 
 /// An error that belongs to no file, such as one on the command line.
 llvm::Error usageError(const llvm::Twine &text);
+
+/// `; did you mean 'NAME'?` if one of the names is near the word, and else nothing.
+std::string suggestionFor(llvm::StringRef word, llvm::ArrayRef<llvm::StringRef> names);
 
 /// Prints each error on a line of its own. Errors from LLVM get the form of ours.
 void printErrors(llvm::Error errors, llvm::raw_ostream &out);

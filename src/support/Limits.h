@@ -5,6 +5,8 @@
 
 namespace lanewise::limits {
 
+/// Of a file in any language.
+constexpr uint64_t sourceBytes = uint64_t(64) << 20;
 constexpr uint64_t workGroupSize = 4096;
 constexpr uint64_t launchSize = uint64_t(1) << 48;
 constexpr unsigned subgroupSize = 64;

@@ -1,6 +1,7 @@
 #include "vectorize/Addresses.h"
 
 #include "ir/Builtins.h"
+#include "ir/KernelIR.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -197,26 +198,47 @@ bool isNumber(const Type &type) {
          is_contained({8U, 16U, 32U, 64U}, type.getScalarSizeInBits());
 }
 
+/// Which of the memories that cannot overlap an instruction reaches. Empty if it may be any.
+std::optional<unsigned> memoryOf(const Instruction &instruction) {
+  const unsigned space =
+      isSimpleAccess(instruction) ? getLoadStoreAddressSpace(&instruction) : GenericSpace;
+  if (space == GenericSpace)
+    return std::nullopt;
+  return space == PrivateSpace ? 0 : space == LocalSpace ? 1 : 2;
+}
+
 void joinNeighbours(BasicBlock &block, const ValueSet &varying,
                     SmallVectorImpl<Instruction *> &replaced) {
-  Joiner loads;
-  Joiner stores;
+  struct Open {
+    Joiner loads, stores;
+  };
+  // The last is for generic pointers.
+  std::array<Open, 4> memories;
   for (Instruction &instruction : block) {
     const bool suits = isSimpleAccess(instruction) && varying.contains(&instruction) &&
                        isNumber(*getLoadStoreType(&instruction));
-    if (instruction.mayHaveSideEffects())
-      loads.finish(replaced);
-    if (suits && isa<StoreInst>(instruction)) {
-      while (!stores.add(instruction))
-        stores.finish(replaced);
-    } else if (instruction.mayReadOrWriteMemory() || instruction.mayHaveSideEffects()) {
-      stores.finish(replaced);
-      if (suits)
-        loads.add(instruction);
+    const std::optional<unsigned> memory = memoryOf(instruction);
+    Open &own = memories[memory.value_or(memories.size() - 1)];
+    const bool joinsStores = suits && isa<StoreInst>(instruction);
+    for (Open &open : memories) {
+      if (memory && &open != &own && &open != &memories.back())
+        continue;
+      if (instruction.mayHaveSideEffects())
+        open.loads.finish(replaced);
+      if ((instruction.mayReadOrWriteMemory() || instruction.mayHaveSideEffects()) &&
+          !(joinsStores && &open == &own))
+        open.stores.finish(replaced);
     }
+    if (joinsStores)
+      while (!own.stores.add(instruction))
+        own.stores.finish(replaced);
+    else if (suits)
+      own.loads.add(instruction);
   }
-  loads.finish(replaced);
-  stores.finish(replaced);
+  for (Open &open : memories) {
+    open.loads.finish(replaced);
+    open.stores.finish(replaced);
+  }
 }
 
 void moveAsWords(Instruction &access, SmallVectorImpl<Instruction *> &replaced) {

@@ -47,6 +47,10 @@ private:
 
 Value *repeatForEachLane(Lanes &lanes, const Instruction &instruction) {
   IRBuilder<> &builder = lanes.builder;
+  lanes.remark(instruction, "lane by lane",
+               instruction.isAtomic()     ? "it is atomic"
+               : instruction.isVolatile() ? "it is volatile"
+                                          : "it has no vector form");
   SmallDenseMap<const Value *, LaneSource> sources;
   for (const Value *operand : instruction.operand_values())
     if (lanes.isWide(*operand))

@@ -1,6 +1,7 @@
 #include "vectorize/Lanes.h"
 
 #include "ir/Builtins.h"
+#include "ir/KernelIR.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
@@ -73,6 +74,12 @@ Lanes::Lanes(const Function &source, const Uniformity &uniformity, unsigned widt
     for (const User *user : work.pop_back_val()->users())
       if (!narrows(*cast<Instruction>(user)))
         makeWide(*user);
+}
+
+void Lanes::remark(const Instruction &about, StringRef kind, const Twine &reason,
+                   bool isFallback) const {
+  if (remarks)
+    remarks->push_back({locationOf(about), kind, reason.str(), isFallback});
 }
 
 bool Lanes::branchesUniformly(const BasicBlock &block) const {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analysis/Uniformity.h"
+#include "ir/SimdRemarks.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
@@ -32,6 +33,11 @@ public:
   llvm::IRBuilder<> builder;
   /// The lanes that execute the instruction being widened.
   llvm::Value *mask = nullptr;
+  /// Null if nobody asks.
+  std::vector<SimdRemark> *remarks = nullptr;
+
+  void remark(const llvm::Instruction &about, llvm::StringRef kind, const llvm::Twine &reason,
+              bool isFallback = false) const;
 
   /// A uniform value is wide too if an operand is: its scalar form would need a lane's operands.
   bool isWide(const llvm::Value &value) const { return wide.contains(&value); }

@@ -70,10 +70,24 @@ private:
         phiVariables[&phi] = newVariable(PoisonValue::get(lanes.formType(phi)));
   }
 
+  /// At the first branch that leaves the loop, or else at its header.
+  void explainLoop(StepIndex header) {
+    const StepIndex end = steps[header].children.back();
+    const ArrayRef<Step> body = steps.slice(header, end - header);
+    const Step *leaving = find_if(body, [&](const Step &step) {
+      return !step.branchesUniformly &&
+             any_of(step.successors, [&](StepIndex successor) { return successor > end; });
+    });
+    lanes.remark(*(leaving == body.end() ? body.front() : *leaving).block->getTerminator(),
+                 "masked loop", "lanes leave it in different iterations, and wait for the last");
+  }
+
   void emitBlock(StepIndex index) {
     const Step &step = steps[index];
     for (const StepIndex child : step.children)
       clear(child);
+    if (step.losesLanes && lanes.remarks)
+      explainLoop(index);
     for (const Instruction &instruction : *step.block) {
       builder.SetCurrentDebugLocation(instruction.getDebugLoc());
       if (const auto *phi = dyn_cast<PHINode>(&instruction))

@@ -101,6 +101,22 @@ public:
     storeRows(builder, {addresses, cast<FixedVectorType>(type), rowAlignment}, parts);
   }
 
+  /// Why the access may become a gather or a scatter.
+  void explain(const Instruction &access, const std::optional<Progression> &progression) const {
+    const StringRef kind = isa<LoadInst>(access) ? "gather" : "scatter";
+    if (!progression)
+      lanes.remark(access, kind, "the address does not step evenly from lane to lane");
+    else if (progression->stride == 0 || fitsInVectors(progression->stride))
+      lanes.remark(access, kind,
+                   progression->condition
+                       ? "only where the index wraps, is clamped or passes the end of a row"
+                       : "the lanes' elements overlap",
+                   progression->condition);
+    else
+      lanes.remark(access, kind,
+                   "the lanes' addresses are " + Twine(progression->stride) + " bytes apart");
+  }
+
   Value *gather() {
     if (goesByRows())
       return loadByRows(nullptr);
@@ -229,7 +245,12 @@ Value *widenLoad(Lanes &lanes, const LoadInst &load) {
 
   Access access(lanes, load);
   const bool inVectors = access.isPlain() && !load.isAtomic() && !load.isVolatile();
-  const auto general = [&] { return inVectors ? access.gather() : repeatForEachLane(lanes, load); };
+  const auto general = [&] {
+    if (!inVectors)
+      return repeatForEachLane(lanes, load);
+    access.explain(load, progression);
+    return access.gather();
+  };
   if (load.use_empty())
     return repeatForEachLane(lanes, load);
   if (oneAddress)
@@ -237,10 +258,12 @@ Value *widenLoad(Lanes &lanes, const LoadInst &load) {
         lanes, *progression, [&] { return lanes.splat(loadAt(progression->base)); }, general);
   if (!inVectors || !progression)
     return general();
+  const auto inRows = [&] {
+    access.explain(load, progression);
+    return access.loadByRows(&*progression);
+  };
   if (!access.fitsInVectors(progression->stride))
-    return access.goesByRows() ? where(
-                                     lanes, withAllLanes(lanes, *progression),
-                                     [&] { return access.loadByRows(&*progression); }, general)
+    return access.goesByRows() ? where(lanes, withAllLanes(lanes, *progression), inRows, general)
                                : general();
   const auto fast = [&] {
     return access.overlaps(progression->stride) ? access.loadComponents(*progression)
@@ -259,6 +282,7 @@ void widenStore(Lanes &lanes, const StoreInst &store) {
   const auto general = [&]() -> Value * {
     if (!inVectors)
       return repeatForEachLane(lanes, store);
+    access.explain(store, progression);
     access.scatter(lanes.wideOf(value));
     return nullptr;
   };
@@ -277,6 +301,7 @@ void widenStore(Lanes &lanes, const StoreInst &store) {
     return nullptr;
   };
   const auto inRows = [&]() -> Value * {
+    access.explain(store, progression);
     access.storeByRows(&*progression, lanes.wideOf(value));
     return nullptr;
   };

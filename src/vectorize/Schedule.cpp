@@ -157,7 +157,8 @@ private:
                     (own.predecessors.size() > 1 || own.predecessors.front() != step.parent);
     step.maskSource = index;
     step.hasLanes = direct && allPredecessors([](const Step &from) { return from.hasLanes; });
-    if (step.isHeader && !own.exitsTaken.empty())
+    step.losesLanes = step.isHeader && !own.exitsTaken.empty();
+    if (step.losesLanes)
       return;
     if (pending[index].empty()) {
       step.maskSource = 0;

@@ -29,6 +29,8 @@ struct Step {
   /// Where the block's successors are.
   llvm::SmallVector<StepIndex, 2> successors;
   bool isHeader = false;
+  /// For a header: some lanes may leave the loop while others go on.
+  bool losesLanes = false;
   bool branchesUniformly = true;
 
   /// Where control goes: for each successor of a uniform branch, or once for a divergent one.

@@ -17,7 +17,7 @@ namespace {
 
 class Vectorizer {
 public:
-  explicit Vectorizer(unsigned width) : width(width) {}
+  Vectorizer(unsigned width, std::vector<SimdRemark> *remarks) : width(width), remarks(remarks) {}
 
   /// Uses up `source`. A library function takes and returns wide values.
   Function *widen(Function &source, bool isLibrary) {
@@ -35,6 +35,7 @@ public:
     const Uniformity uniformity(source, options);
     Function *target = declare(source, isLibrary);
     Lanes lanes(source, uniformity, width, isLibrary);
+    lanes.remarks = isLibrary ? nullptr : remarks;
     for (auto [argument, form] : zip(source.args(), target->args())) {
       form.setName(argument.getName());
       lanes.define(argument, &form);
@@ -72,13 +73,14 @@ private:
   }
 
   unsigned width;
+  std::vector<SimdRemark> *remarks;
   DenseMap<Function *, Function *> wideVersions;
 };
 
 } // namespace
 
-Function *vectorize(Function &function, unsigned width) {
-  Function *wide = Vectorizer(width).widen(function, false);
+Function *vectorize(Function &function, unsigned width, std::vector<SimdRemark> *remarks) {
+  Function *wide = Vectorizer(width, remarks).widen(function, false);
   wide->takeName(&function);
   function.eraseFromParent();
   return wide;

@@ -1,6 +1,8 @@
 // The lane-mask vectorizer: one work-item a lane, for any control flow.
 #pragma once
 
+#include "ir/SimdRemarks.h"
+
 #include <llvm/IR/Function.h>
 
 namespace lanewise {
@@ -11,6 +13,7 @@ namespace lanewise {
 /// The function must be kernel IR with its calls inlined and its builtins lowered
 /// (library/Library.h), in which the only id that differs between lanes is `sub_group_local_id`.
 /// Other queries, barriers, fences and printf remain as scalar calls.
-llvm::Function *vectorize(llvm::Function &function, unsigned width);
+llvm::Function *vectorize(llvm::Function &function, unsigned width,
+                          std::vector<SimdRemark> *remarks = nullptr);
 
 } // namespace lanewise

@@ -126,7 +126,8 @@ bool namesInstance(StringRef kernel) {
 
 Expected<std::unique_ptr<Module>> compileCuda(MemoryBufferRef source, ArrayRef<std::string> flags,
                                               StringRef kernel, LLVMContext &context,
-                                              raw_ostream &warnings) {
+                                              raw_ostream &warnings,
+                                              const IntrusiveRefCntPtr<vfs::FileSystem> &disk) {
   Expected<std::vector<std::string>> arguments = cudaArguments(flags);
   if (!arguments)
     return arguments.takeError();
@@ -139,9 +140,8 @@ Expected<std::unique_ptr<Module>> compileCuda(MemoryBufferRef source, ArrayRef<s
     const size_t skippedBefore = compilation.skipped.size();
     std::string ownWarnings;
     raw_string_ostream out(ownWarnings);
-    Expected<std::unique_ptr<Module>> module =
-        compilation.run(*arguments, {text, source.getBufferIdentifier()}, cudaHeaders(),
-                        vfs::getRealFileSystem(), context, out);
+    Expected<std::unique_ptr<Module>> module = compilation.run(
+        *arguments, {text, source.getBufferIdentifier()}, cudaHeaders(), disk, context, out);
     if (!module && compilation.skipped.size() > skippedBefore) {
       consumeError(module.takeError());
       continue;

@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBufferRef.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include <memory>
 #include <string>
@@ -15,6 +16,7 @@ namespace lanewise {
 /// `sum<float, 256>`, that instance is made and gets exactly that name.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 compileCuda(llvm::MemoryBufferRef source, llvm::ArrayRef<std::string> flags, llvm::StringRef kernel,
-            llvm::LLVMContext &context, llvm::raw_ostream &warnings);
+            llvm::LLVMContext &context, llvm::raw_ostream &warnings,
+            const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> &disk);
 
 } // namespace lanewise

@@ -1,7 +1,6 @@
 #include "frontend/glsl/Glsl.h"
 
 #include "support/Diagnostic.h"
-#include "support/Files.h"
 
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
@@ -62,6 +61,8 @@ std::optional<EShLanguage> stageOf(StringRef path, StringRef text) {
 /// `"NAME"` is looked for beside the file that includes it, and then, as `<NAME>` is, in `-I`.
 class Includes final : public glslang::TShader::Includer {
 public:
+  explicit Includes(vfs::FileSystem &disk) : disk(disk) {}
+
   std::vector<std::string> folders;
 
   IncludeResult *includeLocal(const char *name, const char *includer, size_t depth) override {
@@ -84,10 +85,9 @@ private:
     sys::path::append(path, name);
     if (!sys::fs::is_regular_file(path))
       return nullptr;
-    Expected<std::unique_ptr<MemoryBuffer>> file = readFile(path);
+    auto file = disk.getBufferForFile(path, -1, true, false, /*IsText=*/true);
     StringRef text;
     if (!file) {
-      consumeError(file.takeError());
       text = "the file cannot be read";
       path.clear();
     } else if (depth > deepestInclude) {
@@ -100,6 +100,7 @@ private:
     return &results.emplace_back(path.str().str(), text.data(), text.size(), nullptr);
   }
 
+  vfs::FileSystem &disk;
   std::vector<std::unique_ptr<MemoryBuffer>> files;
   std::deque<IncludeResult> results;
 };
@@ -133,13 +134,13 @@ Error readLog(StringRef log, StringRef path, raw_ostream &warnings) {
 bool isGlslFile(StringRef path) { return path.ends_with_insensitive(".glsl") || stageOf(path, ""); }
 
 Expected<std::string> compileGlsl(MemoryBufferRef source, ArrayRef<std::string> flags,
-                                  raw_ostream &warnings) {
+                                  raw_ostream &warnings, vfs::FileSystem &disk) {
   const std::string path = source.getBufferIdentifier().str();
   const std::optional<EShLanguage> stage = stageOf(path, source.getBuffer());
   if (!stage)
     return errorAt({path}, "the stage is not known: end the name in .comp, .frag or the like, or "
                            "add '#pragma shader_stage(fragment)'");
-  Includes includes;
+  Includes includes(disk);
   std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n";
   for (StringRef flag : flags) {
     if (flag.consume_front("-I"))

@@ -4,6 +4,7 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBufferRef.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 #include <string>
 
@@ -17,6 +18,6 @@ bool isGlslFile(llvm::StringRef path);
 /// neither. Of `flags`, it takes `-D`, `-U` and `-I`.
 llvm::Expected<std::string> compileGlsl(llvm::MemoryBufferRef source,
                                         llvm::ArrayRef<std::string> flags,
-                                        llvm::raw_ostream &warnings);
+                                        llvm::raw_ostream &warnings, llvm::vfs::FileSystem &disk);
 
 } // namespace lanewise

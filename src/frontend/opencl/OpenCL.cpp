@@ -115,12 +115,10 @@ Expected<std::unique_ptr<Module>> compileOpenCL(MemoryBufferRef source, ArrayRef
   return compileFor("spir64-unknown-unknown", source, flags, context, warnings, std::move(disk));
 }
 
-Expected<std::unique_ptr<Module>> compileOpenCLForAmdgpu(MemoryBufferRef source,
-                                                         ArrayRef<std::string> flags,
-                                                         LLVMContext &context,
-                                                         raw_ostream &warnings) {
-  return compileFor("spirv64-amd-amdhsa", source, flags, context, warnings,
-                    vfs::getRealFileSystem());
+Expected<std::unique_ptr<Module>>
+compileOpenCLForAmdgpu(MemoryBufferRef source, ArrayRef<std::string> flags, LLVMContext &context,
+                       raw_ostream &warnings, IntrusiveRefCntPtr<vfs::FileSystem> disk) {
+  return compileFor("spirv64-amd-amdhsa", source, flags, context, warnings, std::move(disk));
 }
 
 } // namespace lanewise

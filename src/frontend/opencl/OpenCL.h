@@ -26,7 +26,8 @@ llvm::Expected<std::unique_ptr<llvm::Module>> compileOpenCL(
 /// builtins. The IR has the address spaces and the layout of spir64.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 compileOpenCLForAmdgpu(llvm::MemoryBufferRef source, llvm::ArrayRef<std::string> flags,
-                       llvm::LLVMContext &context, llvm::raw_ostream &warnings);
+                       llvm::LLVMContext &context, llvm::raw_ostream &warnings,
+                       llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk);
 
 /// Version 2.0 lets kernels share these, but each of ours is compiled alone and would get a copy.
 llvm::Error refuseGlobalVariables(const llvm::Module &module);

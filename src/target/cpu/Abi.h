@@ -59,6 +59,8 @@ struct GroupLayout {
   }
 };
 
+constexpr uint8_t widestRun = 64;
+
 /// What the code may assume about its launches.
 struct Specialization {
   std::optional<Size3> localSize;

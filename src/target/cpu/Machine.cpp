@@ -8,6 +8,7 @@
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/AArch64TargetParser.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 
@@ -22,8 +23,13 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef cpu) {
   std::call_once(registered, [] {
     InitializeNativeTarget();
     InitializeNativeTargetAsmPrinter();
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64Target();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64AsmPrinter();
   });
-  const Triple triple(sys::getProcessTriple());
+  const Triple triple(!cpu.empty() && AArch64::parseCpu(cpu) ? "aarch64-linux-gnu"
+                                                             : sys::getProcessTriple());
   std::string problem;
   const Target *target = TargetRegistry::lookupTarget(triple, problem);
   if (!target)
@@ -40,7 +46,8 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef cpu) {
     };
     if (!describe("")->isCPUStringValid(cpu) ||
         (triple.isX86() && !describe(cpu)->checkFeatures("+64bit")))
-      return usageError("'" + cpu + "' is not a processor for " + triple.getArchName());
+      return usageError("'" + cpu + "' is not a processor for " + triple.getArchName() +
+                        " or aarch64");
   }
   return std::unique_ptr<TargetMachine>(
       target->createTargetMachine(triple, cpu, features.getString(), TargetOptions(), Reloc::PIC_,
@@ -48,6 +55,8 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef cpu) {
 }
 
 Error checkRunsHere(const TargetMachine &machine) {
+  if (machine.getTargetTriple().getArch() != Triple(sys::getProcessTriple()).getArch())
+    return usageError("this machine cannot run code for '" + machine.getTargetCPU() + "'");
   const StringMap<bool> here = sys::getHostCPUFeatures();
   for (const SubtargetFeatureKV &feature :
        machine.getMCSubtargetInfo()->getEnabledProcessorFeatures()) {

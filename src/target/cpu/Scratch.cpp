@@ -2,16 +2,53 @@
 
 #include "ir/Builtins.h"
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace lanewise::cpu {
 namespace {
 
 constexpr uint64_t stackBytes = 64 << 10;
 constexpr uint64_t cacheLine = 64;
+
+/// Once they all lie in scratch memory, LLVM could no longer tell the local variables, the buffers
+/// in local memory and the arrays apart.
+void markDisjoint(Function &function, Value &scratch, const VectorArrays &arrays) {
+  MapVector<const Value *, SmallVector<Instruction *>> accesses;
+  for (Instruction &instruction : instructions(function)) {
+    const Value *address = getLoadStorePointerOperand(&instruction);
+    if (!address)
+      match(&instruction,
+            m_CombineOr(m_Intrinsic<Intrinsic::masked_load>(m_Value(address)),
+                        m_Intrinsic<Intrinsic::masked_store>(m_Value(), m_Value(address))));
+    const Value *object = address ? getUnderlyingObject(address) : nullptr;
+    if (object == &scratch || object == arrays.storage ||
+        (isa_and_present<GlobalVariable>(object) &&
+         object->getType()->getPointerAddressSpace() == LocalSpace))
+      accesses[object].push_back(&instruction);
+  }
+  MDBuilder builder(function.getContext());
+  MDNode *domain = builder.createAnonymousAliasScopeDomain();
+  SmallVector<Metadata *> scopes(accesses.size());
+  for (Metadata *&scope : scopes)
+    scope = builder.createAnonymousAliasScope(domain);
+  for (auto [index, entry] : enumerate(accesses)) {
+    // Of any two objects, it is enough that one disclaims the other.
+    for (const auto &[kind, list] :
+         {std::pair(LLVMContext::MD_alias_scope, ArrayRef(scopes).slice(index, 1)),
+          std::pair(LLVMContext::MD_noalias, ArrayRef(scopes).take_front(index))})
+      for (Instruction *access : entry.second)
+        access->setMetadata(kind, MDNode::concatenate(access->getMetadata(kind),
+                                                      MDNode::get(function.getContext(), list)));
+  }
+}
 
 } // namespace
 
@@ -39,6 +76,7 @@ Value *VectorArrays::address(IRBuilderBase &builder, const Array &array) const {
 }
 
 void layOutScratch(Function &function, Value &scratch, VectorArrays &arrays, GroupLayout &layout) {
+  markDisjoint(function, scratch, arrays);
   const DataLayout &sizes = function.getDataLayout();
   const auto place = [&](Value &variable, uint64_t size, Align alignment) {
     const uint64_t offset = alignTo(layout.localBytes, std::max(alignment, Align(cacheLine)));
