@@ -11,11 +11,19 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 option(LANEWISE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(LANEWISE_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(LANEWISE_CHECKED "Build with AddressSanitizer and UBSan, and build the fuzzer" OFF)
 set(LANEWISE_SANITIZERS "" CACHE STRING
   "For each of these, such as address;thread, also build the OpenCL driver and its tests with it")
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(Threads REQUIRED)
+
+if(LANEWISE_CHECKED)
+  # Debian builds clang's libraries without type information, which vptr needs.
+  set(checks -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr,function)
+  add_compile_options(${checks} -fno-sanitize-recover=all -gline-tables-only)
+  add_link_options(${checks})
+endif()
 
 include(cmake/Layers.cmake)
 add_subdirectory(src)

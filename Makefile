@@ -3,16 +3,22 @@
 #   make demo     install what is missing, build, then analyze and run an example
 #   make test     install what is missing, build, and run all tests
 #   make build    only build
+#   make package  a .deb in build/
 #   make lint     formatting, clang-tidy, the layer check, flake8 and mypy
-#   make sanitize the OpenCL driver's tests under AddressSanitizer and ThreadSanitizer
+#   make sanitize all tests under AddressSanitizer and UndefinedBehaviorSanitizer, in build/checked
+#   make races    the OpenCL driver's tests under ThreadSanitizer
+#   make fuzz     PARSER=spirv [SECONDS=1200]
 #   make bench    [KERNELS=a,b] [PEERS=a,b] [BENCH_FLAGS=...]
 #   make corpus   CORPUS=DIR [TARGET=cpu]
 
 LANEWISE := build/bin/lanewise
 JOBS ?= $(shell nproc)
 TARGET ?= cpu
+SECONDS ?= 1200
+CONFIGURE := LDFLAGS=-fuse-ld=lld-22 cmake -S . -G Ninja -DCMAKE_BUILD_TYPE=Release \
+  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
 
-.PHONY: build command packages demo test lint sanitize bench corpus clean
+.PHONY: build command packages demo test package lint checked sanitize races fuzz bench corpus clean
 # Packages must be there before CMake looks for them. Ninja runs in parallel by itself.
 .NOTPARALLEL:
 
@@ -23,9 +29,7 @@ command: build/build.ninja
 	ninja -C build -j$(JOBS) lanewise
 
 build/build.ninja:
-	LDFLAGS=-fuse-ld=lld-22 cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release \
-	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
-	  -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG'
+	$(CONFIGURE) -B build -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG'
 
 packages:
 	@tools/install_packages.sh tools/packages.txt
@@ -44,11 +48,32 @@ lint: packages build
 	@tools/install_packages.sh tools/lint-packages.txt
 	JOBS=$(JOBS) tools/lint.sh
 
-sanitize: packages build/build.ninja
+package: packages build
+	@tools/install_packages.sh tools/deb-packages.txt
+	cd build && cpack
+
+checked: packages
 	@tools/install_packages.sh tools/sanitize-packages.txt
-	cmake -B build '-DLANEWISE_SANITIZERS=address;thread'
-	ninja -C build -j$(JOBS) lanewise-opencl-tests-address lanewise-opencl-tests-thread
-	build/bin/lanewise-opencl-tests-address
+	$(CONFIGURE) -B build/checked -DLANEWISE_CHECKED=ON -DLANEWISE_SHARED=$(abspath ../shared) \
+	  -DCMAKE_CXX_FLAGS_RELEASE='-O1 -DNDEBUG'
+	ninja -C build/checked -j$(JOBS)
+
+# LLVM's own code is not instrumented, so the marks that its headers make in its allocators are wrong.
+sanitize fuzz: export ASAN_OPTIONS = allow_user_poisoning=0:allocator_may_return_null=1
+
+sanitize: checked
+	ctest --test-dir build/checked -j$(JOBS) --output-on-failure --no-tests=error
+
+fuzz: checked
+	$(if $(PARSER),,$(error name one of tests/fuzz/Parsers.cpp: make fuzz PARSER=spirv))
+	mkdir -p build/checked/corpus/$(PARSER)
+	cd build/checked && LANEWISE_PARSER=$(PARSER) bin/lanewise-fuzz corpus/$(PARSER) \
+	  -max_total_time=$(SECONDS) -timeout=10 -rss_limit_mb=2048
+
+races: packages build/build.ninja
+	@tools/install_packages.sh tools/sanitize-packages.txt
+	cmake -B build -DLANEWISE_SANITIZERS=thread
+	ninja -C build -j$(JOBS) lanewise-opencl-tests-thread
 	STRESS_SECONDS=60 build/bin/lanewise-opencl-tests-thread
 
 bench: build

@@ -4,11 +4,22 @@ include(GNUInstallDirs)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/lanewise)
 
+add_custom_command(OUTPUT lanewise.1 VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:lanewise> -DOUTPUT=lanewise.1
+    -P ${CMAKE_CURRENT_LIST_DIR}/ManPage.cmake
+  DEPENDS lanewise ${CMAKE_CURRENT_LIST_DIR}/ManPage.cmake)
+add_custom_target(lanewise_man_page ALL DEPENDS lanewise.1)
+
 # LLVM may lie outside the loader's path.
 set_target_properties(lanewise lanewise_api lanewise_opencl
   PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS lanewise)
+install(FILES ${PROJECT_BINARY_DIR}/lanewise.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES tools/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+  RENAME lanewise)
+install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(TARGETS lanewise_api EXPORT lanewise)
 install(TARGETS lanewise_plugin lanewise_opencl DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY include/lanewise DESTINATION include)
@@ -31,3 +42,22 @@ install(CODE [[
   file(WRITE "$ENV{DESTDIR}${icd}" "${libraries}/$<TARGET_FILE_NAME:lanewise_opencl>\n")
   list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${icd}")
 ]])
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The lanewise project")
+  set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Compiler, checker and OpenCL driver for GPU kernels")
+  set(CPACK_PACKAGE_DESCRIPTION "It knows which values are the same in every thread.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # CUDA files include clang's and the host's headers, and lld links AMDGPU code objects.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libclang-common-22-dev, libstdc++-12-dev, lld-22, ocl-icd-libopencl1")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mlir-22-tools, llvm-22-dev, mesa-vulkan-drivers")
+  set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
+  set(triggers ${PROJECT_BINARY_DIR}/debian/triggers)
+  file(WRITE ${triggers} "activate-noawait ldconfig\n")
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${triggers})
+  include(CPack)
+endif()

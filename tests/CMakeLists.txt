@@ -6,7 +6,7 @@ include(GoogleTest)
 set(LANEWISE_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Other projects' test inputs")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/Inputs/|/tests/opencl/")
+list(FILTER sources EXCLUDE REGEX "/Inputs/|/tests/opencl/|/tests/fuzz/")
 add_executable(lanewise-tests ${sources})
 lanewise_configure(lanewise-tests)
 target_include_directories(lanewise-tests PRIVATE .)
@@ -15,10 +15,14 @@ find_path(LANEWISE_SPIRV_GRAMMARS extinst.glsl.std.450.grammar.json PATH_SUFFIXE
   REQUIRED)
 set_source_files_properties(ir/BuiltinsTest.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_SPIRV_GRAMMARS="${LANEWISE_SPIRV_GRAMMARS}")
+set_source_files_properties(target/cpu/NeonTest.cpp PROPERTIES
+  COMPILE_DEFINITIONS LANEWISE_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
 gtest_discover_tests(lanewise-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 
+add_subdirectory(fuzz)
 add_subdirectory(opencl)
 
 add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv --show-unsupported
   -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR} -Dshared=${LANEWISE_SHARED}
+  -Dchecked=${LANEWISE_CHECKED}
   ${CMAKE_CURRENT_SOURCE_DIR})

@@ -33,6 +33,8 @@ config.substitutions += [
 if "LANEWISE_SPIRV_DEVICE" in os.environ:
     for name in {"LANEWISE_SPIRV_DEVICE", "OCL_ICD_VENDORS", "VK_ICD_FILENAMES"} & set(os.environ):
         config.environment[name] = os.environ[name]
+if lit_config.params.get("checked") == "ON":
+    config.available_features.add("sanitized")
 if os.path.isdir(shared):
     config.available_features.add("shared")
 with open("/proc/cpuinfo") as cpuinfo:

@@ -1,5 +1,6 @@
 #include "cfront/Compilation.h"
 
+#include "cfront/TokenLimits.h"
 #include "ir/KernelIR.h"
 
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -88,6 +89,7 @@ private:
         compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(),
         context));
     generator = consumer.get();
+    limitTokens(compiler.getPreprocessor());
     return std::make_unique<BodyFilter>(std::move(consumer), language);
   }
 

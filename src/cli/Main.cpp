@@ -1,5 +1,6 @@
 // The lanewise command.
 #include "cli/Command.h"
+#include "support/Stack.h"
 
 namespace lanewise {
 #define COMMAND(name, word, summary) std::unique_ptr<Command> make##name##Command();
@@ -11,5 +12,9 @@ int main(int argc, char **argv) {
   std::vector<CommandEntry> commands;
 #define COMMAND(name, word, summary) commands.push_back({word, summary, make##name##Command()});
 #include "cli/Commands.def"
-  return static_cast<int>(runCommandLine(commands, llvm::ArrayRef(argv, argc).drop_front()));
+  ExitStatus status = ExitStatus::BadInput;
+  exitOnStackOverflow(static_cast<int>(status));
+  runOnLargeStack(
+      [&] { status = runCommandLine(commands, llvm::ArrayRef(argv, argc).drop_front()); });
+  return static_cast<int>(status);
 }

@@ -4,6 +4,7 @@
 #include "driver/Analyze.h"
 #include "frontend/llvm/Import.h"
 #include "report/Sources.h"
+#include "support/Stack.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Support/FileSystem.h>
@@ -133,8 +134,10 @@ Expected<check::Results> checkFiles(const CheckOptions &options, Progress progre
   DefaultThreadPool pool(hardware_concurrency(options.jobs));
   for (auto [path, part] : zip_equal(*files, parts))
     pool.async([&, &path = path, &part = part] {
-      if (Error error = checkFile(path, options).moveInto(part.findings))
-        addErrors(std::move(error), path, part.errors);
+      runOnLargeStack([&] {
+        if (Error error = checkFile(path, options).moveInto(part.findings))
+          addErrors(std::move(error), path, part.errors);
+      });
       const std::scoped_lock lock(mutex);
       progress(++done, parts.size());
     });

@@ -18,6 +18,8 @@ using namespace llvm;
 using namespace lanewise;
 using namespace lanewise::opencl;
 
+// The answers have the specification's types, some of which are the same to C++.
+// NOLINTBEGIN(bugprone-branch-clone)
 namespace {
 
 uint64_t physicalMemory() {
@@ -316,6 +318,7 @@ std::optional<cl_int> absentInfo(cl_device_info name, const Reply &reply) {
 }
 
 } // namespace
+// NOLINTEND(bugprone-branch-clone)
 
 uint64_t opencl::allocationLimit() { return physicalMemory() / 2; }
 

@@ -1,5 +1,7 @@
 #include "opencl/Guest.h"
 
+#include "support/Limits.h"
+
 #include <csignal>
 #include <memory>
 #include <optional>
@@ -8,8 +10,6 @@
 namespace lanewise::opencl {
 namespace {
 
-/// Clang and LLVM recurse as deep as the source nests.
-constexpr size_t ownStackBytes = 64 << 20;
 /// Large private variables lie in scratch memory, so a kernel's frame is mostly spilled registers.
 constexpr size_t kernelStackBytes = 1 << 20;
 
@@ -29,7 +29,7 @@ std::optional<pthread_t> createThread(Work work) {
     sigdelset(&blocked, fault);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, ownStackBytes);
+  pthread_attr_setstacksize(&attributes, limits::stackBytes);
 
   Work *copy = new Work(std::move(work));
   pthread_t thread;

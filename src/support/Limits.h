@@ -7,6 +7,12 @@ namespace lanewise::limits {
 
 /// Of a file in any language.
 constexpr uint64_t sourceBytes = uint64_t(64) << 20;
+/// Of OpenCL C and CUDA, with their macros expanded.
+constexpr uint64_t tokens = 8'000'000;
+/// The operators and keywords that are open at one place in them.
+constexpr uint64_t nesting = 20'000;
+/// Enough for that nesting. Only the part that is used takes memory.
+constexpr uint64_t stackBytes = uint64_t(256) << 20;
 constexpr uint64_t workGroupSize = 4096;
 constexpr uint64_t launchSize = uint64_t(1) << 48;
 constexpr unsigned subgroupSize = 64;
@@ -21,7 +27,7 @@ constexpr unsigned imageLevels = 16;
 constexpr uint64_t imageSide = (uint64_t(1) << imageLevels) - 1;
 constexpr unsigned imageSamples = 64;
 /// Of a SPIR-V module that is read. The bound on ids is the specification's.
-constexpr uint64_t spirvBytes = uint64_t(256) << 20;
+constexpr uint64_t spirvBytes = sourceBytes;
 constexpr uint64_t spirvIds = 4'194'303;
 /// Its instructions and what they become, with calls inlined and aggregates taken apart.
 constexpr uint64_t spirvOperations = 2'000'000;

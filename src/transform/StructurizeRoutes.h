@@ -28,8 +28,8 @@ struct Route {
 
   Route() = default;
   Route(const Tree &tree, Edge &&edge, unsigned target);
-  Route(Route &&) = default;
-  Route &operator=(Route &&) = default;
+  Route(Route &&) noexcept = default;
+  Route &operator=(Route &&) noexcept = default;
 
   const Stop &first() const { return stops.begin()->first; }
 

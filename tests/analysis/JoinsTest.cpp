@@ -50,10 +50,10 @@ std::string textOf(const Graph &graph) {
   std::string text = "declare i32 @unknown()\ndefine spir_kernel void @k(i32 %same) {\n";
   for (const auto [block, successors] : enumerate(graph.successors)) {
     text += formatv("b{0}:\n", block);
-    StringRef start = "  %from{1} = phi i32 [{0}, %b{0}]";
+    const char *start = "  %from{1} = phi i32 [{0}, %b{0}]";
     for (const auto [from, targets] : enumerate(graph.successors))
       if (is_contained(targets, block))
-        text += formatv(false, std::exchange(start, ", [{0}, %b{0}]").data(), from, block);
+        text += formatv(false, std::exchange(start, ", [{0}, %b{0}]"), from, block);
     text += formatv("\n  %differs{0} = call i32 @unknown()\n", block);
     if (successors.empty()) {
       text += "  ret void\n";

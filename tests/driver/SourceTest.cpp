@@ -89,6 +89,7 @@ std::vector<std::string> parametersOf(const std::string &path, llvm::StringRef t
   const Program program = llvm::cantFail(load(path, text));
   const Signature signature = llvm::cantFail(signatureOf(*program.module->getFunction("k")));
   std::vector<std::string> descriptions;
+  descriptions.reserve(signature.parameters.size());
   for (const Parameter &parameter : signature.parameters)
     descriptions.push_back(
         parameter.name + ' ' + "VGCL"[parameter.kind] + ' ' + parameter.typeName + ' ' +

@@ -128,8 +128,14 @@ std::pair<int64_t, int64_t> footprint() {
 }
 
 /// The first tenth of the steps warms up. A leak of 32 bytes a step fails.
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+constexpr bool isSanitized = true;
+#else
+constexpr bool isSanitized = false;
+#endif
+
 void expectFlat(int steps, const std::function<void(int)> &step) {
-  if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+  if (isSanitized)
     GTEST_SKIP() << "a sanitizer replaces the heap";
   std::pair<int64_t, int64_t> before;
   for (int number = -steps / 10; number < steps; ++number) {
@@ -183,7 +189,7 @@ void runBesidePocl() {
 
 // The loader reads its folder once, so this needs a new process.
 TEST(Neighbours, PoclAndLanewiseBuildAndRunInOneProcess) {
-  if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+  if (isSanitized)
     GTEST_SKIP() << "a sanitizer would report on PoCL";
   EXPECT_EXIT((runBesidePocl(), std::exit(HasFailure())), testing::ExitedWithCode(0), "");
 }

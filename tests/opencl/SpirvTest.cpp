@@ -9,8 +9,9 @@ std::string translate(const std::string &command, const std::string &text) {
   const std::filesystem::path input = scratchFolder() / "input";
   const std::filesystem::path output = scratchFolder() / "output.spv";
   writeFile(input, text);
-  EXPECT_EQ(
-      std::system((command + " '" + input.string() + "' -o '" + output.string() + "'").c_str()), 0);
+  const std::string line = command + " '" + input.string() + "' -o '" + output.string() + "'";
+  // NOLINTNEXTLINE(bugprone-command-processor): the test made both paths itself.
+  EXPECT_EQ(std::system(line.c_str()), 0);
   return readFile(output);
 }
 

@@ -359,7 +359,7 @@ private:
       line(context, random.pick(groupStatements).str());
     else if (convergent && random.percent(35))
       line(context, random.pick(subgroupStatements).str());
-    else if (hasHelper && calls < 2 && convergent == usesSubgroups && random.percent(20) && ++calls)
+    else if (hasHelper && convergent == usesSubgroups && random.percent(20) && ++calls <= 2)
       line(context,
            "v1 += helper(out, in, shared, a, b, id, lid, group, n, size, $E, $U, s, &$V);");
     else if ((context.together || !usesBarriers) && random.percent(15))

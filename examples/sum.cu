@@ -1,0 +1,13 @@
+// Adds up an array: each warp with shuffles, and then all warps with one atomic each.
+#include <cuda_runtime.h>
+
+__global__ void sum(const int *in, int *total, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  int value = i < n ? in[i] : 0;
+  for (int step = warpSize / 2; step > 0; step /= 2)
+    value += __shfl_down_sync(0xffffffff, value, step);
+  if (threadIdx.x % warpSize == 0)
+    atomicAdd(total, value);
+}
+
+void launch(const int *in, int *total, int n) { sum<<<(n + 127) / 128, 128>>>(in, total, n); }

@@ -1,0 +1,14 @@
+// Parsers and compilers recurse as deep as their input nests.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace lanewise {
+
+/// Runs `work` on a thread with a stack of `limits::stackBytes`, and waits for it.
+void runOnLargeStack(llvm::function_ref<void()> work);
+
+/// For a program, not a library: if such a stack overflows, says so and exits with `status`.
+void exitOnStackOverflow(int status);
+
+} // namespace lanewise

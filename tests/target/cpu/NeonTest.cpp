@@ -1,0 +1,83 @@
+// Code for AArch64, linked with its C header and run by qemu-user.
+#include "driver/Cpu.h"
+#include "driver/Source.h"
+#include "random/RandomKernel.h"
+#include "random/Trial.h"
+#include "support/Files.h"
+
+#include <gtest/gtest.h>
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Program.h>
+
+using namespace llvm;
+using namespace lanewise;
+using namespace lanewise::test;
+
+namespace {
+
+std::string hostProgram(const Trial &trial, size_t words) {
+  const NDRange &range = trial.range;
+  const auto list = [&](const Size3 &size) {
+    return make_range(size.begin(), size.begin() + range.dimensions);
+  };
+  return formatv(
+             "#define GLOBAL {0}\n#define LOCAL {1}\n#define OFFSET {2}\n#define AB {3}u, {4}u\n"
+             "#define INPUT {5}\n#define FACTOR {6}u\n#define WORDS {7}\n#define SHARED {8}\n",
+             list(range.global), list(*range.local), list(range.offset), trial.a, trial.b,
+             inputWords, inputFactor, words, sharedWords)
+             .str() +
+         R"(#include <stdio.h>
+            _Alignas(128) uint32_t in[INPUT], out[WORDS];
+            int main(void) {
+              for (uint32_t i = 0; i < INPUT; ++i)
+                in[i] = (i + 1) * FACTOR;
+              lanewise_range range = {{GLOBAL}, {LOCAL}, {OFFSET}};
+              return lanewise_k_launch(range, out, in, out + WORDS - SHARED, AB) ||
+                     fwrite(out, sizeof out, 1, stdout) != 1;
+            })";
+}
+
+Expected<Output> runOnQemu(const CpuCode &code, const Trial &trial, size_t words) {
+  SmallString<128> folder;
+  if (const std::error_code failure = sys::fs::createUniqueDirectory("lanewise-neon", folder))
+    return errorCodeToError(failure);
+  const scope_exit remove([&] { std::ignore = sys::fs::remove_directories(folder); });
+  const std::string object = (folder + "/k.o").str(), host = (folder + "/host.c").str(),
+                    program = (folder + "/host").str(), result = (folder + "/out").str();
+  if (Error error =
+          writeFiles({{object, code.bytes}, {host, code.header + hostProgram(trial, words)}}))
+    return error;
+  if (sys::ExecuteAndWait(LANEWISE_CLANG, {LANEWISE_CLANG, "--target=aarch64-linux-gnu", "-static",
+                                           "-fuse-ld=lld", host, object, "-lm", "-o", program}))
+    return createStringError("it does not link");
+  const auto qemu = sys::findProgramByName("qemu-aarch64");
+  if (!qemu || sys::ExecuteAndWait(*qemu, {*qemu, program}, std::nullopt,
+                                   {std::nullopt, result, std::nullopt}, 60))
+    return createStringError("it does not run on qemu-aarch64");
+  const auto bytes = cantFail(readFile(result));
+  Output output(words);
+  std::memcpy(output.data(), bytes->getBufferStart(), bytes->getBufferSize());
+  return output;
+}
+
+TEST(RandomKernel, RunsOnNeonAsInTheInterpreter) {
+  forEachSeed(24, [](uint64_t seed) {
+    Random random(~seed);
+    const Trial trial = randomTrial(random);
+    const unsigned width = random.pick(cpuWidths);
+    const Program program =
+        cantFail(loadProgram(MemoryBuffer::getMemBufferCopy(randomKernel(seed)),
+                             {"random.cl", Language::OpenCL, {}}, Form::KernelIR, nulls()));
+    const Output expected =
+        cantFail(interpretTrial(*program.module->getFunction("k"), trial, {.subgroupSize = width}));
+    const CpuOptions options{.cpu = "cortex-a76", .width = width, .subgroupSize = width};
+    const CpuCode code = cantFail(compileForCpu(
+        *program.module, options, random.percent(50) ? trial.range.local : std::nullopt,
+        CpuOutput::Object, nulls()));
+    return checkOutput(expected, runOnQemu(code, trial, expected.size()));
+  });
+}
+
+} // namespace
