@@ -135,6 +135,8 @@ Expected<SimdRemarks> explainOnCpu(const Function &kernel, const CpuOptions &opt
   cpu::Specialization assumed{localSize ? localSize : requiredLocalSize(kernel), true, true};
   if (!cpu::seesGroups(**prepared))
     assumed = {std::nullopt, true, true, cpu::widestRun};
+  if (const std::optional<Signature> signature = expectedToOptional(signatureOf(kernel)))
+    assumed.images = cpu::typicalImageWords(*signature);
   if (Error error = lowerForCpu(**prepared, assumed, options, **machine, &result).takeError())
     return error;
   // Inlining and unrolling repeat them.

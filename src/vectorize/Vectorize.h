@@ -7,6 +7,9 @@
 
 namespace lanewise {
 
+/// A function with this attribute is not widened, but called for each active lane.
+constexpr llvm::StringLiteral eachLaneAttribute = "lanewise-each-lane";
+
 /// Replaces `function` by one that runs `width` work-items, and returns it. Its arguments are the
 /// same for all of them.
 ///

@@ -2,6 +2,7 @@
 #include "vectorize/Widen.h"
 
 #include "ir/Builtins.h"
+#include "vectorize/Vectorize.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -130,8 +131,9 @@ Value *widenInVectors(Lanes &lanes, const Instruction &instruction, WideFunction
     return widenIntrinsic(lanes, *intrinsic);
   if (const auto *call = dyn_cast<CallInst>(&instruction)) {
     Function &callee = *call->getCalledFunction();
-    return callee.isDeclaration() ? nullptr
-                                  : widenLibraryCall(lanes, *call, *wideFunctions(callee));
+    return callee.isDeclaration() || callee.hasFnAttribute(eachLaneAttribute)
+               ? nullptr
+               : widenLibraryCall(lanes, *call, *wideFunctions(callee));
   }
   if (isa<FreezeInst>(instruction))
     return freezeParts(lanes, lanes.wideOf(*instruction.getOperand(0)), instruction.getType());

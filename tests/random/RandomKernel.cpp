@@ -54,7 +54,7 @@ constexpr StringLiteral indices[] = {
     "(uchar)($X * 3 + $U)", "(ushort)($X + 65530)", "(uchar)get_global_id(0)",
     "(ushort)get_global_id(0)", "($X + $U) & 15", "$V & 1023", "$U & 255",
     "$X ^ ($U & 63)", "$X ^ 16", "$X | ($U & 48)", "$X & ((1u << ($U & 7)) - 1)", "$X & -(1u << ($U & 7))",
-    "$X >> ($U & 7)", "2 * $X - ($X & ((1u << $S) - 1))", "$X * ($U & 3)", "(int)$X * (int)($U & 1) + 3",
+    "$X >> ($U & 7)", "2 * lid - (lid & ((1u << $S) - 1))", "$X * ($U & 3)", "(int)$X * (int)($U & 1) + 3",
     "get_local_id(1) * get_local_size(0) + get_local_id(0)", "get_local_id(0) * 8 + get_local_id(1)"};
 
 constexpr StringLiteral uniformConditions[] = {

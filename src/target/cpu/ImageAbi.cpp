@@ -54,6 +54,18 @@ std::vector<uint32_t> imageWordsOf(const Signature &signature, ArrayRef<LaunchAr
   return words;
 }
 
+std::vector<uint32_t> typicalImageWords(const Signature &signature) {
+  constexpr ChannelType types[] = {ChannelType::Float, ChannelType::Sint32, ChannelType::Uint32};
+  uint32_t sampler = SamplerState().bits();
+  std::vector<LaunchArgument> arguments(signature.parameters.size());
+  for (auto [parameter, argument] : zip(signature.parameters, arguments)) {
+    argument.bytes = {reinterpret_cast<std::byte *>(&sampler), sizeof sampler};
+    argument.image.format = {ChannelOrder::RGBA,
+                             types[size_t(parameter.image.texel.value_or(TexelKind::Float))]};
+  }
+  return imageWordsOf(signature, arguments);
+}
+
 ImageFormat formatOfWord(uint32_t word) {
   return {ChannelOrder(word >> 8), ChannelType(word & 0xff)};
 }

@@ -41,6 +41,8 @@ ImageDescriptor describeImage(const LaunchArgument &argument);
 /// A word for each image and sampler of a launch, in order: its format, or its bits.
 std::vector<uint32_t> imageWordsOf(const Signature &signature,
                                    llvm::ArrayRef<LaunchArgument> arguments);
+/// Those of a launch with four channels of 32 bits, and samplers that take the nearest texel.
+std::vector<uint32_t> typicalImageWords(const Signature &signature);
 ImageFormat formatOfWord(uint32_t word);
 
 } // namespace lanewise::cpu

@@ -3,6 +3,7 @@
 #include "ir/Components.h"
 #include "ir/Retype.h"
 #include "target/cpu/Sampling.h"
+#include "vectorize/Vectorize.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -167,6 +168,29 @@ private:
   Value *address = nullptr;
 };
 
+/// The code for any format and sampler is hundreds of instructions long. So all calls of one kind
+/// share a function, which the vectorizer calls lane by lane.
+Function *defineGeneral(const CallInst &example) {
+  const auto types = map_to_vector(example.args(), [](const Use &each) { return each->getType(); });
+  Function *function = Function::Create(FunctionType::get(example.getType(), types, false),
+                                        GlobalValue::InternalLinkage, "any.format",
+                                        const_cast<Module *>(example.getModule()));
+  function->addFnAttr(eachLaneAttribute);
+  function->setDoesNotThrow();
+  IRBuilder<> builder(BasicBlock::Create(example.getContext(), "", function));
+  auto *copy = builder.Insert(cast<CallInst>(example.clone()));
+  copy->setDebugLoc({});
+  for (Argument &argument : function->args())
+    copy->setArgOperand(argument.getArgNo(), &argument);
+  builder.Insert(
+      ReturnInst::Create(example.getContext(), copy->getType()->isVoidTy() ? nullptr : copy));
+  const ImageCall call = *imageCallOf(*copy);
+  if (Value *result = Operation(*copy, call, std::nullopt).emit())
+    copy->replaceAllUsesWith(result);
+  copy->eraseFromParent();
+  return function;
+}
+
 using Formats = DenseMap<const Value *, ImageFormat>;
 
 /// The format that all images share that `image` can be.
@@ -213,10 +237,21 @@ Function *lowerImages(Function &kernel, ArrayRef<uint32_t> words) {
   for (CallInst *call : calls)
     if (isBuiltinCall(*call, BuiltinId::Sampler))
       call->replaceAllUsesWith(call->getArgOperand(0));
-  for (CallInst *instruction : calls)
-    if (const std::optional<ImageCall> call = imageCallOf(*instruction))
-      if (Value *result = Operation(*instruction, *call, formatOf(*call->image, formats)).emit())
-        instruction->replaceAllUsesWith(result);
+  DenseMap<const Value *, Function *> general;
+  for (CallInst *instruction : calls) {
+    const std::optional<ImageCall> call = imageCallOf(*instruction);
+    if (!call)
+      continue;
+    const std::optional<ImageFormat> format = formatOf(*call->image, formats);
+    if (!format && call->operation.hasTexels()) {
+      Function *&shared = general[instruction->getCalledOperand()];
+      shared = shared ? shared : defineGeneral(*instruction);
+      instruction->replaceAllUsesWith(
+          IRBuilder<>(instruction).CreateCall(shared, to_vector_of<Value *>(instruction->args())));
+    } else if (Value *result = Operation(*instruction, *call, format).emit()) {
+      instruction->replaceAllUsesWith(result);
+    }
+  }
   for (CallInst *call : calls)
     call->eraseFromParent();
   return function;
