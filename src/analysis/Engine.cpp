@@ -198,7 +198,10 @@ Engine::Place Engine::placeOf(const Use &use) const {
 /// is not uniform at a use outside it.
 Engine::Crossing Engine::cross(CycleId home, NodeId definition, const Place &place) {
   Crossing crossing;
-  if (definition != place.node && crossing.split.narrowTo(control.stepOf(home)))
+  // Lanes that are out of step agree only within the block that they run together. Under another
+  // choice of header, even its own edge may leave a cycle.
+  if ((definition != place.node || place.successor) &&
+      crossing.split.narrowTo(control.stepOf(home)))
     crossing = {crossing.split, home, true};
   const NodeId end = place.successor ? graph.nodeOf(place.successor) : place.node;
   for (; !graph.contains(home, place.node) || !graph.contains(home, end);

@@ -85,7 +85,8 @@ static float angleOf(float ratio, bool steep) {
             POLYNOMIAL(square, -0x1.5552dep-2f, 0x1.991268p-3f, -0x1.1f91p-3f, 0x1.984f06p-4f,
                        -0x1.ed2f24p-5f, 0x1.953e38p-6f, -0x1.3c0cbep-8f),
             ratio);
-  return steep ? M_PI_2_F - angle : angle;
+  // The float is this much more than pi / 2.
+  return steep ? M_PI_2_F - (angle + 0x1.777a5cp-25f) : angle;
 }
 
 F32(atan, float x) {
