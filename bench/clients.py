@@ -17,6 +17,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
+from cases import CASES
 from run import HERE, Device, installed_peers, print_row
 
 # A figure whose name ends in "/s" is better when it is larger.
@@ -25,6 +26,10 @@ Figures = dict[str, float]
 # None of the drivers may find a build of an earlier turn.
 NO_CACHES = {"LANEWISE_CACHE_MB": "0", "POCL_KERNEL_CACHE": "0",
              "MESA_SHADER_CACHE_DISABLE": "true"}
+
+# The main benchmarks. bench-latency passes buffers, but no images.
+SOURCES = [str(path) for path in sorted(HERE.glob("kernels/*.cl"))
+           if path.stem in CASES and "image2d_t" not in path.read_text()]
 
 
 class Session:
@@ -51,15 +56,14 @@ def number(pattern: str, text: str) -> float:
 
 
 def builds(session: Session) -> Figures:
-    command = [session.latency, *map(str, sorted(HERE.glob("kernels/*.cl")))]
+    command = [session.latency, *SOURCES]
     cold = list(map(float, session.output(command, NO_CACHES).split()))
     return {"first build of a process, ms": cold[0], "cold build, mean ms": statistics.mean(cold)}
 
 
 def cached(session: Session) -> Figures:
     """Each file has a new process. The first turn fills the cache."""
-    times = [float(session.output([session.latency, str(path)]))
-             for path in sorted(HERE.glob("kernels/*.cl"))]
+    times = [float(session.output([session.latency, path])) for path in SOURCES]
     return {"cached build, mean ms": statistics.mean(times), "cached build, worst ms": max(times)}
 
 

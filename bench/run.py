@@ -25,6 +25,10 @@ from unseen import UNSEEN
 
 HERE = Path(__file__).resolve().parent
 
+# Each driver reads its own of these.
+ONLY_AVX2 = {"LANEWISE_CPU": "haswell", "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2",
+             "POCL_LLVM_CPU_NAME": "haswell", "POCL_KERNELLIB_NAME": "avx2"}
+
 
 @dataclass
 class Device:
@@ -169,6 +173,7 @@ def main() -> int:
     parser.add_argument("--repeat", type=int, default=7, help="launches in each turn")
     parser.add_argument("--tolerance", metavar="KERNEL=ERROR", action="append", default=[],
                         type=lambda text: text.split("=", 1), help="in place of the kernel's own")
+    parser.add_argument("--avx2", action="store_true", help="hold all drivers to AVX2")
     parser.add_argument("--small", action="store_true", help="sizes for the interpreter")
     parser.add_argument("--keep", metavar="DIR", help="leave the inputs and results there")
     parser.add_argument("--verbose", action="store_true", help="print each command")
@@ -190,6 +195,8 @@ def main() -> int:
     devices = [Device("lanewise", shlex.split(options.flags)) if options.flags
                else Device("lanewise", ["--on", "opencl"], driver)]
     devices += [peer for name in chosen for peer in peers[name]]
+    for device in devices if options.avx2 else []:
+        device.environment |= ONLY_AVX2
     names = select(options.kernels, [*CASES, *UNSEEN], "kernel") or [*CASES, *UNSEEN]
     return 0 if print_table(names, devices, options) else 1
 

@@ -14,11 +14,18 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Process.h>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
+
+/// Empty means this machine's.
+const std::string &chosenProcessor() {
+  static const std::string name = sys::Process::GetEnv("LANEWISE_CPU").value_or("");
+  return name;
+}
 
 constexpr StringLiteral sourceName = "<source>";
 constexpr StringLiteral spirvName = "<il>";
@@ -125,9 +132,11 @@ Expected<std::vector<std::string>> prepareKernels(const Binary &executable) {
     return error;
   if (Error error = verifyKernelIR(*module))
     return error;
-  auto machine = cpu::createMachine("");
+  auto machine = cpu::createMachine(chosenProcessor());
   if (!machine)
     return machine.takeError();
+  if (Error error = cpu::checkRunsHere(**machine))
+    return error;
   std::vector<std::string> fields;
   for (const Function *kernel : kernelsOf(*module)) {
     Expected<Signature> signature = signatureOf(*kernel);
@@ -219,7 +228,7 @@ Expected<Binary> linkBinaries(ArrayRef<Binary> inputs, Binary::Kind kind) {
 }
 
 Expected<std::vector<BuiltKernel>> loadKernels(const Binary &executable, const Cache &cache) {
-  const StringRef key[] = {"kernels", executable.bitcode};
+  const StringRef key[] = {"kernels", chosenProcessor(), executable.bitcode};
   std::optional<std::vector<std::string>> fields = cache.find(key);
   if (!fields) {
     if (Error error = prepareKernels(executable).moveInto(fields))
@@ -232,7 +241,7 @@ Expected<std::vector<BuiltKernel>> loadKernels(const Binary &executable, const C
     kernel.forEachField([&]<class... T>(T &...values) { ((values = fromField<T>(*next++)), ...); });
     kernel.facts.code =
         std::make_unique<CpuKernel>(kernel.facts.signature.name, std::move(kernel.bitcode),
-                                    kernel.seesGroups, CpuOptions(), cache);
+                                    kernel.seesGroups, CpuOptions{chosenProcessor()}, cache);
     kernels.push_back(std::move(kernel.facts));
   }
   return kernels;

@@ -2,6 +2,7 @@
 
 #include "analysis/Uniformity.h"
 #include "ir/Builtins.h"
+#include "target/cpu/Prepare.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -30,6 +31,23 @@ constexpr unsigned mostRepeatedInstructions = 400;
 /// A larger kernel is not worth an estimate: no one loop decides its time.
 constexpr unsigned mostEstimatedInstructions = 2000;
 
+constexpr unsigned mostHashingInstructions = 12'000;
+/// What the private arrays of one vector may take of the first-level cache.
+constexpr uint64_t mostArrayBytes = 12 << 10;
+/// Code without a loop waits for memory, unless it is at least this long.
+constexpr unsigned fewestComputingInstructions = 60;
+
+/// Rounds of a hash are long chains of cheap operations on integers, each waiting for the last.
+bool hashes(const Function &kernel) {
+  const int64_t size = kernel.getInstructionCount();
+  const auto mixes = [](const Instruction &instruction) {
+    return instruction.getType()->isIntegerTy(32) &&
+           (instruction.isBitwiseLogicOp() || instruction.isShift() ||
+            instruction.getOpcode() == Instruction::Add);
+  };
+  return size <= mostHashingInstructions && 2 * count_if(instructions(kernel), mixes) > size;
+}
+
 unsigned componentsOf(const Type &type) {
   const auto *vector = dyn_cast<FixedVectorType>(&type);
   return vector ? vector->getNumElements() : 1;
@@ -52,6 +70,8 @@ public:
   double gathers = 0;
   /// The instructions that would be widened.
   unsigned wideSize = 0;
+  /// Transposing them needs all registers.
+  bool movesVectors = false;
 
   /// The vectors that the loop hands from one iteration to the next.
   unsigned carriedBy(const Loop &loop) const {
@@ -110,6 +130,8 @@ private:
       scalar += weight * scalarCycles * size * divideCeil(components, 4);
       if (irregular.contains(getLoadStorePointerOperand(&instruction)))
         gathers += wideWeight * gatherCycles;
+      movesVectors |=
+          isa<LoadInst, StoreInst>(instruction) && getLoadStoreType(&instruction)->isVectorTy();
       if (instruction.getType()->isVoidTy() || !isUniform(instruction))
         wideSize += size * components;
       vector += wideWeight * vectorCycles * size * components / width;
@@ -128,17 +150,26 @@ WidthChoice bestWidth(Function &kernel, unsigned nativeWidth) {
   const WidthChoice native{nativeWidth, "that fills a register"};
   const DominatorTree dominators(kernel);
   const LoopInfo loops(dominators);
-  if (loops.empty() || kernel.getInstructionCount() > mostEstimatedInstructions)
-    return native;
+  const uint64_t arrayBytes = memoryUseOf(kernel).privateBytes * nativeWidth;
+  if (kernel.getInstructionCount() > mostEstimatedInstructions)
+    return nativeWidth == 16 && 2 * arrayBytes <= mostArrayBytes && hashes(kernel)
+               ? WidthChoice{2 * nativeWidth, "two registers hide the latency of long chains"}
+               : native;
   const Estimate estimate(kernel, loops, nativeWidth);
   const bool hasBarrier = any_of(instructions(kernel), [](const Instruction &instruction) {
     return isBuiltinCall(instruction, BuiltinId::Barrier);
   });
-  if (!hasBarrier && estimate.vector + estimate.gathers > scalarMargin * estimate.scalar)
+  if (!loops.empty() && !hasBarrier &&
+      estimate.vector + estimate.gathers > scalarMargin * estimate.scalar)
     return {1, "gathers would cost more than vectors save"};
-  // Arrays would take several times the room in the cache.
-  if (estimate.gathers > 0 || any_of(kernel.getEntryBlock(), IsaPred<AllocaInst>))
+  if (estimate.gathers > 0)
     return native;
+  if (loops.empty())
+    return !hasBarrier && !estimate.movesVectors &&
+                   estimate.wideSize >= fewestComputingInstructions &&
+                   estimate.wideSize <= mostRepeatedInstructions && 2 * arrayBytes <= mostArrayBytes
+               ? WidthChoice{2 * nativeWidth, "two registers hide the latency of long chains"}
+               : native;
 
   unsigned carried = 0;
   for (const Loop *loop : loops.getLoopsInPreorder())
@@ -146,7 +177,7 @@ WidthChoice bestWidth(Function &kernel, unsigned nativeWidth) {
   // Half of the registers are left for the values that live within an iteration.
   const unsigned registers = nativeWidth == 8 ? 8 : 16;
   for (const unsigned factor : {4U, 2U})
-    if (carried != 0 && factor * carried <= registers &&
+    if (carried != 0 && factor * carried <= registers && factor * arrayBytes <= mostArrayBytes &&
         factor * estimate.wideSize <= mostRepeatedInstructions)
       return {factor * nativeWidth, "several registers hide the latency of a small loop"};
   return native;
