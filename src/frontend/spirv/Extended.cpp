@@ -99,7 +99,11 @@ Value *Translator::glslInstruction(const Builtin &row, SmallVector<Value *> oper
   }
   if (!require(row.kind != BuiltinKind::Listed, row.rule))
     return nullptr;
-  return callRow(row, operands, resultType());
+  // The source asks only for Vulkan's accuracy, so the writer may use the same instruction again.
+  Value *result = callRow(row, operands, resultType());
+  if (auto *made = dyn_cast_or_null<CallInst>(result); made && isa<FPMathOperator>(made))
+    made->setHasApproxFunc(true);
+  return result;
 }
 
 Value *Translator::openclInstruction(const Builtin &row, SmallVector<Value *> operands) {

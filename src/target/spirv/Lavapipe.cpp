@@ -28,8 +28,9 @@ void closeLoop(BasicBlock &header, BasicBlock &merge, const DominatorTree &tree)
           continue;
         if (!exit) {
           exit = PHINode::Create(value.getType(), 2, "", merge.begin());
+          // The merge block may head the next loop.
           for (BasicBlock *from : predecessors(&merge))
-            exit->addIncoming(&value, from);
+            exit->addIncoming(tree.dominates(&merge, from) ? exit : &value, from);
         }
         use.set(exit);
       }
