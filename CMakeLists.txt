@@ -22,7 +22,11 @@ if(LANEWISE_CHECKED)
   # Debian builds clang's libraries without type information, which vptr needs.
   set(checks -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=vptr,function)
   add_compile_options(${checks} -fno-sanitize-recover=all -gline-tables-only)
-  add_link_options(${checks})
+  # We hide the symbols of static libraries, and the sanitizer's malloc must be seen.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-x86_64.so
+    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(GET runtime PARENT_PATH runtime)
+  add_link_options(${checks} -shared-libsan LINKER:-rpath,${runtime})
 endif()
 
 include(cmake/Layers.cmake)
