@@ -32,6 +32,10 @@ SmallVector<unsigned, 3> axesOf(const ImageDimension &row) {
   return axes;
 }
 
+SmallVector<unsigned, 3> slowestFirst(const ImageDimension &row) {
+  return to_vector<3>(reverse(axesOf(row)));
+}
+
 std::byte *texelAt(const HostArray &array, const ImageLevel &level, const Size3 &at) {
   return &array.bytes()[level.offset + at[2] * level.slicePitch + at[1] * level.rowPitch +
                         at[0] * array.image->format.bytes() * array.image->samples];
@@ -140,7 +144,7 @@ private:
     if (const std::string reason = checkImageLayout(layout); !reason.empty())
       return createStringError(reason);
     std::vector<uint64_t> shape;
-    for (const unsigned axis : reverse(axesOf(row)))
+    for (const unsigned axis : slowestFirst(row))
       shape.push_back(layout.size[axis]);
     if (row.hasSampleIndex)
       shape.push_back(layout.samples);
@@ -234,7 +238,7 @@ private:
                   "for the channels, not {3}",
                   row.name, rank, rank == 1 ? "" : "s", file->shape.size()));
     const Size3 given = layout.size;
-    for (auto [extent, axis] : zip(file->shape, reverse(axesOf(row))))
+    for (auto [extent, axis] : zip(file->shape, slowestFirst(row)))
       layout.size[axis] = extent;
     if (hasSize && given != layout.size)
       return createStringError("the array has another size");

@@ -10,5 +10,7 @@ if(LANEWISE_CHECKED)
   add_executable(lanewise-fuzz ${sources})
   lanewise_configure(lanewise-fuzz)
   target_link_libraries(lanewise-fuzz PRIVATE lanewise_parsers)
-  target_link_options(lanewise-fuzz PRIVATE -fsanitize=fuzzer)
+  target_link_options(lanewise-fuzz PRIVATE -fsanitize=fuzzer -nostdlib++)
+  # By itself, clang would link this before the sanitizer's runtime, which must come first.
+  target_link_libraries(lanewise-fuzz PRIVATE stdc++)
 endif()

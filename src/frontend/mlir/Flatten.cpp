@@ -84,7 +84,7 @@ private:
         const std::optional<Operation> operation = Operation::parse(rest);
         const Lines own = rest.take_front(operation ? operation->lines : 1);
         rest = rest.drop_front(own.size());
-        if (operation && (operation->name == "builtin.module" || operation->name == "gpu.module"))
+        if (own.size() > 1 && (operation->name == "builtin.module" || operation->name == "gpu.module"))
           scopes.push_back(
               {own.drop_front().drop_back(), scope.isOnDevice || operation->name == "gpu.module"});
         else if (operation)
@@ -243,6 +243,12 @@ private:
     if (definition.isKernel && !type.ends_with("-> ()"))
       return errorAt(definition.place, "a kernel cannot have results");
 
+    const auto unreadable = [&] {
+      return errorAt(definition.place, "mlir-opt printed the function in a form that is not known");
+    };
+    if (!type.starts_with('('))
+      return unreadable();
+
     Lines body = member.lines.drop_front().drop_back();
     std::string label;
     if (body.front().ltrim().starts_with('^'))
@@ -254,6 +260,8 @@ private:
                    join(ArrayRef(arguments).take_front(count), ", "));
     for (auto [index, argument] : enumerate(arguments)) {
       const SmallVector<StringRef> words = splitOutside(argument, ' ');
+      if (words.size() < 3)
+        return unreadable();
       const std::string own = join(words.begin() + 1, words.end() - 1, " ");
       if (index < count)
         definition.arguments.push_back({argumentName(words.back(), index), own});
