@@ -60,6 +60,7 @@ checked: packages
 
 # LLVM's own code is not instrumented, so the marks that its headers make in its allocators are wrong.
 sanitize fuzz: export ASAN_OPTIONS = allow_user_poisoning=0:allocator_may_return_null=1
+sanitize: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/leaks.txt:print_suppressions=0
 
 sanitize: checked
 	ctest --test-dir build/checked -j$(JOBS) --output-on-failure --no-tests=error

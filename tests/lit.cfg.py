@@ -35,6 +35,7 @@ if "LANEWISE_SPIRV_DEVICE" in os.environ:
         config.environment[name] = os.environ[name]
 if lit_config.params.get("checked") == "ON":
     config.available_features.add("sanitized")
+    config.environment["LSAN_OPTIONS"] = os.environ.get("LSAN_OPTIONS", "")
 if os.path.isdir(shared):
     config.available_features.add("shared")
 with open("/proc/cpuinfo") as cpuinfo:
