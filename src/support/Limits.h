@@ -31,6 +31,8 @@ constexpr uint64_t spirvBytes = sourceBytes;
 constexpr uint64_t spirvIds = 4'194'303;
 /// Its instructions and what they become, with calls inlined and aggregates taken apart.
 constexpr uint64_t spirvOperations = 2'000'000;
+/// Of one aggregate in it that is taken apart.
+constexpr uint64_t spirvValueParts = 16'384;
 /// The elements of an array of descriptors in a shader that runs.
 constexpr uint64_t descriptorArray = 256;
 /// Of a PNG file that is read.

@@ -103,6 +103,8 @@ Value *Translator::insertOrExtract() {
     return opaqueStatement();
   const DataType *type = whole.type;
   SmallVector<Value *> levels{whole.ir};
+  const bool isInMemory = !inserts && root.keptValues.contains(whole.ir);
+  Item place = isInMemory ? root.keptValues.lookup(whole.ir).place : Item();
   const Words indices = at.operands.drop_front(std::min<size_t>(1 + inserts, operandCount()));
   for (const auto [depth, index] : enumerate(indices)) {
     if (!require((type->isAggregate() || type->kind == DataType::Vector) &&
@@ -111,11 +113,13 @@ Value *Translator::insertOrExtract() {
         !charge(inserts && isa<Constant>(levels.back()) ? type->partCount() / 4 : 0))
       return nullptr;
     type = &type->part(index);
-    if (!inserts || depth + 1 < indices.size())
+    if (isInMemory)
+      place = step(place, builder.getInt64(index), true);
+    else if (!inserts || depth + 1 < indices.size())
       levels.push_back(partOf(builder, levels.back(), index));
   }
   if (!inserts)
-    return levels.back();
+    return isInMemory ? loadValue(place, std::nullopt) : levels.back();
   Value *part = operand(0, type->ir);
   for (const uint32_t index : reverse(indices))
     part = withPart(builder, levels.pop_back_val(), part, index);

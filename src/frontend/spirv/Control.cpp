@@ -259,6 +259,9 @@ Translator::Handled Translator::translateControl() {
 }
 
 void Translator::finishFunction() {
+  replaceKeptValues();
+  if (fault)
+    return;
   Function &function = *root.function;
   const DominatorTree dominators(function);
   for (const Instruction &instruction : instructions(function))

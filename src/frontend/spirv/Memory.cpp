@@ -1,6 +1,8 @@
 // Pointers, loads and stores. An aggregate is moved one scalar or vector at a time.
 #include "frontend/spirv/Translator.h"
 
+#include "support/Limits.h"
+
 using namespace llvm;
 using enum spv::Op;
 using spv::Decoration;
@@ -184,13 +186,19 @@ Value *Translator::accessChain() {
   return define(place);
 }
 
+bool Translator::canTakeApart(const DataType &type) {
+  return charge(1) && require(type.parts <= limits::spirvValueParts,
+                              "a value that does not stay in memory is past the limit of " +
+                                  Twine(limits::spirvValueParts) + " parts");
+}
+
 Value *Translator::load(const Item &place, MaybeAlign alignment) {
   const DataType &type = *place.pointee;
   if (place.holdsDescriptor)
     return place.ir;
   if (!require(!type.ir->isVoidTy() && (type.kind != DataType::Array || type.count != 0),
                "the type has no size") ||
-      !charge(type.parts > 4096 ? type.parts : 1))
+      !canTakeApart(type))
     return PoisonValue::get(type.ir->isVoidTy() ? builder.getInt32Ty() : type.ir);
   if (!isMovedWhole(place)) {
     Value *whole = PoisonValue::get(type.ir);
@@ -219,7 +227,7 @@ void Translator::store(const Item &place, Value *value, MaybeAlign alignment) {
   const DataType &type = *place.pointee;
   if (!require(!place.holdsDescriptor && !place.descriptorIndex && !place.query,
                "the memory cannot be written") ||
-      !charge(type.parts > 4096 ? type.parts : 1))
+      !canTakeApart(type))
     return;
   if (isMovedWhole(place)) {
     builder.CreateAlignedStore(builder.CreateZExt(value, storedType(type)), place.ir,
@@ -303,7 +311,7 @@ Translator::Handled Translator::translateMemory() {
     if (!place.type->element)
       place.pointee = &typeOf(at.type);
     const MaybeAlign alignment = applyAccess(place, 1);
-    Value *value = load(place, alignment);
+    Value *value = loadValue(place, alignment);
     markAccess(word(0));
     if (const auto *handle = dyn_cast<LoadInst>(value);
         handle && place.holdsDescriptor && outline.decoration(at.result, Decoration::NonUniform) &&
@@ -317,7 +325,7 @@ Translator::Handled Translator::translateMemory() {
       place.pointee = item(1).type;
     Value *value = operand(1, place.pointee->ir);
     const MaybeAlign alignment = applyAccess(place, 2);
-    store(place, value, alignment);
+    storeValue(place, value, alignment);
     markAccess(word(0));
     return nullptr;
   }
@@ -327,9 +335,9 @@ Translator::Handled Translator::translateMemory() {
     from.pointee = from.type->element ? from.pointee : to.pointee;
     if (!require(to.pointee && from.pointee->ir == to.pointee->ir, "the two types differ"))
       return nullptr;
-    Value *value = load(from, std::nullopt);
+    Value *value = loadValue(from, std::nullopt);
     markAccess(word(1));
-    store(to, value, std::nullopt);
+    storeValue(to, value, std::nullopt);
     markAccess(word(0));
     return nullptr;
   }

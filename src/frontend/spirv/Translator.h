@@ -10,6 +10,8 @@
 #include "frontend/spirv/Values.h"
 #include "ir/Shader.h"
 
+#include <llvm/ADT/MapVector.h>
+
 #include <deque>
 
 namespace lanewise::spirv {
@@ -107,11 +109,20 @@ private:
   Item chooseDescriptor(Item array, Value *index);
   Value *accessChain();
   Value *arrayLength();
+  bool canTakeApart(const DataType &type);
   Value *load(const Item &place, llvm::MaybeAlign alignment);
   void store(const Item &place, Value *value, llvm::MaybeAlign alignment);
   llvm::MaybeAlign applyAccess(Item &place, size_t index);
   /// Notes, on what has been built since the statement began, which operand it accesses.
   void markAccess(Id operand);
+
+  // Aggregates.cpp.
+  void copy(const Item &to, const Item &from);
+  /// As `load` and `store`, but a large value is not taken apart.
+  Value *loadValue(const Item &place, llvm::MaybeAlign alignment);
+  void storeValue(const Item &place, Value *value, llvm::MaybeAlign alignment);
+  /// Takes apart the large values that have other uses than being stored or indexed.
+  void replaceKeptValues();
 
   // The other families.
   Handled translateArithmetic();
@@ -164,6 +175,12 @@ private:
   std::map<Id, unsigned> localSizeConstants;
   const Statement *workGroupSizeConstant = nullptr;
 
+  /// Where a large value lies, and the statement that gave it.
+  struct KeptValue {
+    Item place;
+    const Statement *statement = nullptr;
+  };
+
   /// What belongs to the entry point or exported function that is being translated.
   struct Root {
     llvm::Function *function = nullptr;
@@ -175,6 +192,7 @@ private:
     std::deque<std::vector<Item>> arrays = {};
     std::vector<StructuredLoop> loops = {};
     std::vector<const Routine *> calls = {};
+    llvm::MapVector<Value *, KeptValue> keptValues = {};
   } root;
   /// The values of the innermost inlined call.
   std::unordered_map<Id, Item> *locals = nullptr;

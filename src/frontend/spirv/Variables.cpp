@@ -120,11 +120,13 @@ Item Translator::declareLocal(const Statement &variable) {
   place.ir = allocate(variable, *place.pointee);
   if (const Id initializer = initializerOf(variable)) {
     Value *value = convertTo(itemOf(initializer), initializer, place.pointee->ir);
+    if (!require(!root.keptValues.contains(value), "the initializer is not a constant"))
+      return place;
     if (isa<ConstantAggregateZero>(value) && place.pointee->isAggregate())
       builder.CreateMemSet(place.ir, builder.getInt8(0), place.pointee->size,
                            place.pointee->alignment);
     else
-      store(place, value, std::nullopt);
+      storeValue(place, value, std::nullopt);
   }
   return place;
 }
