@@ -1,5 +1,6 @@
 #include "frontend/glsl/Glsl.h"
 
+#include "spirv/Binary.h"
 #include "support/Diagnostic.h"
 
 #include <glslang/Public/ResourceLimits.h>
@@ -58,6 +59,29 @@ std::optional<EShLanguage> stageOf(StringRef path, StringRef text) {
   return text.contains("local_size_") ? std::optional(EShLangCompute) : std::nullopt;
 }
 
+/// glslang 12 damages the bytes above 127 of each string that it writes, so it knows files by
+/// aliases.
+constexpr StringLiteral aliasPrefix = "lanewise-file-";
+
+std::string aliasOf(StringRef path) { return aliasPrefix.str() + toHex(path); }
+
+std::string pathOf(StringRef alias) {
+  std::string path;
+  return alias.starts_with(aliasPrefix) && tryGetFromHex(alias.drop_front(aliasPrefix.size()), path)
+             ? path
+             : alias.str();
+}
+
+/// A path is shorter than its alias, and what follows a string's terminator is not read.
+void restorePaths(std::string &module, const spirv::Binary &parsed) {
+  for (spirv::Statement statement : parsed.statements)
+    if (statement.op == spv::Op::OpString) {
+      const std::string text = spirv::consumeText(statement.operands), path = pathOf(text);
+      if (path != text)
+        module.replace(4 * (size_t(statement.offset) + 2), path.size() + 1, path + '\0');
+    }
+}
+
 /// `"NAME"` is looked for beside the file that includes it, and then, as `<NAME>` is, in `-I`.
 class Includes final : public glslang::TShader::Includer {
 public:
@@ -66,7 +90,7 @@ public:
   std::vector<std::string> folders;
 
   IncludeResult *includeLocal(const char *name, const char *includer, size_t depth) override {
-    return open(sys::path::parent_path(includer), name, depth);
+    return open(sys::path::parent_path(pathOf(includer)), name, depth);
   }
 
   IncludeResult *includeSystem(const char *name, const char *, size_t depth) override {
@@ -97,7 +121,8 @@ private:
       text = files.emplace_back(std::move(*file))->getBuffer();
       text.consume_front("\xef\xbb\xbf");
     }
-    return &results.emplace_back(path.str().str(), text.data(), text.size(), nullptr);
+    return &results.emplace_back(path.empty() ? "" : aliasOf(path), text.data(), text.size(),
+                                 nullptr);
   }
 
   vfs::FileSystem &disk;
@@ -116,7 +141,7 @@ Error readLog(StringRef log, StringRef path, raw_ostream &warnings) {
       continue;
     SourceLocation location{path.str()};
     if (SmallVector<StringRef, 4> parts; placed.match(line, &parts)) {
-      location = {parts[1].str(), 0};
+      location = {pathOf(parts[1]), 0};
       to_integer(parts[2], location.line, 10);
       line = parts[3];
     }
@@ -156,7 +181,8 @@ Expected<std::string> compileGlsl(MemoryBufferRef source, ArrayRef<std::string> 
   // Its tables of builtins are built once, and stay for the next file.
   [[maybe_unused]] static const bool isReady = glslang::InitializeProcess();
   glslang::TShader shader(*stage);
-  const char *text = source.getBufferStart(), *name = path.c_str();
+  const std::string alias = aliasOf(path);
+  const char *text = source.getBufferStart(), *name = alias.c_str();
   const int length = source.getBufferSize();
   shader.setStringsWithLengthsAndNames(&text, &length, &name, 1);
   shader.setPreamble(preamble.c_str());
@@ -181,7 +207,12 @@ Expected<std::string> compileGlsl(MemoryBufferRef source, ArrayRef<std::string> 
   glslang::SpvOptions options;
   options.generateDebugInfo = true;
   glslang::GlslangToSpv(*program.getIntermediate(*stage), words, &options);
-  return std::string(reinterpret_cast<const char *>(words.data()), 4 * words.size());
+  std::string module(reinterpret_cast<const char *>(words.data()), 4 * words.size());
+  Expected<spirv::Binary> parsed = spirv::parseBinary({module, path});
+  if (!parsed)
+    return parsed.takeError();
+  restorePaths(module, *parsed);
+  return module;
 }
 
 } // namespace lanewise

@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -134,6 +135,17 @@ Expected<std::unique_ptr<Module>> readBitcode(MemoryBufferRef input, DataLayoutC
     return errorAt({input.getBufferIdentifier().str()},
                    "cannot read the bitcode: " + toString(std::move(cause)));
   };
+  Expected<std::string> producer = getBitcodeProducerString(input);
+  if (!producer)
+    return damaged(producer.takeError());
+  // It may use old records in new ways.
+  StringRef version = *producer;
+  if (unsigned major = 0; version.consume_front("LLVM") &&
+                          to_integer(version.split('.').first, major, 10) &&
+                          major > LLVM_VERSION_MAJOR)
+    return errorAt({input.getBufferIdentifier().str()}, "the bitcode is from LLVM " + version +
+                                                            ", which is newer than our LLVM " +
+                                                            Twine(LLVM_VERSION_MAJOR));
   auto module = getLazyBitcodeModule(input, context, false, false, ParserCallbacks(layout));
   if (!module)
     return damaged(module.takeError());

@@ -37,7 +37,9 @@ DIFile *Lines::fileOf(Id name) {
   if (file)
     return file;
   std::optional<StringRef> text;
-  if (const auto source = outline.sources.find(name); source != outline.sources.end()) {
+  // Where the text is not ASCII, glslang 12 writes this byte over parts of it, line ends included.
+  if (const auto source = outline.sources.find(name);
+      source != outline.sources.end() && !StringRef(source->second).contains('\xff')) {
     text = source->second;
     // Before version 1.1, glslang puts its options in front.
     if (text->starts_with("// OpModuleProcessed"))
