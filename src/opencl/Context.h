@@ -13,7 +13,7 @@ public:
 
   Context(llvm::ArrayRef<cl_context_properties> properties, Notify notify, void *notifyData)
       : properties(properties), notify(notify), notifyData(notifyData) {}
-  ~Context() { destructorCallbacks.run(this); }
+  ~Context() { destructorCallbacks.caller(this)(); }
 
   /// Tells the host's callback why a call fails, and returns `code`.
   cl_int report(cl_int code, llvm::Error reason) const;

@@ -52,16 +52,6 @@ const Processor &processor() {
 
 /// Kernels have the functions of cl_khr_subgroups. A device that lists it also promises that
 /// subgroups make progress independently, and ours take turns.
-std::vector<cl_name_version> extensions() {
-  std::vector<cl_name_version> list;
-  for (const StringRef name : openCLExtensions())
-    if (name.starts_with("cl_") && name != "cl_khr_subgroups")
-      list.push_back(named(name, CL_MAKE_VERSION(1, 0, 0)));
-  for (const StringRef name : {"cl_khr_icd", "cl_khr_il_program"})
-    list.push_back(named(name, CL_MAKE_VERSION(1, 0, 0)));
-  return list;
-}
-
 std::vector<cl_name_version> spirvVersions() {
   std::vector<cl_name_version> list;
   for (const unsigned minor : seq_inclusive(0U, 6U))
@@ -106,8 +96,7 @@ std::optional<cl_int> identityInfo(cl_device_info name, const Reply &reply) {
   case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:
     return reply.text("v0000-01-01-00");
   case CL_DEVICE_EXTENSIONS:
-    return reply.text(join(
-        map_range(extensions(), [](const cl_name_version &e) { return StringRef(e.name); }), " "));
+    return reply.text(extensionNames());
   case CL_DEVICE_EXTENSIONS_WITH_VERSION:
     return reply.list<cl_name_version>(extensions());
   case CL_DEVICE_AVAILABLE:

@@ -58,6 +58,8 @@ private:
   uint64_t sequence = 0;
   unsigned unfinishedDependencies = 0;
   bool dependencyFailed = false;
+  /// It waits for every earlier command of its out-of-order queue.
+  bool followsAll = false;
   llvm::SmallVector<Dependent, 1> dependents;
   std::vector<EventCallback> callbacks;
 };

@@ -64,8 +64,9 @@ cl_int readLayout(const cl_image_desc &given, const ImageKind &kind, bool hasHos
   layout.rowPitch = given.image_row_pitch;
   layout.slicePitch = row.hasLayer || row.axes == 3 ? given.image_slice_pitch : 0;
   const bool fits = (hasHost || (layout.rowPitch == 0 && layout.slicePitch == 0)) &&
-                    checkImageLayout(layout).empty() && given.num_mip_levels == 0 &&
-                    given.num_samples == 0 &&
+                    checkImageLayout(layout).empty() &&
+                    layout.slicePitch % layout.level(0).rowPitch == 0 &&
+                    given.num_mip_levels == 0 && given.num_samples == 0 &&
                     (given.buffer != nullptr) == (kind.dimension == ImageDim::Buffer);
   return fits ? CL_SUCCESS : CL_INVALID_IMAGE_DESCRIPTOR;
 }
@@ -75,18 +76,57 @@ Box wholeOf(const ImageLayout &layout) {
   return {offset, {size[0] * layout.format.bytes(), size[1], size[2]}, rowPitch, slicePitch};
 }
 
-cl_mem createOnBuffer(Context &context, cl_mem handle, cl_mem_flags requested,
+cl_mem createOn(Memory &whole, cl_mem_flags requested, const ImageLayout &layout,
+                ArrayRef<cl_mem_properties> properties, cl_int *status) {
+  const std::optional<cl_mem_flags> flags = flagsOfPart(requested, whole.flags);
+  if (!flags)
+    return fail(status, CL_INVALID_VALUE);
+  auto *image = new Memory(*whole.context, *flags, whole.bytes.take_front(layout.bytes()), &whole,
+                           properties, layout);
+  return succeed(status, image->publish());
+}
+
+cl_mem createOnBuffer(Context &context, cl_mem handle, cl_mem_flags flags,
                       const ImageLayout &layout, ArrayRef<cl_mem_properties> properties,
                       cl_int *status) {
   Memory *buffer = Memory::buffer(handle);
   if (!buffer || buffer->context.get() != &context || buffer->bytes.size() < layout.bytes())
     return fail(status, CL_INVALID_IMAGE_DESCRIPTOR);
-  const std::optional<cl_mem_flags> flags = flagsOfPart(requested, buffer->flags);
-  if (!flags)
-    return fail(status, CL_INVALID_VALUE);
-  auto *image = new Memory(context, *flags, buffer->bytes.take_front(layout.bytes()), buffer,
-                           properties, layout);
-  return succeed(status, image->publish());
+  return createOn(*buffer, flags, layout, properties, status);
+}
+
+/// Orders with the same answer lay out their channels alike.
+cl_channel_order plainOrderOf(ImageFormat format) {
+  switch (const cl_channel_order order = format.orderRow().opencl) {
+  case CL_DEPTH:
+    return CL_R;
+  case CL_sRGBA:
+    return CL_RGBA;
+  case CL_sBGRA:
+    return CL_BGRA;
+  default:
+    return order;
+  }
+}
+
+/// A 2D image that reads another's texels in a compatible order.
+cl_mem createView(Context &context, const cl_image_desc &given, cl_mem_flags flags,
+                  ImageFormat format, ArrayRef<cl_mem_properties> properties, cl_int *status) {
+  if (Memory::buffer(given.buffer))
+    return fail(status, CL_INVALID_OPERATION);
+  Memory *image = Memory::image(given.buffer);
+  if (!image || image->context.get() != &context)
+    return fail(status, CL_INVALID_IMAGE_DESCRIPTOR);
+  ImageLayout layout = *image->layout;
+  if (layout.dimension != ImageDim::D2 || given.image_width != layout.size[0] ||
+      given.image_height != layout.size[1] ||
+      !is_contained({uint64_t(0), layout.level(0).rowPitch}, given.image_row_pitch) ||
+      given.num_mip_levels != 0 || given.num_samples != 0)
+    return fail(status, CL_INVALID_IMAGE_DESCRIPTOR);
+  if (format.type != layout.format.type || plainOrderOf(format) != plainOrderOf(layout.format))
+    return fail(status, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
+  layout.format = format;
+  return createOn(*image, flags, layout, properties, status);
 }
 
 /// The calls of OpenCL 1.1 have one code for every wrong size.
@@ -141,6 +181,9 @@ cl_mem clCreateImageWithProperties(cl_context handle, const cl_mem_properties *p
   ImageLayout given;
   if (const cl_int code = readFormat(*format, *kind, given.format))
     return fail(status, code);
+  if (description->buffer && kind->dimension == ImageDim::D2)
+    return createView(*context, *description, flags, given.format, propertyList(properties),
+                      status);
   if (const cl_int code = readLayout(*description, *kind, host != nullptr, given))
     return fail(status, code);
   if (description->buffer)

@@ -19,6 +19,9 @@ cl_kernel createKernel(Program &program, const std::shared_ptr<const Build> &bui
 /// Programs take kernels from an executable binary without the build that the specification asks
 /// for.
 std::shared_ptr<const Build> buildForKernels(Program &program) {
+  if (!std::holds_alternative<Binary>(program.origin))
+    return program.latestBuild();
+  const std::scoped_lock lock(program.implicitBuild);
   if (const std::shared_ptr<const Build> build = program.latestBuild();
       build->status == CL_BUILD_NONE && build->binary && build->binary->kind == Binary::Executable)
     clBuildProgram(&program, 0, nullptr, nullptr, nullptr, nullptr);
@@ -37,6 +40,7 @@ cl_int setBuffer(const Kernel &kernel, Kernel::Argument &argument, size_t size, 
       return CL_INVALID_MEM_OBJECT;
     if (memory->context != kernel.program->context)
       return CL_INVALID_CONTEXT;
+    argument.memorySerial = memory->serial;
   }
   argument.memory = handle;
   return CL_SUCCESS;
@@ -57,7 +61,8 @@ cl_int setImage(const Kernel &kernel, const ImageType &type, Kernel::Argument &a
   if (const cl_int code = readHandle(size, value, handle))
     return code;
   const Memory *image = Memory::image(handle);
-  if (!image || image->layout->dimension != type.dimension)
+  if (!image || image->layout->dimension != type.dimension ||
+      (type.isDepth && image->layout->format.order != ChannelOrder::Depth))
     return CL_INVALID_MEM_OBJECT;
   if (image->context != kernel.program->context)
     return CL_INVALID_CONTEXT;
@@ -65,6 +70,7 @@ cl_int setImage(const Kernel &kernel, const ImageType &type, Kernel::Argument &a
       (type.access != ImageAccess::ReadOnly && (image->flags & CL_MEM_READ_ONLY)))
     return CL_INVALID_ARG_VALUE;
   argument.memory = handle;
+  argument.memorySerial = image->serial;
   return CL_SUCCESS;
 }
 

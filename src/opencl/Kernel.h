@@ -11,6 +11,7 @@ public:
     bool isSet = false;
     /// Not a reference: the specification forbids a kernel to keep its arguments alive.
     cl_mem memory = nullptr;
+    uint64_t memorySerial = 0;
     uint64_t localBytes = 0;
     /// Where a value lies in `values`.
     size_t offset = 0;

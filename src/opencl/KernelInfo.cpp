@@ -41,11 +41,12 @@ size_t dimensionsIn(size_t bytes) {
   return bytes % sizeof(size_t) == 0 && bytes <= 3 * sizeof(size_t) ? bytes / sizeof(size_t) : 0;
 }
 
-/// All zeros if the kernel cannot run with that many subgroups.
-Size3 localSizeFor(const Kernel &kernel, size_t subgroups) {
+/// All zeros if the kernel cannot run with that many subgroups, in that many dimensions.
+Size3 localSizeFor(const Kernel &kernel, size_t subgroups, size_t dimensions) {
   const size_t items = SaturatingMultiply(subgroups, kernel.subgroupSize());
   const Size3 local = kernel.built->signature.requiredLocalSize.value_or(Size3{items, 1, 1});
-  const bool fits = subgroups != 0 && volume(local) <= limits::workGroupSize &&
+  const bool fits = subgroups != 0 && product_of(ArrayRef(local).drop_front(dimensions)) == 1 &&
+                    volume(local) <= limits::workGroupSize &&
                     divideCeil(volume(local), kernel.subgroupSize()) == subgroups;
   return fits ? local : Size3{};
 }
@@ -70,7 +71,10 @@ cl_int clGetKernelInfo(cl_kernel handle, cl_kernel_info name, size_t capacity, v
   case CL_KERNEL_PROGRAM:
     return reply.value<cl_program>(kernel->program.get());
   case CL_KERNEL_ATTRIBUTES:
-    return reply.text(kernel->built->attributes);
+    return reply.text(kernel->program->spirv() ||
+                              std::holds_alternative<Binary>(kernel->program->origin)
+                          ? ""
+                          : kernel->built->attributes);
   default:
     return CL_INVALID_VALUE;
   }
@@ -157,7 +161,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
     const size_t dimensions = place ? dimensionsIn(capacity) : 3;
     if (numbers.size() != 1 || dimensions == 0)
       return CL_INVALID_VALUE;
-    const Size3 local = localSizeFor(*kernel, numbers.front());
+    const Size3 local = localSizeFor(*kernel, numbers.front(), dimensions);
     return reply.list<size_t>(ArrayRef(local).take_front(dimensions));
   }
   case CL_KERNEL_MAX_NUM_SUB_GROUPS:

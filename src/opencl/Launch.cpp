@@ -33,7 +33,8 @@ public:
   cl_int takeArguments(const Kernel &kernel) {
     for (const Kernel::Argument &argument : kernel.arguments) {
       Memory *memory = argument.memory ? Memory::from(argument.memory) : nullptr;
-      if (!argument.isSet || (argument.memory && !memory))
+      if (!argument.isSet ||
+          (argument.memory && (!memory || memory->serial != argument.memorySerial)))
         return CL_INVALID_KERNEL_ARGS;
       slots.push_back({memory, argument.localBytes != 0 ? argument.localBytes : argument.offset});
     }

@@ -3,6 +3,7 @@
 #include "ir/Launch.h"
 #include "opencl/Image.h"
 #include "opencl/Platform.h"
+#include "opencl/Scheduler.h"
 
 #include <sys/mman.h>
 
@@ -62,9 +63,22 @@ Memory *Memory::image(cl_mem handle) {
 }
 
 Memory::~Memory() {
-  destructorCallbacks.run(this);
-  if (!parent && !(flags & CL_MEM_USE_HOST_PTR))
-    std::free(bytes.data());
+  std::byte *owned = parent || (flags & CL_MEM_USE_HOST_PTR) ? nullptr : bytes.data();
+  if (destructorCallbacks.empty()) {
+    std::free(owned);
+    return;
+  }
+  // The parent and the context outlast the callbacks.
+  Scheduler::get().callOutsideCommands(
+      [call = destructorCallbacks.caller(this), owned, whole = parent, home = context] {
+        call();
+        std::free(owned);
+      });
+}
+
+uint64_t Memory::nextSerial() {
+  static std::atomic<uint64_t> count = 0;
+  return ++count;
 }
 
 void Memory::addMapping(const void *address) {

@@ -39,9 +39,13 @@ public:
   const std::vector<cl_mem_properties> properties;
   /// Only an image has one.
   const std::optional<ImageLayout> layout;
+  /// Tells it from an earlier object at the same address.
+  const uint64_t serial = nextSerial();
   DestructorCallbacks<cl_mem> destructorCallbacks;
 
 private:
+  static uint64_t nextSerial();
+
   mutable std::mutex mutex;
   std::vector<const void *> mappings;
 };

@@ -112,9 +112,14 @@ public:
     return CL_SUCCESS;
   }
 
-  void run(HandleType handle) const {
-    for (const auto &[function, data] : llvm::reverse(callbacks))
-      function(handle, data);
+  bool empty() const { return callbacks.empty(); }
+
+  /// Makes the calls, and may outlive the object.
+  auto caller(HandleType handle) const {
+    return [handle, callbacks = callbacks] {
+      for (const auto &[function, data] : llvm::reverse(callbacks))
+        function(handle, data);
+    };
   }
 
 private:

@@ -37,6 +37,9 @@ std::vector<std::string> wordsOf(StringRef options) {
 Expected<std::vector<std::string>> parseCompilerOptions(StringRef options) {
   std::vector<std::string> flags;
   for (const std::string &word : wordsOf(options)) {
+    // An empty folder name leaves no word behind.
+    if (!flags.empty() && flags.back() == "-I" && word.starts_with('-'))
+      flags.pop_back();
     if (!flags.empty() && is_contained({"-D", "-U", "-I"}, StringRef(flags.back())))
       flags.back() += word;
     else if (word.starts_with("-cl-") && !word.starts_with("-cl-std=") &&

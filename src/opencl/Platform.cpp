@@ -1,5 +1,9 @@
 #include "opencl/Platform.h"
 
+#include "frontend/opencl/OpenCL.h"
+
+#include <llvm/ADT/StringExtras.h>
+
 #include <chrono>
 
 using namespace llvm;
@@ -48,6 +52,22 @@ cl_name_version named(StringRef name, cl_version version) {
 
 } // namespace lanewise::opencl
 
+std::vector<cl_name_version> lanewise::opencl::extensions() {
+  std::vector<cl_name_version> list;
+  for (const StringRef name : openCLExtensions())
+    if (name.starts_with("cl_") && name != "cl_khr_subgroups")
+      list.push_back(named(name, CL_MAKE_VERSION(1, 0, 0)));
+  for (const StringRef name : {"cl_khr_icd", "cl_khr_il_program"})
+    list.push_back(named(name, CL_MAKE_VERSION(1, 0, 0)));
+  return list;
+}
+
+std::string lanewise::opencl::extensionNames() {
+  return join(
+      map_range(extensions(), [](const cl_name_version &each) { return StringRef(each.name); }),
+      " ");
+}
+
 cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id *platforms, cl_uint *count) {
   if (platforms ? capacity == 0 : !count)
     return CL_INVALID_VALUE;
@@ -76,9 +96,9 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
   case CL_PLATFORM_VENDOR:
     return reply.text("lanewise");
   case CL_PLATFORM_EXTENSIONS:
-    return reply.text("cl_khr_icd");
+    return reply.text(extensionNames());
   case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-    return reply.value<cl_name_version>(named("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0)));
+    return reply.list<cl_name_version>(extensions());
   case CL_PLATFORM_HOST_TIMER_RESOLUTION:
     return reply.value<cl_ulong>(1);
   case CL_PLATFORM_ICD_SUFFIX_KHR:

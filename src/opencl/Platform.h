@@ -27,4 +27,8 @@ cl_ulong deviceTime();
 
 cl_name_version named(llvm::StringRef name, cl_version version);
 
+/// Those of the platform, and so of its only device.
+std::vector<cl_name_version> extensions();
+std::string extensionNames();
+
 } // namespace lanewise::opencl

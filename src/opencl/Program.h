@@ -46,6 +46,8 @@ public:
   const Ref<Context> context;
   const Origin origin;
   std::atomic<unsigned> kernelCount = 0;
+  /// Held while a binary is built because the host asks for its kernels.
+  std::mutex implicitBuild;
 
 private:
   mutable std::mutex mutex;

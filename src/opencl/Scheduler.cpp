@@ -12,6 +12,8 @@ namespace {
 /// A host that gets this far ahead of a queue works off half of it, which bounds the memory.
 constexpr size_t backlog = 1024;
 
+thread_local bool isInCommand = false;
+
 } // namespace
 
 Scheduler &Scheduler::get() {
@@ -50,8 +52,12 @@ void Scheduler::submit(Event &command, ArrayRef<Event *> waitList) {
     if (!queue.unfinished.empty())
       dependOn(command, queue.unfinished.back(), false);
   } else if ((isBarrier || command.type == CL_COMMAND_MARKER) && waitList.empty()) {
-    for (Event &earlier : queue.unfinished)
+    command.followsAll = true;
+    for (Event &earlier : reverse(queue.unfinished)) {
       dependOn(command, earlier, false);
+      if (earlier.followsAll)
+        break;
+    }
   } else if (queue.barrier) {
     dependOn(command, *queue.barrier, false);
   }
@@ -84,8 +90,9 @@ void Scheduler::collectCallbacks(Event &event) {
       return false;
     if (status < CL_COMPLETE)
       callback.status = status;
-    event.Retain();
-    callbacks.emplace_back(&event, callback);
+    callbacks.emplace_back([held = Ref<Event>(&event), callback] {
+      callback.function(held.get(), callback.status, callback.data);
+    });
     callbacksDue.notify_one();
     return true;
   });
@@ -115,7 +122,9 @@ void Scheduler::execute(Event &command, Lock &lock) {
   if (!skip)
     setStatus(command, CL_RUNNING);
   lock.unlock();
+  isInCommand = true;
   const cl_int code = command.perform(skip);
+  isInCommand = false;
   lock.lock();
 
   Queue &queue = *command.queue;
@@ -196,11 +205,24 @@ cl_int Scheduler::finishUserEvent(Event &event, cl_int status) {
   return CL_SUCCESS;
 }
 
-cl_int Scheduler::addCallback(Event &event, const EventCallback &callback) {
-  const Lock lock(mutex);
+bool Scheduler::startCallbacks() {
   if (!servingCallbacks)
     servingCallbacks = startThread([this] { serveCallbacks(); });
-  if (!servingCallbacks)
+  return servingCallbacks;
+}
+
+void Scheduler::callOutsideCommands(Callback callback) {
+  if (const Lock lock(mutex); isInCommand && startCallbacks()) {
+    callbacks.push_back(std::move(callback));
+    callbacksDue.notify_one();
+    return;
+  }
+  callback();
+}
+
+cl_int Scheduler::addCallback(Event &event, const EventCallback &callback) {
+  const Lock lock(mutex);
+  if (!startCallbacks())
     return CL_OUT_OF_HOST_MEMORY;
   event.callbacks.push_back(callback);
   collectCallbacks(event);
@@ -219,10 +241,10 @@ void Scheduler::serveCommands() {
 void Scheduler::serveCallbacks() {
   for (Lock lock(mutex);;) {
     callbacksDue.wait(lock, [&] { return !callbacks.empty(); });
-    const auto [event, callback] = callbacks.front();
+    Callback callback = std::move(callbacks.front());
     lock.unlock();
-    callback.function(event, callback.status, callback.data);
-    event->Release();
+    callback();
+    callback = nullptr;
     lock.lock();
     callbacks.pop_front();
     progress.notify_all();

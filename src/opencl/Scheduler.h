@@ -8,6 +8,8 @@
 
 #include "opencl/Queue.h"
 
+#include <llvm/ADT/FunctionExtras.h>
+
 #include <condition_variable>
 #include <deque>
 
@@ -31,6 +33,11 @@ public:
   cl_int finishUserEvent(Event &event, cl_int status);
   cl_int addCallback(Event &event, const EventCallback &callback);
 
+  using Callback = llvm::unique_function<void()>;
+  /// At once, or on the callbacks' thread if this one is running a command. It may be doing that
+  /// within an enqueue, under a lock of the host's, and the callback may enqueue in its turn.
+  void callOutsideCommands(Callback callback);
+
 private:
   using Lock = std::unique_lock<std::mutex>;
 
@@ -43,6 +50,7 @@ private:
   void flushLocked();
   void helpUntil(const Queue *queue, Lock &lock, llvm::function_ref<bool()> done);
   void awaitCallbacks(Lock &lock);
+  bool startCallbacks();
   void serveCommands();
   void serveCallbacks();
 
@@ -60,8 +68,8 @@ private:
   bool flushed = false;
   bool servingCommands = false;
 
-  /// The first stays here while it runs. Each holds a reference to its event.
-  std::deque<std::pair<Event *, EventCallback>> callbacks;
+  /// The first stays here while it runs.
+  std::deque<Callback> callbacks;
   bool servingCallbacks = false;
 };
 

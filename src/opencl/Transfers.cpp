@@ -76,7 +76,8 @@ void *opencl::submitMap(const Submission &submission, cl_command_type type, bool
   if (((flags & CL_MAP_READ) && !memory.hostMayRead()) ||
       ((flags & ~CL_MAP_READ) && !memory.hostMayWrite()))
     return fail(status, CL_INVALID_OPERATION);
-  if (const cl_int code = submission.submit(type, blocking))
+  if (const cl_int code =
+          submission.submit(type, blocking, [held = Ref<Memory>(&memory)] { return CL_SUCCESS; }))
     return fail(status, code);
   memory.addMapping(&memory.bytes[offset]);
   return succeed(status, &memory.bytes[offset]);
@@ -215,8 +216,9 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
   if (count == 0 || !handles ||
       (flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)))
     return CL_INVALID_VALUE;
+  std::vector<Ref<Memory>> held;
   for (const cl_mem handle : ArrayRef(handles, count))
-    if (const cl_int code = checkOperand(submission, Memory::from(handle)))
+    if (const cl_int code = checkOperand(submission, held.emplace_back(Memory::from(handle)).get()))
       return code;
-  return submission.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS);
+  return submission.submit(CL_COMMAND_MIGRATE_MEM_OBJECTS, false, [held] { return CL_SUCCESS; });
 }

@@ -22,8 +22,12 @@ void awaitChange(const std::atomic<uint32_t> &word, uint32_t old) {
 
 ThreadPool::ThreadPool(unsigned threads) {
   const unsigned count = llvm::hardware_concurrency(threads).compute_thread_count();
-  for (unsigned number = 1; number < count; ++number)
-    workers.emplace_back([this, number] { work(number); });
+  try {
+    for (unsigned number = 1; number < count; ++number)
+      workers.emplace_back([this, number] { work(number); });
+  } catch (const std::system_error &) {
+    return; // The threads that did start do all the work.
+  }
 }
 
 ThreadPool::~ThreadPool() {

@@ -1,6 +1,8 @@
 // Buffers, sub-buffers, and the commands that move their bytes.
 #include "Host.h"
 
+#include <future>
+
 #include <numeric>
 #include <random>
 #include <set>
@@ -150,20 +152,33 @@ TEST_F(Buffers, ARectangleIsCopiedUnlessItSharesAByteWithItsTarget) {
 
 TEST_F(Buffers, ACommandKeepsItsBufferUntilItHasRun) {
   Owned numbers = buffer({5});
-  bool gone = false;
+  std::promise<void> promise;
+  const std::future<void> gone = promise.get_future();
   EXPECT_OK(clSetMemObjectDestructorCallback(
-      numbers, [](cl_mem, void *flag) { *static_cast<bool *>(flag) = true; }, &gone));
+      numbers,
+      [](cl_mem, void *data) {
+        std::promise(std::move(*static_cast<std::promise<void> *>(data))).set_value();
+      },
+      &promise));
   Owned gate = make(clCreateUserEvent, context);
   Owned<cl_event> done;
   int value = 0;
   EXPECT_OK(
       clEnqueueReadBuffer(queue, numbers, false, 0, 4, &value, 1, gate.address(), done.address()));
   numbers.reset();
-  EXPECT_FALSE(gone);
+  EXPECT_EQ(gone.wait_for(std::chrono::seconds(0)), std::future_status::timeout);
   EXPECT_OK(clSetUserEventStatus(gate, CL_COMPLETE));
   EXPECT_OK(clFinish(queue));
   EXPECT_EQ(value, 5);
-  EXPECT_TRUE(gone);
+  EXPECT_EQ(gone.wait_for(std::chrono::minutes(1)), std::future_status::ready);
+}
+
+TEST_F(Buffers, AReleasedArgumentIsNotTheBufferThatTakesItsAddress) {
+  const Owned add = kernel(addSource);
+  setArgument(add, 0, buffer({1}));
+  setArgument(add, 1, 1);
+  const Owned next = buffer({5});
+  EXPECT_EQ(launch(add, 1), CL_INVALID_KERNEL_ARGS);
 }
 
 } // namespace

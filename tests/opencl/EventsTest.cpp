@@ -66,6 +66,50 @@ TEST_F(Events, OutOfOrderCommandsPassEachOtherButNotABarrier) {
   EXPECT_THAT(read(cell), ElementsAre(3));
 }
 
+TEST_F(Events, ALongRowOfOutOfOrderBarriersKeepsItsOrder) {
+  const Owned loose = queueWith(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const Owned held = write(loose, -1, {gate});
+  for (int value = 0; value <= 20000; ++value) {
+    EXPECT_OK(clEnqueueBarrierWithWaitList(loose, 0, nullptr, nullptr));
+    write(loose, value);
+  }
+  EXPECT_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_OK(clFinish(loose));
+  EXPECT_THAT(read(cell), ElementsAre(20000));
+}
+
+// The queue grows long enough for an enqueue to run its commands.
+TEST_F(Events, ADestructorCallbackMayTakeTheHostsLockAndEnqueue) {
+  struct Shared {
+    Events &test;
+    std::mutex mutex = {};
+    std::promise<void> done = {};
+  } shared{*this};
+  std::future<void> done = shared.done.get_future();
+  {
+    const std::scoped_lock lock(shared.mutex);
+    Owned doomed = buffer({0});
+    EXPECT_OK(clSetMemObjectDestructorCallback(
+        doomed,
+        [](cl_mem, void *data) {
+          Shared &shared = *static_cast<Shared *>(data);
+          std::promise<void> mine = std::move(shared.done);
+          {
+            const std::scoped_lock lock(shared.mutex);
+            shared.test.write(shared.test.queue, 7);
+          }
+          mine.set_value();
+        },
+        &shared));
+    EXPECT_OK(clEnqueueMigrateMemObjects(queue, 1, doomed.address(), 0, 0, nullptr, nullptr));
+    doomed.reset();
+    for (int count = 0; count < 1100; ++count)
+      write(queue, 1);
+  }
+  done.get();
+  EXPECT_THAT(read(cell), ElementsAre(7));
+}
+
 TEST_F(Events, AWaitReachesIntoAnotherQueue) {
   const Owned other = queueWith(0);
   const Owned first = write(other, 1);

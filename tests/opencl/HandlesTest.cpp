@@ -58,6 +58,12 @@ TEST_F(Handles, AnObjectKeepsItsContextAndCallbacksRunLastFirst) {
   EXPECT_EQ(order, "ba");
 }
 
+TEST_F(Handles, ThePlatformListsTheExtensionsOfItsDevice) {
+  const auto platform = info<cl_platform_id>(clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  EXPECT_EQ(info<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_EXTENSIONS),
+            info<std::string>(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
+}
+
 TEST_F(Handles, AReplyNeverPassesItsBuffer) {
   std::array<char, 8> text = {'?'};
   EXPECT_EQ(clGetDeviceInfo(device, CL_DEVICE_NAME, 1, text.data(), nullptr), CL_INVALID_VALUE);

@@ -91,6 +91,33 @@ struct Images : HostTest {
   }
 };
 
+TEST_F(Images, AViewSharesTheTexelsOfAnImageInACompatibleOrder) {
+  float values[] = {0.25, 0.5};
+  const Owned red = plane(2, 1, floats, CL_MEM_COPY_HOST_PTR, values);
+  cl_image_desc description = describe(CL_MEM_OBJECT_IMAGE2D, {2, 1, 1});
+  description.buffer = red;
+  const cl_image_format depths = {CL_DEPTH, CL_FLOAT};
+  const Owned view = make(clCreateImage, context, 0, &depths, &description, nullptr);
+  EXPECT_THAT(texels<float>(view, {2, 1, 1}), ElementsAre(0.25, 0.5));
+  EXPECT_EQ(refusal(clCreateImage, context, 0, &ints, &description, nullptr),
+            CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
+  const Owned plain = buffer({0, 0});
+  description.buffer = plain;
+  EXPECT_EQ(refusal(clCreateImage, context, 0, &floats, &description, nullptr),
+            CL_INVALID_OPERATION);
+
+  const Owned k = kernel("kernel void k(read_only image2d_depth_t image) {}", "-cl-std=CL2.0");
+  setArgument(k, 0, view);
+  EXPECT_EQ(clSetKernelArg(k, 0, sizeof(cl_mem), std::array<cl_mem, 1>{red}.data()),
+            CL_INVALID_MEM_OBJECT);
+}
+
+TEST_F(Images, ASliceHoldsWholeRows) {
+  EXPECT_EQ(refusal(clCreateImage3D, context, CL_MEM_COPY_HOST_PTR, &ints, 2, 2, 2, 8, 20,
+                    counting(10).data()),
+            CL_INVALID_IMAGE_SIZE);
+}
+
 TEST_F(Images, EveryKindHasTheRequiredFormats) {
   std::set<std::pair<int, int>> required = {{CL_BGRA, CL_UNORM_INT8}};
   for (const int order : {CL_R, CL_RG, CL_RGBA})

@@ -128,6 +128,15 @@ TEST_F(Kernels, DescribeThemselves) {
   const Owned k = kernel(source, "-cl-kernel-arg-info");
   EXPECT_EQ(info<std::string>(clGetKernelInfo, k, CL_KERNEL_ATTRIBUTES),
             "reqd_work_group_size(4,2,1) vec_type_hint(uint4)");
+  const Owned reloaded =
+      kernelOf(fromBinary(binaryOf(info<cl_program>(clGetKernelInfo, k, CL_KERNEL_PROGRAM))));
+  EXPECT_EQ(info<std::string>(clGetKernelInfo, reloaded, CL_KERNEL_ATTRIBUTES), "");
+  // A local size of (4, 2) has no form with one dimension.
+  const size_t subgroups = 1;
+  size_t local = 9;
+  EXPECT_OK(clGetKernelSubGroupInfo(k, device, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT,
+                                    sizeof subgroups, &subgroups, sizeof local, &local, nullptr));
+  EXPECT_EQ(local, 0U);
   EXPECT_EQ(info<std::string>(clGetKernelArgInfo, k, 0, CL_KERNEL_ARG_TYPE_NAME), "float4*");
   EXPECT_EQ(info<std::string>(clGetKernelArgInfo, k, 1, CL_KERNEL_ARG_TYPE_NAME), "ushort");
   EXPECT_EQ(info<std::string>(clGetKernelArgInfo, k, 2, CL_KERNEL_ARG_NAME), "shared");

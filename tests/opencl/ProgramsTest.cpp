@@ -31,6 +31,10 @@ struct Programs : HostTest {
 
 constexpr const char *caller = "int f(); kernel void k(global int *x) { *x = f(); }";
 
+TEST_F(Programs, AnEmptyFolderNameDoesNotSwallowTheNextOption) {
+  EXPECT_THAT(run(kernel("kernel void k(global int *x) { *x = A; }", "-I \"\" -DA=3"), 1), Each(3));
+}
+
 TEST_F(Programs, EveryRefusalIsInTheLog) {
   EXPECT_THAT(failureOf("\nkernel void k() { y; }"),
               HasSubstr("<source>:2:19: error: use of undeclared identifier 'y'"));
