@@ -9,11 +9,13 @@ using namespace llvm;
 namespace lanewise::check {
 
 void mergeFindings(std::vector<Finding> &findings) {
-  std::map<std::tuple<std::string, unsigned, unsigned, StringRef>, Finding> merged;
+  std::map<std::tuple<std::string, unsigned, unsigned, StringRef, std::string>, Finding> merged;
   for (const Finding &finding : findings) {
     const auto &[file, line, column] = finding.remark.location;
+    // Without columns, only the text tells two operations on a line apart.
+    const std::string text = column == 0 ? finding.remark.text : "";
     Finding &first =
-        merged.try_emplace({file, line, column, finding.rule->name}, finding).first->second;
+        merged.try_emplace({file, line, column, finding.rule->name, text}, finding).first->second;
     first.undecorated.insert(finding.undecorated.begin(), finding.undecorated.end());
   }
   findings.clear();

@@ -163,6 +163,36 @@ void Presence::findDeciders() {
     for (unsigned dependent : nodes[node].successors)
       for (; parent[dependent] != none && dependent != parent[node]; dependent = parent[dependent])
         nodes[dependent].deciders.push_back(node);
+
+  for (const auto [header, node] : drop_begin(enumerate(nodes)))
+    if (const Cycle *cycle = cycles.getCycle(node.block); cycle && cycle->getHeader() == node.block)
+      for (unsigned later = parent[header];
+           later != none && later != exit && cycle->contains(nodes[later].block);
+           later = parent[later])
+        findSkippers(later, *cycle);
+}
+
+/// Everyone who enters the cycle comes to `target` in the end, but a `continue` before it lets some
+/// begin another iteration first.
+void Presence::findSkippers(unsigned target, const Cycle &cycle) {
+  const unsigned header = nodeOf.at(cycle.getHeader());
+  const auto beforeInIteration = [&](unsigned last) {
+    SmallSetVector<unsigned, 8> found;
+    found.insert(last);
+    for (size_t next = 0; next < found.size(); ++next)
+      if (next == 0 || found[next] != header)
+        for (const BasicBlock *from : llvm::predecessors(nodes[found[next]].block))
+          if (cycle.contains(from) && nodeOf.at(from) != target)
+            found.insert(nodeOf.at(from));
+    return found;
+  };
+  const auto skipping = beforeInIteration(header), reaching = beforeInIteration(target);
+  for (const unsigned node : drop_begin(reaching)) {
+    const auto &ways = nodes[node].successors;
+    if (any_of(ways, [&](unsigned way) { return skipping.contains(way); }) &&
+        any_of(ways, [&](unsigned way) { return !skipping.contains(way); }))
+      nodes[target].deciders.push_back(node);
+  }
 }
 
 const BasicBlock *Presence::partingBefore(const BasicBlock &block, Scope scope,

@@ -38,6 +38,7 @@ private:
   void dropReturns(const llvm::Function &function);
   void endEndlessCycles();
   void findDeciders();
+  void findSkippers(unsigned target, const llvm::Cycle &cycle);
 
   /// All returns lead to this node, which has no block.
   static constexpr unsigned exit = 0;

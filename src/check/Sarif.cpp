@@ -44,8 +44,9 @@ Object locationOf(const Remark &remark) {
       region["startColumn"] = column - count_if(StringRef(remark.source).take_front(column - 1),
                                                 [](char byte) { return (byte & 0xC0) == 0x80; });
     physical["region"] = std::move(region);
+    // A context must be larger than its region (section 3.29.5).
     if (!remark.source.empty())
-      physical["contextRegion"] =
+      physical[remark.location.column > 1 ? "contextRegion" : "region"] =
           Object{{"startLine", remark.location.line}, {"snippet", Object{{"text", remark.source}}}};
   }
   return Object{{"physicalLocation", std::move(physical)}};

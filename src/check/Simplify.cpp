@@ -4,6 +4,7 @@
 #include "ir/Builtins.h"
 #include "ir/KernelIR.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -81,6 +82,30 @@ void divideGroupId(Instruction &quotient, const std::optional<Size3> &localSize)
       builder.CreateUDiv(group, builder.getInt64(groups)), quotient.getType()));
 }
 
+/// In `for (i = local id; i < bound; i += step)`, all go round equally often if the step is at
+/// least the group's size and divides the bound. So the test may count from zero.
+void countRoundsFromZero(Instruction &test, const Size3 &localSize) {
+  CmpPredicate predicate;
+  Value *counter = nullptr, *start = nullptr, *step = nullptr;
+  BinaryOperator *next = nullptr;
+  uint64_t bound = 0, stride = 0;
+  if (!match(&test, m_ICmp(predicate, m_Value(counter), m_ConstantInt(bound))) ||
+      !(ICmpInst::isLT(predicate) || ICmpInst::isGE(predicate)) || bound > INT32_MAX)
+    return;
+  auto *phi = dyn_cast<PHINode>(counter);
+  if (!phi || !matchSimpleRecurrence(phi, next, start, step) ||
+      !match(next, m_Add(m_Value(), m_ConstantInt(stride))))
+    return;
+  const std::optional<uint64_t> dimension = dimensionOf(start, BuiltinId::LocalId);
+  if (!dimension || stride < localSize[*dimension] || bound % stride != 0)
+    return;
+  auto *base = cast<PHINode>(phi->clone());
+  base->insertBefore(phi->getIterator());
+  base->replaceUsesOfWith(start, Constant::getNullValue(phi->getType()));
+  base->replaceUsesOfWith(next, IRBuilder<>(next).CreateAdd(base, step));
+  test.setOperand(0, base);
+}
+
 } // namespace
 
 void applyLaunchAssumptions(Function &function) {
@@ -91,6 +116,8 @@ void applyLaunchAssumptions(Function &function) {
       boundCudaQuery(*call);
     subtractEachComponent(*instruction);
     divideGroupId(*instruction, localSize);
+    if (localSize)
+      countRoundsFromZero(*instruction, *localSize);
   }
 }
 

@@ -27,6 +27,8 @@ public:
   }
 
   Expected<ExitStatus> run() override {
+    if (Error error = checkInputsAreSpared(output, options.source.path))
+      return error;
     if (subgroup != 0)
       options.subgroupSize = subgroup;
     if (format == "text" || format == "json")

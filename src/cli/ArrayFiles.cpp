@@ -57,6 +57,9 @@ Expected<HostArray> fromNpy(const NpyArray &file, const Parameter &parameter) {
   const uint64_t row = file.shape.empty() ? 1 : file.shape.back();
   if (row * type.bytes == layout.bytes)
     return copyOf(file.data, layout, {file.shape.begin(), file.shape.end() - 1});
+  if (layout.components != 3 && file.shape.size() > 1 && row % layout.components != 0)
+    return createStringError("the array's last dimension must be a multiple of " +
+                             Twine(layout.components) + ", not " + Twine(row));
   if (layout.components != 3)
     return fromBytes(file.data, layout);
   if (row != 3)

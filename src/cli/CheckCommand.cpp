@@ -36,6 +36,9 @@ public:
   }
 
   Expected<ExitStatus> run() override {
+    for (const std::string &path : {fixes ? "" : output, newBaselinePath})
+      if (Error error = checkInputsAreSpared(path, options.paths))
+        return error;
     if (Error error = setLevels())
       return error;
     if (!baselinePath.empty() && !newBaselinePath.empty())

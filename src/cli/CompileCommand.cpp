@@ -48,6 +48,9 @@ public:
   }
 
   Expected<ExitStatus> run() override {
+    for (const std::string &path : {output, bindings, header, dependencyPath})
+      if (Error error = checkInputsAreSpared(path, source.path))
+        return error;
     if (Error error = checkFlagsSuitTarget())
       return error;
     source.disk = dependencies;

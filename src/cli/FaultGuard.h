@@ -1,6 +1,8 @@
 // Turns a kernel's crash, on any thread, into a message and exit status 2.
 #pragma once
 
+#include "support/StackFence.h"
+
 #include <array>
 #include <csignal>
 
@@ -22,6 +24,7 @@ public:
   ~FaultGuard();
 
 private:
+  StackFence fence;
   static constexpr std::array signals{SIGSEGV, SIGBUS, SIGILL};
   std::array<struct sigaction, signals.size()> previous{};
 };

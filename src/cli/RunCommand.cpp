@@ -9,6 +9,7 @@
 #include "driver/Cpu.h"
 #include "driver/Devices.h"
 #include "interp/Interpreter.h"
+#include "support/Limits.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -123,6 +124,8 @@ private:
     const bool isDriver = device == "opencl" || device == "vulkan";
     if (!deviceName.empty() && !isDriver)
       return usageError("--device needs --on opencl or --on vulkan");
+    if (cpu.threads > limits::threads)
+      return usageError("--threads is past the limit of " + Twine(limits::threads));
     if (!via.empty() && device != "opencl")
       return usageError("--via needs --on opencl");
     if (checkUniformity && device != "interp")

@@ -12,7 +12,10 @@ namespace lanewise {
 namespace {
 
 /// A driver stays loaded. One that cannot be is left to the ICD loader, which skips it.
-void loadDriver(StringRef library) { dlopen(library.str().c_str(), RTLD_LAZY | RTLD_DEEPBIND); }
+/// AddressSanitizer forbids deep binding.
+void loadDriver(StringRef library) {
+  dlopen(library.str().c_str(), RTLD_LAZY | (LLVM_ADDRESS_SANITIZER_BUILD ? 0 : RTLD_DEEPBIND));
+}
 
 void loadDriverNamedIn(const Twine &icdFile) {
   if (const auto text = MemoryBuffer::getFile(icdFile))

@@ -80,6 +80,9 @@ struct Facts {
       return properties12.shaderSignedZeroInfNanPreserveFloat32 &&
              (properties12.shaderSignedZeroInfNanPreserveFloat16 || !has(Float16)) &&
              (properties12.shaderSignedZeroInfNanPreserveFloat64 || !has(Float64));
+    case RoundingModeRTE:
+      return properties12.shaderRoundingModeRTEFloat16 &&
+             properties12.roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
     default:
       return false;
     }

@@ -8,10 +8,10 @@
 #include "target/amdgpu/Facts.h"
 #include "target/amdgpu/Lower.h"
 #include "target/amdgpu/Prepare.h"
-#include "target/cpu/Prepare.h"
 #include "transform/Inline.h"
 #include "transform/Normalize.h"
 #include "transform/Passes.h"
+#include "transform/Semantics.h"
 #include "transform/Warps.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -50,7 +50,7 @@ private:
       return error;
     if (options.passesOnUniformity)
       passOnPromises(module);
-    cpu::dropNoAliasAcrossBarriers(module);
+    keepKernelSemantics(module);
     // Each function is made small before it is copied into its callers.
     cantFail(runPasses(module, "function(sroa,early-cse,simplifycfg)"));
     for (Function &function : module)

@@ -22,7 +22,7 @@ class CpuExecutable : public Executable {
 public:
   CpuExecutable(const Module &prepared, Signature signature, const CpuOptions &options)
       : kernel(signature.name, bitcodeOf(prepared), cpu::seesGroups(prepared), options),
-        signature(std::move(signature)), launcher(options.threads) {}
+        signature(std::move(signature)), launcher(options.threads, ThreadPool::Fenced) {}
 
   Expected<std::chrono::nanoseconds> launch(const NDRange &requested,
                                             ArrayRef<LaunchArgument> arguments) override {

@@ -14,6 +14,7 @@
 #include "transform/Extract.h"
 #include "transform/Inline.h"
 #include "transform/Passes.h"
+#include "transform/Semantics.h"
 #include "transform/Warps.h"
 #include "vectorize/Vectorize.h"
 
@@ -78,7 +79,7 @@ Expected<std::unique_ptr<Module>> prepareForCpu(const Function &original, Target
   std::unique_ptr<Module> module = extractKernel(original);
   Function &kernel = *module->getFunction(original.getName());
   kernel.setLinkage(GlobalValue::ExternalLinkage);
-  cpu::dropNoAliasAcrossBarriers(*module);
+  keepKernelSemantics(*module);
   if (Error error = inlineCalls(kernel, Promises::Inline))
     return error;
   cpu::dropVolatileFromPrivateIntegers(kernel);
@@ -89,7 +90,6 @@ Expected<std::unique_ptr<Module>> prepareForCpu(const Function &original, Target
     return error;
   if (Error error = checkImagesCanRun(kernel))
     return error;
-  cpu::guardDivisors(kernel);
   if (Error error = lowerBuiltins(*module))
     return error;
   if (!keepsLines)

@@ -2,7 +2,6 @@
 
 #include "library/SpirvMath.h"
 #include "spirv/Tools.h"
-#include "target/cpu/Prepare.h"
 #include "target/spirv/Accesses.h"
 #include "target/spirv/Arguments.h"
 #include "target/spirv/Halves.h"
@@ -18,6 +17,7 @@
 #include "transform/Inline.h"
 #include "transform/Normalize.h"
 #include "transform/Passes.h"
+#include "transform/Semantics.h"
 #include "transform/Warps.h"
 
 #include <llvm/IR/Verifier.h>
@@ -97,7 +97,7 @@ private:
   Error inlineAll() {
     if (Error error = spirv::chooseRoots(module, profile))
       return error;
-    cpu::dropNoAliasAcrossBarriers(module);
+    keepKernelSemantics(module);
     cantFail(runPasses(module, earlyPasses));
     return forEachFunction([](Function &function) {
       return function.hasLocalLinkage() ? Error::success()

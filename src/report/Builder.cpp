@@ -2,6 +2,7 @@
 // goes into a result does not count, so `n = get_global_id(0) - get_local_id(0)` is uniform.
 #include "report/Builder.h"
 
+#include "ir/Shader.h"
 #include "report/Explainer.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -42,6 +43,32 @@ bool decidesBefore(const Candidate &candidate, const Candidate &other) {
                       fact.kind == Fact::Branch, !fact.pattern);
   };
   return rank(candidate.fact) > rank(other.fact);
+}
+
+/// Those from which lanes can really come to the header again.
+SetVector<const BasicBlock *> repeatingBlocksOf(const Cycle &cycle) {
+  SetVector<const BasicBlock *> blocks;
+  blocks.insert(cycle.getHeader());
+  for (size_t next = 0; next < blocks.size(); ++next)
+    for (const BasicBlock *from : predecessors(blocks[next]))
+      if (cycle.contains(from) &&
+          (!hasIdleBackEdge(*from) || from->getTerminator()->getSuccessor(0) == blocks[next]))
+        blocks.insert(from);
+  return blocks;
+}
+
+/// Whether a path from `branch` begins another iteration before it comes to `join`.
+bool canRepeatBefore(const BasicBlock &branch, const BasicBlock &join, const Cycle &cycle) {
+  SmallSetVector<const BasicBlock *, 8> reached(from_range, successors(&branch));
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const BasicBlock *block = reached[next];
+    if (block == &join)
+      continue;
+    if (block == cycle.getHeader())
+      return true;
+    reached.insert_range(drop_end(successors(block), hasIdleBackEdge(*block)));
+  }
+  return false;
 }
 
 Pattern patternOf(const Verdict &address, std::optional<uint64_t> bytes, bool isPrivate) {
@@ -178,7 +205,8 @@ private:
     if (map.probeOf(instruction)) {
       add(location, ofUse(instruction.getOperandUse(0), role));
     } else if (instruction.isTerminator() && instruction.getNumSuccessors() > 1) {
-      add(location, ofControl(Fact::Branch, *instruction.getParent()));
+      if (!hasIdleBackEdge(*instruction.getParent()))
+        add(location, ofControl(Fact::Branch, *instruction.getParent()));
     } else if (isa<StoreInst, ReturnInst>(instruction) && instruction.getNumOperands() != 0) {
       add(location, ofUse(instruction.getOperandUse(0), Role::Result));
     } else if (!instruction.getType()->isVoidTy()) {
@@ -214,19 +242,29 @@ private:
       drawn.edges.push_back({blockIndex.lookup(successor), edgeLabel(terminator, index)});
   }
 
-  /// A branch decides who stays in a cycle if it leaves it, or if its paths meet only outside.
+  /// A branch decides who stays in a cycle if it leaves it, or if its paths meet only outside or in
+  /// different iterations.
   void addLoops() {
     CycleInfo cycles;
     cycles.compute(function);
     const PostDominatorTree postDominators(function);
     MapVector<const Cycle *, const BasicBlock *> worst;
+    DenseMap<const Cycle *, SetVector<const BasicBlock *>> repeating;
     for (const BasicBlock &block : function) {
-      if (block.getTerminator()->getNumSuccessors() < 2)
+      if (block.getTerminator()->getNumSuccessors() < 2 || hasIdleBackEdge(block))
         continue;
       const BasicBlock *join = postDominators.getNode(&block)->getIDom()->getBlock();
       for (const Cycle *cycle = cycles.getCycle(&block); cycle; cycle = cycle->getParentCycle()) {
-        const auto isInside = [&](const BasicBlock *other) { return cycle->contains(other); };
-        if (join && isInside(join) && all_of(successors(&block), isInside))
+        const auto [known, isNew] = repeating.try_emplace(cycle);
+        if (isNew)
+          known->second = repeatingBlocksOf(*cycle);
+        const auto isInside = [&](const BasicBlock *other) {
+          return known->second.contains(other);
+        };
+        if (!isInside(&block))
+          continue;
+        if (join && isInside(join) && all_of(successors(&block), isInside) &&
+            !canRepeatBefore(block, *join, *cycle))
           break;
         const BasicBlock *&branch = worst[cycle];
         if (!branch || uniformity.branchScope(block) < uniformity.branchScope(*branch))

@@ -11,7 +11,8 @@ namespace lanewise {
 
 class Launcher {
 public:
-  explicit Launcher(unsigned threads) : pool(threads) {}
+  explicit Launcher(unsigned threads, ThreadPool::Stacks stacks = ThreadPool::Plain)
+      : pool(threads, stacks) {}
 
   /// `range` must have its local size. Returns how long the work-groups took.
   llvm::Expected<std::chrono::nanoseconds> launch(const LoadedCode &code, const NDRange &range,

@@ -1,8 +1,11 @@
 #include "runtime/ThreadPool.h"
 
+#include "support/StackFence.h"
+
 #include <llvm/Support/Threading.h>
 
 #include <chrono>
+#include <optional>
 
 namespace lanewise {
 namespace {
@@ -20,11 +23,16 @@ void awaitChange(const std::atomic<uint32_t> &word, uint32_t old) {
 
 } // namespace
 
-ThreadPool::ThreadPool(unsigned threads) {
+ThreadPool::ThreadPool(unsigned threads, Stacks stacks) {
   const unsigned count = llvm::hardware_concurrency(threads).compute_thread_count();
   try {
     for (unsigned number = 1; number < count; ++number)
-      workers.emplace_back([this, number] { work(number); });
+      workers.emplace_back([this, number, stacks] {
+        std::optional<StackFence> fence;
+        if (stacks == Fenced)
+          fence.emplace();
+        work(number);
+      });
   } catch (const std::system_error &) {
     return; // The threads that did start do all the work.
   }

@@ -11,8 +11,11 @@ namespace lanewise {
 
 class ThreadPool {
 public:
+  /// A fence would trip a host's leak checker or collector, which reads every thread's stack.
+  enum Stacks : uint8_t { Plain, Fenced };
+
   /// The count includes the caller's thread. 0 means one for each core that the process may use.
-  explicit ThreadPool(unsigned threads);
+  ThreadPool(unsigned threads, Stacks stacks);
   ~ThreadPool();
 
   unsigned size() const { return workers.size() + 1; }

@@ -48,6 +48,13 @@ Error writeFile(StringRef path, function_ref<Error(raw_ostream &)> write) {
 
 Error writeFile(StringRef path, StringRef contents) { return writeFiles({{path, contents}}); }
 
+Error checkInputsAreSpared(StringRef output, ArrayRef<std::string> inputs) {
+  for (const std::string &input : inputs)
+    if (sys::fs::is_regular_file(input) && sys::fs::equivalent(input, output))
+      return errorAt({output.str()}, "the output would replace the input");
+  return Error::success();
+}
+
 Error writeFiles(ArrayRef<OutputFile> files) {
   std::vector<std::pair<sys::fs::TempFile, StringRef>> written;
   const scope_exit discard([&] {

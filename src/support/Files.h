@@ -20,6 +20,9 @@ llvm::Error writeFile(llvm::StringRef path,
 
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef contents);
 
+/// Fails if writing `output` would replace one of the inputs.
+llvm::Error checkInputsAreSpared(llvm::StringRef output, llvm::ArrayRef<std::string> inputs);
+
 struct OutputFile {
   llvm::StringRef path;
   llvm::StringRef contents;

@@ -15,6 +15,7 @@ constexpr uint64_t nesting = 20'000;
 constexpr uint64_t stackBytes = uint64_t(256) << 20;
 constexpr uint64_t workGroupSize = 4096;
 constexpr uint64_t launchSize = uint64_t(1) << 48;
+constexpr unsigned threads = 1024;
 constexpr unsigned subgroupSize = 64;
 constexpr uint64_t localBytes = uint64_t(16) << 20;
 /// For each work-item.

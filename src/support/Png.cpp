@@ -60,6 +60,7 @@ Expected<Picture> decodePng(MemoryBufferRef file) {
   png_infop info = png_create_info_struct(png);
   const scope_exit destroy([&] { png_destroy_read_struct(&png, &info, nullptr); });
   StringRef rest = file.getBuffer();
+  png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   png_set_read_fn(png, &rest, readBytes);
   if (!attempt(png, [&] {
         png_read_info(png, info);
@@ -104,6 +105,7 @@ Expected<std::string> encodePng(const Picture &picture) {
       png_create_write_struct(PNG_LIBPNG_VER_STRING, &error, keepError, ignoreWarning);
   png_infop info = png_create_info_struct(png);
   const scope_exit destroy([&] { png_destroy_write_struct(&png, &info); });
+  png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   png_set_write_fn(png, &file, writeBytes, [](png_structp) {});
   if (!attempt(png, [&] {
         png_set_IHDR(png, info, picture.width, picture.height, picture.bits,

@@ -1,5 +1,6 @@
 ; The passes load into LLVM's own opt, where the keyword is written as a string attribute.
 ; DEFINE: %{opt} = opt -load-pass-plugin %{build}/lib/LanewisePlugin.so %s
+; UNSUPPORTED: sanitized
 ; RUN: %{opt} -passes='print<lanewise-uniformity>' -disable-output 2>&1 \
 ; RUN:   | FileCheck %s --check-prefixes=CHECK,BASIC
 ; RUN: %{opt} -passes='function(print<lanewise-uniformity;refined>)' -disable-output 2>&1 \

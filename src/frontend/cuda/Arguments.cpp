@@ -18,6 +18,8 @@ constexpr const char *driverArguments[] = {
     "--cuda-feature=+ptx70", "--cuda-path=none", "-nocudainc", "-nocudalib", "-std=gnu++17",
     "-ffp-contract=on", "-fno-discard-value-names", "-fno-threadsafe-statics",
     "-includecuda_runtime.h",
+    // CUDA's casts from floats saturate.
+    "-fno-strict-float-cast-overflow",
     // NVIDIA's compiler takes these with a warning at most.
     "-Wno-register", "-Wno-c++11-narrowing", "-Wno-reserved-user-defined-literal",
     "-Wno-unknown-attributes", "-"};

@@ -35,26 +35,6 @@ Value *roundToWhole(IRBuilderBase &builder, Value *value, Rounding rounding) {
   return createBuiltinCall(builder, id, {value});
 }
 
-/// Always saturates: without `_sat` the result is ours to choose, and GPUs saturate. Selects do it
-/// in a few vector instructions, whereas x86 takes llvm.fptosi.sat apart into scalars.
-Value *floatToInteger(IRBuilderBase &builder, Value *value, Type *type, bool isSigned) {
-  if (value->getType()->getScalarType()->isHalfTy())
-    value = builder.CreateFPExt(value, type->getWithNewType(builder.getFloatTy()));
-  const unsigned bits = type->getScalarSizeInBits();
-  const double end = std::ldexp(1.0, int(bits) - isSigned);
-  const auto real = [&](double number) { return ConstantFP::get(value->getType(), number); };
-  Value *result = isSigned ? builder.CreateFPToSI(value, type) : builder.CreateFPToUI(value, type);
-  result =
-      builder.CreateSelect(builder.CreateFCmpOGE(value, real(end)),
-                           ConstantInt::get(type, APSInt::getMaxValue(bits, !isSigned)), result);
-  result = builder.CreateSelect(builder.CreateFCmpOGT(value, real(isSigned ? -end : 0)), result,
-                                ConstantInt::get(type, APSInt::getMinValue(bits, !isSigned)));
-  if (!isSigned)
-    return result;
-  return builder.CreateSelect(builder.CreateFCmpORD(value, value), result,
-                              Constant::getNullValue(type));
-}
-
 Value *integerToFloat(IRBuilderBase &builder, Value *value, bool isSigned, Type *type,
                       Rounding rounding) {
   const bool exact = int(value->getType()->getScalarSizeInBits()) <= type->getFPMantissaWidth();
@@ -76,6 +56,26 @@ std::optional<Rounding> consumeRounding(StringRef &name) {
   if (rounding)
     name = name.drop_back(4);
   return rounding;
+}
+
+/// Always saturates: without `_sat` the result is ours to choose, and GPUs saturate. Selects do it
+/// in a few vector instructions, whereas x86 takes llvm.fptosi.sat apart into scalars.
+Value *floatToInteger(IRBuilderBase &builder, Value *value, Type *type, bool isSigned) {
+  if (value->getType()->getScalarType()->isHalfTy())
+    value = builder.CreateFPExt(value, type->getWithNewType(builder.getFloatTy()));
+  const unsigned bits = type->getScalarSizeInBits();
+  const double end = std::ldexp(1.0, int(bits) - isSigned);
+  const auto real = [&](double number) { return ConstantFP::get(value->getType(), number); };
+  Value *result = isSigned ? builder.CreateFPToSI(value, type) : builder.CreateFPToUI(value, type);
+  result =
+      builder.CreateSelect(builder.CreateFCmpOGE(value, real(end)),
+                           ConstantInt::get(type, APSInt::getMaxValue(bits, !isSigned)), result);
+  result = builder.CreateSelect(builder.CreateFCmpOGT(value, real(isSigned ? -end : 0)), result,
+                                ConstantInt::get(type, APSInt::getMinValue(bits, !isSigned)));
+  if (!isSigned)
+    return result;
+  return builder.CreateSelect(builder.CreateFCmpORD(value, value), result,
+                              Constant::getNullValue(type));
 }
 
 Value *convertFloat(IRBuilderBase &builder, Value *value, Type *type, Rounding rounding) {

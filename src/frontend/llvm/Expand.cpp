@@ -81,6 +81,13 @@ bool fitsLetter(char letter, const Type &type, const Type *previous) {
   }
 }
 
+/// Whether OpenCL C's `memory_scope` is the one within which the barrier waits.
+bool isOwnScope(const Value &scope, const Builtin &barrier) {
+  constexpr uint64_t workGroup = 1, subgroup = 4;
+  const auto *known = dyn_cast<ConstantInt>(&scope);
+  return known && known->equalsInt(barrier.convergence == Scope::Subgroup ? subgroup : workGroup);
+}
+
 } // namespace
 
 Value *callRow(IRBuilderBase &builder, const Builtin &row, ArrayRef<Value *> operands,
@@ -136,8 +143,12 @@ Value *expandSpelling(IRBuilderBase &builder, CallInst &call, Spelling spelling)
   if (row.kind == BuiltinKind::Synchronization) {
     if (call.getCalledFunction()->isIntrinsic())
       operands = {builder.getInt32(allMemoryFence)};
-    // A second operand is a memory scope, and we always give the widest.
-    operands.truncate(std::min<size_t>(operands.size(), 1));
+    // A barrier orders memory among those who meet at it, and a fence among all.
+    if (operands.size() > 1 && !isOwnScope(*operands.pop_back_val(), row)) {
+      callRow(builder, builtin(BuiltinId::MemFence), operands, nullptr);
+      callRow(builder, row, operands, nullptr);
+      return callRow(builder, builtin(BuiltinId::MemFence), operands, call.getType());
+    }
   }
   if (isa<FPMathOperator>(call))
     builder.setFastMathFlags(call.getFastMathFlags());

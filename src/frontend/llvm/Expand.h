@@ -65,6 +65,8 @@ llvm::Value *expandSamplerInitializer(llvm::IRBuilderBase &builder, llvm::CallIn
 std::optional<Rounding> consumeRounding(llvm::StringRef &name);
 llvm::Value *convertFloat(llvm::IRBuilderBase &builder, llvm::Value *value, llvm::Type *type,
                           Rounding rounding);
+llvm::Value *floatToInteger(llvm::IRBuilderBase &builder, llvm::Value *value, llvm::Type *type,
+                            bool isSigned);
 
 /// The operation that ends a name such as `sub_group_reduce_min`.
 std::optional<GroupOperation> groupOperationOf(const MangledName &mangled);

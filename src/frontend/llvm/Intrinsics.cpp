@@ -119,6 +119,12 @@ Value *expandIntrinsic(IRBuilderBase &builder, CallInst &call) {
     return countBitsBelow(builder, call, 32);
   case Intrinsic::amdgcn_ds_bpermute:
     return permute(builder, call);
+  case Intrinsic::fptosi_sat:
+  case Intrinsic::fptoui_sat:
+    return call.getType()->getScalarSizeInBits() > 64
+               ? nullptr
+               : floatToInteger(builder, call.getArgOperand(0), call.getType(),
+                                id == Intrinsic::fptosi_sat);
   case Intrinsic::amdgcn_rcp:
     return builder.CreateFDiv(ConstantFP::get(call.getType(), 1), call.getArgOperand(0));
   default:

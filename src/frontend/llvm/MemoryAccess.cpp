@@ -67,6 +67,8 @@ Value *store(const OpenCLCall &call, const VectorAccess &access) {
 
 /// The work-items take the elements in turn, at once. Waiting for the event is then a barrier.
 Value *copyTogether(const OpenCLCall &call, Value *stride) {
+  // The whole group must come here, and a barrier lets the checks and the interpreter see to that.
+  createBuiltinCall(call.builder, BuiltinId::Barrier, {call.builder.getInt32(0)});
   IRBuilderBase &builder = call.builder;
   const MangledType &pointee = call.types[0];
   if (pointee.bits < 8)

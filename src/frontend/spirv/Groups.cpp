@@ -154,9 +154,18 @@ bool Translator::isOfWorkGroup(size_t index) {
 
 Translator::Handled Translator::translateSynchronization() {
   switch (at.op) {
-  case OpControlBarrier:
-    return call(isOfWorkGroup(0) ? BuiltinId::Barrier : BuiltinId::SubGroupBarrier,
-                {builder.getInt32(fenceFlagsOf(semanticsAt(2)))});
+  case OpControlBarrier: {
+    const bool ofWorkGroup = isOfWorkGroup(0);
+    Value *flags = builder.getInt32(fenceFlagsOf(semanticsAt(2)));
+    // A barrier orders memory among those who meet at it, and a fence among all.
+    const bool isWider = !is_contained(
+        {spv::Scope(constantOf(word(0))), spv::Scope::Subgroup, spv::Scope::Invocation},
+        spv::Scope(constantOf(word(1))));
+    if (isWider)
+      call(BuiltinId::MemFence, {flags});
+    Value *barrier = call(ofWorkGroup ? BuiltinId::Barrier : BuiltinId::SubGroupBarrier, {flags});
+    return isWider ? call(BuiltinId::MemFence, {flags}) : barrier;
+  }
   case OpMemoryBarrier:
     return call(BuiltinId::MemFence, {builder.getInt32(fenceFlagsOf(semanticsAt(1)))});
   case OpGroupWaitEvents:

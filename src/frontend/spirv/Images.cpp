@@ -49,11 +49,13 @@ struct Translator::ImageAccessor {
   Value *offsets = nullptr;
   /// The access is more than kernel IR can say.
   bool isOpaque = false;
+  bool isVolatile = false;
 
   bool readImage(const Item &item, ImageAction action) {
     const bool isSampled = item.type->kind == DataType::SampledImage;
     image = isSampled ? item.type->element : item.type;
     call.operation.action = action;
+    isVolatile = item.isVolatile;
     if (!in.require(image->kind == DataType::Image && item.ir->getType() == item.type->ir &&
                         (isSampled || !call.operation.hasSampler()),
                     call.operation.hasSampler() ? "it takes a sampled image" : "it takes an image"))
@@ -123,7 +125,7 @@ struct Translator::ImageAccessor {
       call.sampleIndex = integers(next++);
     if (has(MinLod))
       call.minLod = floats(next++);
-    operation.coherent = has(MakeTexelAvailable | MakeTexelVisible | VolatileTexel);
+    operation.coherent = isVolatile || has(MakeTexelAvailable | MakeTexelVisible | VolatileTexel);
     if (has(SignExtend | ZeroExtend))
       operation.texel = has(SignExtend) ? TexelKind::Signed : TexelKind::Unsigned;
     isOpaque |= has(Offsets);

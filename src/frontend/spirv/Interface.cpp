@@ -239,6 +239,12 @@ void Translator::addDescriptors(const EntryPoint *entry, Parameters &parameters)
         isPlainBuffer(std::prev(each)->second)) {
       Parameters::Descriptor alias = parameters.descriptors.back();
       alias.variable = current;
+      if (!alias.firstSize && options.toRun && outline.asksForLengths &&
+          endsInUnsizedArray(*pointerTo(*current).pointee)) {
+        alias.firstSize = parameters.sizes.size();
+        parameters.sizes.push_back({parameters.entries[alias.first].name + bufferSizeSuffix.str(),
+                                    builder.getInt32Ty(), "uint"});
+      }
       parameters.descriptors.push_back(alias);
     } else {
       addDescriptor(*current, parameters);

@@ -122,7 +122,7 @@ Item Translator::step(Item place, Value *index, bool inBounds) {
   if (type.kind == DataType::Struct) {
     const uint32_t number = known->getZExtValue();
     place.matrix = type.members[number].matrix;
-    place.isVolatile |= outline.decoration(type.id, Decoration::Volatile, number).has_value();
+    place.isVolatile |= outline.isVolatile(type.id, number);
     if (place.reader && place.reader != BuiltinId::StageLoad)
       classifyInput(place, type.id, number);
     index = builder.getInt64(type.members[number].offset);
@@ -317,6 +317,9 @@ Translator::Handled Translator::translateMemory() {
         handle && place.holdsDescriptor && outline.decoration(at.result, Decoration::NonUniform) &&
         isBuiltinCall(*handle->getPointerOperand(), BuiltinId::Descriptor))
       setQualifiable(*cast<Instruction>(handle->getOperand(0)), {place.qualifier.id, true});
+    if (place.isVolatile && place.pointee->kind == DataType::Image &&
+        value->getType() == resultType())
+      return define({.ir = value, .type = &typeOf(at.type), .isVolatile = true});
     return value;
   }
   case OpStore: {

@@ -57,6 +57,11 @@ public:
   std::optional<uint32_t> literal(Id id, spv::Decoration kind, uint32_t member = noMember) const;
   /// For a decoration that may be repeated.
   bool hasLiteral(Id id, spv::Decoration kind, uint32_t wanted) const;
+  /// Coherent counts too: shaders poll such memory for what others write.
+  bool isVolatile(Id id, uint32_t member = noMember) const {
+    return decoration(id, spv::Decoration::Volatile, member) ||
+           decoration(id, spv::Decoration::Coherent, member);
+  }
   llvm::StringRef nameOf(Id id, uint32_t member = noMember) const;
   /// Of an `OpString` or an `OpExtInstImport`.
   llvm::StringRef textOf(Id id) const;

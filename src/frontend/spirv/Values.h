@@ -93,6 +93,7 @@ struct Item {
   MatrixLayout matrix = {};
   /// Between the components of a vector, if they are not side by side.
   uint32_t componentStride = 0;
+  /// Also for an image.
   bool isVolatile = false;
   /// The row that reads a variable of the stage.
   std::optional<BuiltinId> reader = std::nullopt;

@@ -76,7 +76,7 @@ Item Translator::pointerTo(const Statement &variable) {
                                   : type.storage == StorageClass::UniformConstant),
                "the type is not a pointer to data of the variable's storage class"))
     place.pointee = &typeOf(0);
-  place.isVolatile = outline.decoration(variable.result, Decoration::Volatile).has_value();
+  place.isVolatile = outline.isVolatile(variable.result);
   return place;
 }
 

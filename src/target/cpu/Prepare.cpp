@@ -12,21 +12,6 @@ using namespace llvm;
 
 namespace lanewise::cpu {
 
-void dropNoAliasAcrossBarriers(Module &module) {
-  const auto synchronizes = [](const Function &function) {
-    const Builtin *row = builtinOf(function);
-    return row && row->kind == BuiltinKind::Synchronization;
-  };
-  if (none_of(module, synchronizes))
-    return;
-  for (Function &function : module) {
-    for (Argument &argument : function.args())
-      argument.removeAttr(Attribute::NoAlias);
-    for (Instruction &instruction : instructions(function))
-      instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
-  }
-}
-
 void dropVolatileFromPrivateIntegers(Function &function) {
   for (Instruction &instruction : instructions(function)) {
     const Value *address = getLoadStorePointerOperand(&instruction);
@@ -38,18 +23,6 @@ void dropVolatileFromPrivateIntegers(Function &function) {
       load->setVolatile(false);
     else
       cast<StoreInst>(instruction).setVolatile(false);
-  }
-}
-
-void guardDivisors(Function &function) {
-  for (Instruction &instruction : instructions(function)) {
-    if (!instruction.isIntDivRem())
-      continue;
-    IRBuilder<> builder(&instruction);
-    Value *divisor = instruction.getOperand(1);
-    instruction.setOperand(1,
-                           builder.CreateBinaryIntrinsic(Intrinsic::umax, divisor,
-                                                         ConstantInt::get(divisor->getType(), 1)));
   }
 }
 

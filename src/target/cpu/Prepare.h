@@ -1,20 +1,13 @@
-// Closes the gaps between what a kernel may assume and what LLVM's optimizer does.
+// What the CPU target needs to know of an inlined kernel, or to change, before it assigns lanes.
 #pragma once
 
 #include <llvm/IR/Module.h>
 
 namespace lanewise::cpu {
 
-/// Before inlining. Other work-items write through a `restrict` pointer while this one waits at a
-/// barrier, which `noalias` would deny.
-void dropNoAliasAcrossBarriers(llvm::Module &module);
-
 /// Kernels declare an index `volatile` to steer a GPU's register allocator. Nobody else can see a
 /// private variable, so that may go. A float keeps it, as it stops relaxed math from regrouping.
 void dropVolatileFromPrivateIntegers(llvm::Function &function);
-
-/// Dividing by zero gives some value in a kernel, and undefined behaviour in LLVM.
-void guardDivisors(llvm::Function &function);
 
 struct MemoryUse {
   /// For each work-item.

@@ -67,8 +67,17 @@ private:
       addMode(ExecutionMode::ContractionOff);
   }
 
-  /// Vulkan may otherwise assume that no float is a NaN or an infinity.
   void writeShaderModes() {
+    // A device may otherwise make halves by rounding toward zero.
+    if (module.profile.allows(Capability::RoundingModeRTE) &&
+        hasInstruction([](const Instruction &instruction) {
+          return isa<FPTruncInst>(instruction) &&
+                 instruction.getType()->getScalarType()->isHalfTy();
+        })) {
+      builder.require(Capability::RoundingModeRTE);
+      addMode(ExecutionMode::RoundingModeRTE, {16});
+    }
+    // And it may assume that no float is a NaN or an infinity.
     if (!module.profile.allows(Capability::SignedZeroInfNanPreserve))
       return;
     for (const unsigned bits : {16, 32, 64})
