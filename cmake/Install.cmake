@@ -10,9 +10,10 @@ add_custom_command(OUTPUT lanewise.1 VERBATIM
   DEPENDS lanewise ${CMAKE_CURRENT_LIST_DIR}/ManPage.cmake)
 add_custom_target(lanewise_man_page ALL DEPENDS lanewise.1)
 
-# LLVM may lie outside the loader's path.
-set_target_properties(lanewise lanewise_api lanewise_opencl
-  PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# LLVM may lie outside the loader's path. A path that CMake means to rewrite later ends in an empty
+# entry, which would load libraries from the working directory.
+set_target_properties(lanewise lanewise_api lanewise_plugin lanewise_opencl
+  PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR} BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS lanewise)
 install(FILES ${PROJECT_BINARY_DIR}/lanewise.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
@@ -53,7 +54,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # CUDA files include clang's and the host's headers, and lld links AMDGPU code objects.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libclang-common-22-dev, libstdc++-12-dev, lld-22, ocl-icd-libopencl1")
+    "libllvm22, libclang-common-22-dev, libstdc++-12-dev, lld-22, ocl-icd-libopencl1")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mlir-22-tools, llvm-22-dev, mesa-vulkan-drivers")
   set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
   set(triggers ${PROJECT_BINARY_DIR}/debian/triggers)

@@ -25,4 +25,16 @@ if [ "$(id -u)" != 0 ]; then
 fi
 # One unreachable source fails the update, though the others may have all that is needed.
 $sudo apt-get update -qq || true
-$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+
+# Debian 12 has LLVM 22 in its security suite, which a minimal system does not list.
+options=
+if [ -z "$(apt-cache madison clang-22)" ]; then
+  echo "Taking LLVM 22 from bookworm-security. The system's list of sources stays as it is."
+  parts=$(mktemp -d)
+  trap 'rm -rf "$parts"' EXIT
+  cp -R /etc/apt/sources.list.d/. "$parts"
+  echo 'deb http://deb.debian.org/debian-security bookworm-security main' >"$parts/security.list"
+  options="-o Dir::Etc::SourceParts=$parts"
+  $sudo apt-get $options update -qq || true
+fi
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get $options install -y -qq --no-install-recommends $missing
