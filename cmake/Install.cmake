@@ -13,7 +13,7 @@ add_custom_target(lanewise_man_page ALL DEPENDS lanewise.1)
 # LLVM may lie outside the loader's path. A path that CMake means to rewrite later ends in an empty
 # entry, which would load libraries from the working directory.
 set_target_properties(lanewise lanewise_api lanewise_plugin lanewise_opencl
-  PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR} BUILD_WITH_INSTALL_RPATH ON)
+  PROPERTIES INSTALL_RPATH "$ORIGIN;${LLVM_LIBRARY_DIR}" BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS lanewise)
 install(FILES ${PROJECT_BINARY_DIR}/lanewise.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
