@@ -36,6 +36,8 @@ bool writeBytes(const Constant &value, const DataType &type, MutableArrayRef<uin
 
 void Translator::copy(const Item &to, const Item &from) {
   const DataType &type = *from.pointee;
+  if (fault)
+    return;
   if (!isLarge(type))
     return store(to, load(from, std::nullopt), std::nullopt);
   const auto copyPart = [&](Value *index) { copy(step(to, index, true), step(from, index, true)); };

@@ -8,6 +8,8 @@
 // RUN: diff %t.short %t.long
 // RUN: not lanewise check %s -DLONG -DRETURNS_ALL 2>&1 | FileCheck %s
 // CHECK: error: {{.*}} a value that does not stay in memory is past the limit of 16384 parts
+// RUN: %{glslang} %s -o %t.spv && spirv-dis %t.spv | sed -E 's/(OpLoad %Row_0 .*)/\1 Aligned 3/' > %t.spvasm
+// RUN: %{refused} lanewise check %t.spvasm | grep 'the alignment is not a power of two'
 #ifdef LONG
 #define COUNT 30000
 #else
