@@ -3,6 +3,7 @@
 #include "runtime/BuildId.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/BLAKE3.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/FileSystem.h>
