@@ -61,6 +61,9 @@ double ulpLimit(const Operation &operation) {
   switch (row.id) {
   case Sqrt:
     return operation.bits == 32 ? row.ulp : 0.501;
+  case Degrees:
+  case Radians: // OpenCL's limit for halves too. A device rounds the factor, and then the product.
+    return row.ulp;
   case Dot:
     return 2 * n - 1;
   case Reflect:

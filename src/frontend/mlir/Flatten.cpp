@@ -84,7 +84,8 @@ private:
         const std::optional<Operation> operation = Operation::parse(rest);
         const Lines own = rest.take_front(operation ? operation->lines : 1);
         rest = rest.drop_front(own.size());
-        if (own.size() > 1 && (operation->name == "builtin.module" || operation->name == "gpu.module"))
+        if (own.size() > 1 &&
+            (operation->name == "builtin.module" || operation->name == "gpu.module"))
           scopes.push_back(
               {own.drop_front().drop_back(), scope.isOnDevice || operation->name == "gpu.module"});
         else if (operation)
