@@ -8,9 +8,11 @@
 #include "ir/BuiltinAttributes.h"
 #include "ir/KernelIR.h"
 #include "ir/Verifier.h"
+#include "spirv/Binary.h"
 #include "support/Files.h"
 #include "support/Limits.h"
 
+#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Support/Path.h>
 
 using namespace llvm;
@@ -40,6 +42,10 @@ Expected<Language> languageOf(const SourceOptions &options) {
 
 namespace {
 
+bool isText(StringRef bytes) {
+  return !spirv::isBinary(bytes) && identify_magic(bytes) != file_magic::bitcode;
+}
+
 Expected<std::unique_ptr<Module>> readShaderOrKernel(MemoryBufferRef input, const Program &program,
                                                      const SourceOptions &options, Form form,
                                                      raw_ostream &warnings) {
@@ -58,10 +64,12 @@ Expected<std::unique_ptr<Module>> readShaderOrKernel(MemoryBufferRef input, cons
 Expected<std::unique_ptr<Module>> translate(Program &program, const SourceOptions &options,
                                             Form form, raw_ostream &warnings) {
   const std::string name = options.path == "-" ? "<stdin>" : options.path;
-  StringRef bytes = program.text->getBuffer();
-  if (bytes.size() > limits::sourceBytes)
+  if (program.text->getBufferSize() > limits::sourceBytes)
     return errorAt({name},
                    "the file is past the limit of " + Twine(limits::sourceBytes >> 20) + " MiB");
+  if (isText(program.text->getBuffer()))
+    program.text = withLineFeeds(*program.text);
+  StringRef bytes = program.text->getBuffer();
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
     return errorAt({name}, "the file is in UTF-16; save it as UTF-8");
   bytes.consume_front("\xef\xbb\xbf");

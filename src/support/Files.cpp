@@ -38,6 +38,14 @@ Expected<std::unique_ptr<MemoryBuffer>> readFile(StringRef path) {
   return std::move(*buffer);
 }
 
+std::unique_ptr<MemoryBuffer> withLineFeeds(const MemoryBuffer &text) {
+  std::string copy = text.getBuffer().str();
+  for (size_t at = 0; at < copy.size(); ++at)
+    if (copy[at] == '\r' && copy[at + 1] != '\n')
+      copy[at] = '\n';
+  return MemoryBuffer::getMemBufferCopy(copy, text.getBufferIdentifier());
+}
+
 Error writeFile(StringRef path, function_ref<Error(raw_ostream &)> write) {
   std::string contents;
   raw_string_ostream out(contents);

@@ -13,6 +13,10 @@ namespace lanewise {
 /// Reads a whole file; `-` is standard input.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(llvm::StringRef path);
 
+/// A copy in which each CR without an LF is an LF. Not every parser that we call ends a line at a
+/// CR.
+std::unique_ptr<llvm::MemoryBuffer> withLineFeeds(const llvm::MemoryBuffer &text);
+
 /// Replaces the file only once `write` has succeeded, so a failure leaves the old one as it was.
 /// `-` is standard output.
 llvm::Error writeFile(llvm::StringRef path,

@@ -85,6 +85,16 @@ TEST(Source, MarksAndLineEndsDoNotMovePositions) {
   EXPECT_THAT(llvm::toString(load("a.cl", "\xff\xfe").takeError()), HasSubstr("UTF-16"));
 }
 
+TEST(Source, CarriageReturnAloneEndsALine) {
+  for (const auto &[path, text] : {std::pair{"a.cl", "// a\r\r\nwrong;"},
+                                   {"a.ll", "; a\r\r\nwrong"},
+                                   {"a.mlir", "// a\r\r\nwrong"},
+                                   {"a.spvasm", "; a\r\r\nOpCapability Wrong"},
+                                   {"a.comp", "#version 450 // a\r\r\nwrong x;"}})
+    EXPECT_THAT(llvm::toString(load(path, text).takeError()),
+                testing::StartsWith(std::string(path) + ":3"));
+}
+
 std::vector<std::string> parametersOf(const std::string &path, llvm::StringRef text) {
   const Program program = llvm::cantFail(load(path, text));
   const Signature signature = llvm::cantFail(signatureOf(*program.module->getFunction("k")));

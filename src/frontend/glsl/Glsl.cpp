@@ -2,6 +2,7 @@
 
 #include "spirv/Binary.h"
 #include "support/Diagnostic.h"
+#include "support/Files.h"
 
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
@@ -118,7 +119,7 @@ private:
       text = "includes are nested too deeply";
       path.clear();
     } else {
-      text = files.emplace_back(std::move(*file))->getBuffer();
+      text = files.emplace_back(withLineFeeds(**file))->getBuffer();
       text.consume_front("\xef\xbb\xbf");
     }
     return &results.emplace_back(path.empty() ? "" : aliasOf(path), text.data(), text.size(),
