@@ -11,12 +11,23 @@
 #include <llvm/TargetParser/AArch64TargetParser.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
+#include <llvm/TargetParser/X86TargetParser.h>
 
 #include <mutex>
 
 using namespace llvm;
 
 namespace lanewise::cpu {
+namespace {
+
+SmallVector<StringRef> processorNames() {
+  SmallVector<StringRef> names;
+  X86::fillValidCPUArchList(names, /*Only64Bit=*/true);
+  AArch64::fillValidCPUArchList(names);
+  return names;
+}
+
+} // namespace
 
 Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef cpu) {
   static std::once_flag registered;
@@ -47,7 +58,7 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef cpu) {
     if (!describe("")->isCPUStringValid(cpu) ||
         (triple.isX86() && !describe(cpu)->checkFeatures("+64bit")))
       return usageError("'" + cpu + "' is not a processor for " + triple.getArchName() +
-                        " or aarch64");
+                        " or aarch64" + suggestionFor(cpu, processorNames()));
   }
   return std::unique_ptr<TargetMachine>(
       target->createTargetMachine(triple, cpu, features.getString(), TargetOptions(), Reloc::PIC_,

@@ -4,6 +4,7 @@
 // RUN:   --implicit-check-not=zmm
 // RUN: lanewise compile %s --target cpu -o %t.o && llvm-nm %t.o | FileCheck %s --check-prefix=OBJECT
 // RUN: %{refused} lanewise compile %s --target cpu --mcpu pentium -o %t.o | FileCheck %s --check-prefix=BAD
+// RUN: %{refused} lanewise compile %s --target cpu --mcpu haswel -o %t.o | grep "did you mean 'haswell'"
 // RUN: llvm-nm %t.o | FileCheck %s --check-prefix=OBJECT
 // RUN: lanewise run %s --mcpu x86-64 --global 7 --arg x=iota:7 --print x | FileCheck %s --check-prefix=OUT
 // RUN: %if avx2 %{ lanewise run %s --mcpu x86-64-v3 --global 7 --arg x=iota:7 --print x \
