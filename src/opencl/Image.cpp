@@ -35,6 +35,15 @@ std::vector<ImageFormat> formatsOf(const ImageKind &kind) {
   return formats;
 }
 
+/// A packed type decides how many channels there are.
+bool isLegalFormat(cl_channel_order order, cl_channel_type type) {
+  if (type == CL_UNORM_SHORT_565 || type == CL_UNORM_SHORT_555 || type == CL_UNORM_INT_101010)
+    return order == CL_RGB || order == CL_RGBx;
+  if (type == CL_UNORM_INT_101010_2)
+    return order == CL_RGBA;
+  return order >= CL_R && order <= CL_ABGR && type >= CL_SNORM_INT8 && type < CL_UNORM_INT_101010_2;
+}
+
 cl_int readFormat(const cl_image_format &given, const ImageKind &kind, ImageFormat &format) {
   const auto [order, type] = given;
   for (const ImageFormat known : formatsOf(kind))
@@ -42,9 +51,8 @@ cl_int readFormat(const cl_image_format &given, const ImageKind &kind, ImageForm
       format = known;
       return CL_SUCCESS;
     }
-  const bool isNamed =
-      order >= CL_R && order <= CL_ABGR && type >= CL_SNORM_INT8 && type <= CL_UNORM_INT_101010_2;
-  return isNamed ? CL_IMAGE_FORMAT_NOT_SUPPORTED : CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
+  return isLegalFormat(order, type) ? CL_IMAGE_FORMAT_NOT_SUPPORTED
+                                    : CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
 }
 
 /// The layout of the host's memory, if it gives any.

@@ -298,6 +298,9 @@ TEST_F(Images, WrongDescriptionsHaveTheirErrorCodes) {
   EXPECT_EQ(create(describe(CL_MEM_OBJECT_BUFFER, {1, 1, 1})), CL_INVALID_IMAGE_DESCRIPTOR);
   EXPECT_EQ(create(describe(CL_MEM_OBJECT_IMAGE1D_BUFFER, {1, 1, 1})), CL_INVALID_IMAGE_DESCRIPTOR);
   EXPECT_EQ(create(small, {CL_RGB, CL_UNORM_SHORT_565}), CL_IMAGE_FORMAT_NOT_SUPPORTED);
+  EXPECT_EQ(create(small, {CL_RGBA, CL_UNORM_INT_101010_2}), CL_IMAGE_FORMAT_NOT_SUPPORTED);
+  EXPECT_EQ(create(small, {CL_RGBA, CL_UNORM_SHORT_565}), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
+  EXPECT_EQ(create(small, {CL_RGB, CL_UNORM_INT_101010_2}), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
   EXPECT_EQ(create(small, {CL_FLOAT, CL_R}), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
   for (const size_t pitch : {size_t(4), size_t(9), SIZE_MAX - 3})
     EXPECT_EQ(refusal(clCreateImage2D, context, CL_MEM_USE_HOST_PTR, &ints, 2, 2, pitch, &device),
