@@ -190,10 +190,14 @@ Error VulkanDevice::connect(VkPhysicalDevice physical) {
   deviceLimits = facts.properties.properties.limits;
   largestAllocation = facts.properties11.maxMemoryAllocationSize;
   usualSubgroup = facts.properties11.subgroupSize;
+  fillsSubgroups = facts.features13.computeFullSubgroups;
+  // To ask for a size limits the number of subgroups, so we ask only where there is a choice.
   if (facts.features13.subgroupSizeControl &&
+      facts.properties13.minSubgroupSize != facts.properties13.maxSubgroupSize &&
       (facts.properties13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT)) {
     smallestSubgroup = facts.properties13.minSubgroupSize;
     largestSubgroup = facts.properties13.maxSubgroupSize;
+    mostSubgroups = facts.properties13.maxComputeWorkgroupSubgroups;
   }
   capabilities.environment = spirv::Environment::Vulkan;
   capabilities.isLavapipe = facts.properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
@@ -233,6 +237,12 @@ Error VulkanDevice::connect(VkPhysicalDevice physical) {
   commandsInfo.commandPool = pool.get();
   commandsInfo.commandBufferCount = 1;
   return checkVulkan(vkAllocateCommandBuffers(device, &commandsInfo, &commands), "open the device");
+}
+
+uint64_t VulkanDevice::largestWorkGroup(std::optional<unsigned> subgroup) const {
+  const uint64_t most = deviceLimits.maxComputeWorkGroupInvocations;
+  return subgroup && canRequire(*subgroup) ? std::min(most, uint64_t(*subgroup) * mostSubgroups)
+                                           : most;
 }
 
 Expected<VulkanObject<VkDeviceMemory, vkFreeMemory>>

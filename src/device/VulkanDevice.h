@@ -62,6 +62,10 @@ public:
   bool canRequire(unsigned size) const {
     return size >= smallestSubgroup && size <= largestSubgroup;
   }
+  /// Whether a pipeline can ask that no subgroup has an idle lane.
+  bool canFillSubgroups() const { return fillsSubgroups; }
+  /// In work-items, for a pipeline that needs that size of subgroup, if any.
+  uint64_t largestWorkGroup(std::optional<unsigned> subgroup) const;
 
   /// Calls one of the vkCreate... functions.
   template <typename Object>
@@ -96,7 +100,8 @@ private:
   VkPhysicalDeviceMemoryProperties memoryTypes{};
   VkPhysicalDeviceLimits deviceLimits{};
   uint64_t largestAllocation = 0;
-  unsigned usualSubgroup = 0, smallestSubgroup = 0, largestSubgroup = 0;
+  unsigned usualSubgroup = 0, smallestSubgroup = 0, largestSubgroup = 0, mostSubgroups = 0;
+  bool fillsSubgroups = false;
   spirv::Profile capabilities;
 };
 

@@ -99,7 +99,8 @@ private:
       return chosen;
     Size3 local = *chosen;
     const VkPhysicalDeviceLimits &limits = device->limits();
-    uint64_t room = limits.maxComputeWorkGroupInvocations;
+    const uint64_t largest = device->largestWorkGroup(kernel.requiredSubgroupSize);
+    uint64_t room = largest;
     for (auto [size, whole, limit, axis] :
          zip(local, range.global, limits.maxComputeWorkGroupSize, StringRef("xyz"))) {
       if (!range.local && !kernel.signature.requiredLocalSize) {
@@ -110,8 +111,7 @@ private:
       if (Error error = checkVulkanLimit("the local size along " + Twine(axis), size, limit))
         return error;
     }
-    if (Error error = checkVulkanLimit("the size of a work-group", volume(local),
-                                       limits.maxComputeWorkGroupInvocations))
+    if (Error error = checkVulkanLimit("the size of a work-group", volume(local), largest))
       return error;
     return local;
   }
@@ -130,7 +130,8 @@ private:
     if (Error error = checkVulkanLimit("the number of bytes in local memory", localBytes,
                                        device->limits().maxComputeSharedMemorySize))
       return error;
-    return pipeline.specialize(constants, kernel.requiredSubgroupSize);
+    const std::optional<unsigned> lanes = kernel.requiredSubgroupSize;
+    return pipeline.specialize(constants, lanes, /*fullSubgroups=*/lanes && local[0] % *lanes == 0);
   }
 
   /// Makes the images that the kernel uses, and fills its descriptors.

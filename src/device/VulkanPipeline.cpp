@@ -82,7 +82,7 @@ Error VulkanPipeline::createSet() {
 }
 
 Error VulkanPipeline::specialize(ArrayRef<std::pair<uint32_t, uint32_t>> constants,
-                                 std::optional<unsigned> subgroupSize) {
+                                 std::optional<unsigned> subgroupSize, bool fullSubgroups) {
   if (pipeline && constants == ArrayRef(specialization))
     return Error::success();
   specialization = constants;
@@ -103,6 +103,8 @@ Error VulkanPipeline::specialize(ArrayRef<std::pair<uint32_t, uint32_t>> constan
   info.stage = vulkanStructure<VkPipelineShaderStageCreateInfo>(
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
       subgroupSize && device.canRequire(*subgroupSize) ? &subgroup : nullptr);
+  if (fullSubgroups && device.canFillSubgroups())
+    info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
   info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
   info.stage.module = module.get();
   info.stage.pName = entryPoint.c_str();

@@ -18,9 +18,10 @@ public:
   llvm::Error load(llvm::ArrayRef<uint32_t> words, llvm::ArrayRef<VkDescriptorType> bindings);
 
   /// Compiles the shader, unless the last call gave the same specialization constants. They are
-  /// pairs of an id and a value.
+  /// pairs of an id and a value. `fullSubgroups` needs a whole number of subgroups along x.
   llvm::Error specialize(llvm::ArrayRef<std::pair<uint32_t, uint32_t>> constants,
-                         std::optional<unsigned> subgroupSize = std::nullopt);
+                         std::optional<unsigned> subgroupSize = std::nullopt,
+                         bool fullSubgroups = false);
 
   /// An image must be in the general layout.
   void bind(uint32_t binding, VkImageView image) {
