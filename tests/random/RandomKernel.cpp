@@ -76,7 +76,7 @@ constexpr StringLiteral statements[] = {
     "w += ((global const uint4 *)in)[$X];", "w.xy = as_uint2(as_uchar8(w.zw).s13570246);",
     "s.word += $E; s.byte = $E;", "{ S t = s; t.pair.y += $E; if ($C) s = t; }",
     "s.pair = s.pair.yx + convert_ushort2(w.xw);",
-    "f = fmin(f * 0.7f + (float)($E & 255), 5000.0f);", "f = fabs(floor(f) - (float)($U & 63)) + 0.3f;",
+    "f = fmin(f * 0.7f + (float)($E & 255), 5000.0f);", "f = fabs(mad(floor(f), -0.5f, (float)($U & 63))) + 0.3f;",
     "out[n + id] = $E;", "out[n + id] += $U;", "out[3 * n - 1 - id] ^= $E;",
     "out[3 * n + 2 * id] = $E;", "out[3 * n + 2 * id + ($E & 1)] += $E;",
     "vstore3(w.xyz, id, out + 5 * n);", "$V += out[5 * n + 3 * id + 1];",
@@ -138,7 +138,9 @@ constexpr StringLiteral withoutGroups = R"(#define get_local_id(d) PLACE(d)
 #define local
 )";
 
-constexpr StringLiteral kernelStart = R"(kernel void k(global uint *out, global const uint *in, global uint *shared, uint a, uint b) {
+/// A compiler is otherwise free to round a product that goes into a sum, or not to. The pragma is on
+/// a line that no reduction removes. The product in the one `mad` is exact.
+constexpr StringLiteral kernelStart = R"(_Pragma("OPENCL FP_CONTRACT OFF") kernel void k(global uint *out, global const uint *in, global uint *shared, uint a, uint b) {
   local uint tile[64];
   uint id = PLACE(0) + get_global_size(0) * (PLACE(1) + get_global_size(1) * PLACE(2));
   uint lid = get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2));

@@ -60,7 +60,7 @@ TEST(RandomAmdgpu, KernelsKeepTheirResults) {
     const Case each(seed);
     return each.report(reducedFailure(randomKernel(seed), [&](const std::string &source) {
       Expected<Program> program =
-          loadProgram(MemoryBuffer::getMemBufferCopy("#pragma OPENCL FP_CONTRACT OFF\n" + source),
+          loadProgram(MemoryBuffer::getMemBufferCopy(source),
                       {.path = "random.cl", .language = {}, .flags = {}, .forAmdgpu = true},
                       Form::KernelIR, nulls());
       return program ? each.check(*program->module) : "invalid: " + toString(program.takeError());

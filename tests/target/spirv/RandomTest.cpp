@@ -17,9 +17,6 @@ using namespace lanewise::test;
 
 namespace {
 
-/// A driver is otherwise free to round a product that goes into a sum, or not to.
-constexpr char noContraction[] = "#pragma OPENCL FP_CONTRACT OFF\n";
-
 using Check = function_ref<std::string(const Function &, const Trial &)>;
 
 /// Where lanes rejoin is the driver's choice, so a subgroup operation has no one right result.
@@ -41,8 +38,7 @@ void forEachKernel(uint64_t count, bool subgroups, Check check) {
           SourceOptions options;
           options.path = "random.cl";
           Expected<Program> program =
-              loadProgram(MemoryBuffer::getMemBufferCopy(noContraction + source), options,
-                          Form::KernelIR, nulls());
+              loadProgram(MemoryBuffer::getMemBufferCopy(source), options, Form::KernelIR, nulls());
           if (!program)
             return "invalid: " + toString(program.takeError());
           Expected<Function *> kernel = findKernel(*program->module, "k");
