@@ -63,6 +63,24 @@ TEST(RandomKernel, RunsOnTheCpuAndRefutesNoClaim) {
   });
 }
 
+TEST(RandomKernel, SkipsBarriersOnTheCpu) {
+  forEachSeed(30, [](uint64_t seed) {
+    KernelCase each(seed);
+    each.kernel = randomBarrierChain(seed);
+    each.language = languagesIn(each.kernel.languages).front();
+    each.trial.range.offset = {0, 0, 0};
+    const unsigned width = each.random.pick({1, 4, 8, 16});
+    return each.reducedFailure([&](Function &kernel) {
+      Expected<Output> expected = interpretTrial(kernel, each.trial, {.subgroupSize = width});
+      if (!expected)
+        return "invalid: " + toString(expected.takeError());
+      const std::string failure = inChildProcess(
+          [&] { return checkOutput(*expected, runTrial(loadAtWidth(kernel, width), each.trial)); });
+      return failure.empty() ? "" : formatv("{0}\nwidth {1}", failure, width).str();
+    });
+  });
+}
+
 /// One language's reader checks another's, as the interpreter runs whatever a reader made.
 TEST(RandomKernel, MeansTheSameInEachLanguage) {
   forEachSeed(120, [](uint64_t seed) {

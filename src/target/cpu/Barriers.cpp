@@ -2,8 +2,10 @@
 
 #include "ir/Builtins.h"
 #include "target/cpu/Crossings.h"
+#include "target/cpu/Regions.h"
 #include "target/cpu/Scratch.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -13,8 +15,6 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
-/// Region 0 starts at the function's entry, and each other region starts after a barrier.
-using RegionIndex = uint32_t;
 constexpr RegionIndex finished = ~RegionIndex(0);
 
 /// Removes each barrier and splits its block there. Returns the *resume* blocks, which follow them.
@@ -36,38 +36,53 @@ public:
   RegionBuilder(Function &function, VectorArrays &arrays, ArrayRef<BasicBlock *> resumes,
                 Crossings crossings)
       : function(function), arrays(arrays), crossings(std::move(crossings)),
-        resumes(from_range, resumes), builder(function.getContext()) {
+        builder(function.getContext()) {
     BasicBlock *body = &function.getEntryBlock();
     starts.push_back(body);
     append_range(starts, resumes);
-    for (auto [index, start] : enumerate(starts)) {
+    for (auto [index, start] : enumerate(starts))
       regionAt[start] = index;
-      setups.push_back(newBlock("region"));
-    }
-    exit = newBlock("group.done");
-    ReturnInst::Create(function.getContext(), exit);
+    for (auto [index, crossing] : enumerate(this->crossings.values))
+      crossingIn[crossing.variable] = index;
 
     BasicBlock *entry = BasicBlock::Create(function.getContext(), "group", &function, body);
     for (Instruction &instruction : make_early_inc_range(*body))
       if (isa<AllocaInst>(instruction))
         instruction.moveBefore(*entry, entry->end());
+    loops = planVectorLoops(starts);
+    setups.resize(starts.size());
+    for (const VectorLoop &loop : loops) {
+      BasicBlock *setup = newBlock("region");
+      for (const RegionIndex region : loop.regions)
+        setups[region] = setup;
+    }
+    exit = newBlock("group.done");
+    ReturnInst::Create(function.getContext(), exit);
+
     builder.SetInsertPoint(entry);
     nextRegion = builder.CreateAlloca(builder.getInt32Ty());
-    for (const BarrierCrossing &crossing : this->crossings.values)
-      groupCopies.push_back(
-          crossing.array ? nullptr : builder.CreateAlloca(crossing.variable->getAllocatedType()));
+    assignHomes();
     if (!this->crossings.groupStaysTogether)
       waitingAt = arrays.add(sizeof(RegionIndex), Align(sizeof(RegionIndex)));
+    builder.CreateStore(builder.getInt32(0), nextRegion);
     builder.CreateBr(setups.front());
   }
 
   void run() {
-    for (const RegionIndex region : seq<RegionIndex>(starts.size()))
-      emitRegion(region);
+    for (const VectorLoop &loop : loops)
+      emitLoop(loop);
     EliminateUnreachableBlocks(function);
   }
 
 private:
+  using CrossingSet = SetVector<unsigned>;
+
+  /// Where a crossing waits at a barrier: in an array, or else in one variable for the group.
+  struct Home {
+    std::optional<VectorArrays::Array> array;
+    AllocaInst *groupCopy = nullptr;
+  };
+
   BasicBlock *newBlock(const Twine &name) {
     return BasicBlock::Create(function.getContext(), name, &function);
   }
@@ -78,56 +93,134 @@ private:
 
   ArrayRef<unsigned> liveAt(RegionIndex region) { return crossings.liveAt[starts[region]]; }
 
-  /// Emits an exit from the region in `blocks`. It records which region is next, and saves the
-  /// values that are live there and defined here.
-  void leave(RegionIndex next, const SetVector<BasicBlock *> &blocks) {
+  /// The crossing whose variable the instruction loads or stores, if any.
+  std::optional<unsigned> crossingOf(const Instruction &instruction) const {
+    const auto found = crossingIn.find(getLoadStorePointerOperand(&instruction));
+    return found == crossingIn.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  /// Those that the loop reads or defines. The others wait where they are while it runs.
+  CrossingSet crossingsUsedIn(const VectorLoop &loop) const {
+    CrossingSet used;
+    for (const BasicBlock *block : loop.blocks)
+      for (const Instruction &instruction : *block)
+        if (const std::optional<unsigned> index = crossingOf(instruction))
+          used.insert(*index);
+    return used;
+  }
+
+  /// The values of the shared loop form one record for each vector. As separate arrays they would
+  /// each have a loop-invariant address, which would be live throughout that loop.
+  void assignHomes() {
+    const auto typeOf = [&](unsigned index) {
+      return crossings.values[index].variable->getAllocatedType();
+    };
+    homes.resize(crossings.values.size());
+    if (const auto shared = find_if(loops, std::mem_fn(&VectorLoop::isShared));
+        shared != loops.end()) {
+      const CrossingSet fields = crossingsUsedIn(*shared);
+      for (auto [index, array] : zip(fields, arrays.addRecords(map_to_vector(fields, typeOf))))
+        homes[index].array = array;
+    }
+    for (auto [index, home] : enumerate(homes)) {
+      if (home.array)
+        continue;
+      if (crossings.values[index].isUniform)
+        home.groupCopy = builder.CreateAlloca(typeOf(index));
+      else
+        home.array = arrays.add(*typeOf(index));
+    }
+  }
+
+  Value *addressOf(const Home &home) {
+    return home.array ? arrays.address(builder, *home.array) : home.groupCopy;
+  }
+
+  /// Makes a block of the shared loop access the arrays in place of the variables. To save and
+  /// restore each value at each barrier that it crosses would take a quadratic amount of code.
+  void accessArraysDirectly(BasicBlock &block) {
+    for (Instruction &instruction : block)
+      if (const std::optional<unsigned> index = crossingOf(instruction)) {
+        builder.SetInsertPoint(&instruction);
+        instruction.replaceUsesOfWith(crossings.values[*index].variable, addressOf(homes[*index]));
+      }
+  }
+
+  /// Emits an exit from the loop's body. It records which region is next, and saves the values
+  /// that are live there and defined here.
+  void leave(RegionIndex next, const VectorLoop &loop) {
     if (waitingAt)
       builder.CreateStore(builder.getInt32(next), arrays.address(builder, *waitingAt));
     if (next == finished)
       return;
     builder.CreateStore(builder.getInt32(next), nextRegion);
+    if (loop.isShared())
+      return;
     for (const unsigned index : liveAt(next)) {
       const BarrierCrossing &crossing = crossings.values[index];
-      if (blocks.contains(const_cast<BasicBlock *>(crossing.definedIn)))
-        builder.CreateStore(read(crossing.variable), crossing.array
-                                                         ? arrays.address(builder, *crossing.array)
-                                                         : groupCopies[index]);
+      if (loop.blocks.contains(const_cast<BasicBlock *>(crossing.definedIn)))
+        builder.CreateStore(read(crossing.variable), addressOf(homes[index]));
     }
   }
 
-  /// Clones the region's blocks, with every exit redirected to `latch`. Returns the clone of its
-  /// first block, and adds the regions that can come next to `followers`.
-  BasicBlock *copyBody(RegionIndex region, BasicBlock *latch, SetVector<RegionIndex> &followers) {
-    const SetVector<BasicBlock *> blocks = regionFrom(*starts[region], resumes);
+  /// Clones the loop's blocks, with every exit redirected to `latch`, and ends the current block
+  /// with a jump to the start of `region`. Returns the regions that can come next.
+  SetVector<RegionIndex> copyBody(const VectorLoop &loop, Value *region, BasicBlock *latch) {
+    BasicBlock *before = builder.GetInsertBlock();
+    SetVector<RegionIndex> followers;
     ValueToValueMapTy map;
     SmallVector<BasicBlock *> copies;
-    for (BasicBlock *block : blocks) {
+    for (BasicBlock *block : loop.blocks) {
       BasicBlock *copy = copies.emplace_back(CloneBasicBlock(block, map, "", &function));
       map[block] = copy;
       for (PHINode &phi : copy->phis())
         phi.removeIncomingValueIf(
-            [&](unsigned index) { return !blocks.contains(phi.getIncomingBlock(index)); }, false);
+            [&](unsigned index) { return !loop.blocks.contains(phi.getIncomingBlock(index)); },
+            false);
+      if (loop.isShared())
+        accessArraysDirectly(*copy);
 
       const auto next = regionAt.find(block->getSingleSuccessor());
       if (next == regionAt.end() && !succ_empty(block))
         continue;
       copy->getTerminator()->eraseFromParent();
       builder.SetInsertPoint(copy);
-      leave(succ_empty(block) ? finished : next->second, blocks);
+      leave(succ_empty(block) ? finished : next->second, loop);
       builder.CreateBr(latch);
       if (!succ_empty(block))
         followers.insert(next->second);
     }
     remapInstructionsInBlocks(copies, map);
-    return copies.front();
+
+    builder.SetInsertPoint(before);
+    if (!loop.isShared()) {
+      builder.CreateBr(copies.front());
+      return followers;
+    }
+    SwitchInst *resume = builder.CreateSwitch(region, copies.front());
+    for (const RegionIndex other : drop_begin(loop.regions))
+      resume->addCase(builder.getInt32(other), cast<BasicBlock>(map[starts[other]]));
+    return followers;
   }
 
-  void emitRegion(RegionIndex region) {
+  /// The crossings that the loop loads into their variables before each vector runs.
+  SmallVector<unsigned> crossingsToRestore(const VectorLoop &loop) {
+    if (loop.isShared())
+      return {};
+    const CrossingSet used = crossingsUsedIn(loop);
+    return filter_to_vector(liveAt(loop.regions.front()),
+                            [&](unsigned index) { return used.contains(index); });
+  }
+
+  void emitLoop(const VectorLoop &loop) {
+    BasicBlock *setup = setups[loop.regions.front()];
+    builder.SetInsertPoint(setup);
+    Value *region = loop.isShared() ? read(nextRegion) : builder.getInt32(loop.regions.front());
     // Read group-uniform values before the loop, since the first vector may overwrite them.
-    builder.SetInsertPoint(setups[region]);
+    const SmallVector<unsigned> restored = crossingsToRestore(loop);
     SmallVector<Value *> before;
-    for (const unsigned index : liveAt(region))
-      before.push_back(groupCopies[index] ? read(groupCopies[index]) : nullptr);
+    for (const unsigned index : restored)
+      before.push_back(homes[index].groupCopy ? read(homes[index].groupCopy) : nullptr);
     builder.CreateStore(builder.getInt32(finished), nextRegion);
     BasicBlock *header = newBlock("vector");
     builder.CreateBr(header);
@@ -137,28 +230,30 @@ private:
     BasicBlock *restore = newBlock("restore");
     BasicBlock *latch = BasicBlock::Create(function.getContext(), "vector.done");
     Value *isHere = builder.getTrue();
-    if (waitingAt && region != 0)
+    if (waitingAt && loop.regions.back() != 0) {
       isHere = builder.CreateICmpEQ(
-          builder.CreateLoad(builder.getInt32Ty(), arrays.address(builder, *waitingAt)),
-          builder.getInt32(region));
+          builder.CreateLoad(builder.getInt32Ty(), arrays.address(builder, *waitingAt)), region);
+      // Before region 0, the array holds nothing yet.
+      if (loop.regions.front() == 0)
+        isHere = builder.CreateLogicalOr(builder.CreateIsNull(region), isHere);
+    }
     builder.CreateCondBr(isHere, restore, latch);
 
     builder.SetInsertPoint(restore);
-    for (auto [index, value] : zip(liveAt(region), before)) {
+    for (auto [index, value] : zip(restored, before)) {
       const BarrierCrossing &crossing = crossings.values[index];
       builder.CreateStore(value ? value
                                 : builder.CreateLoad(crossing.variable->getAllocatedType(),
-                                                     arrays.address(builder, *crossing.array)),
+                                                     addressOf(homes[index])),
                           crossing.variable);
     }
-    SetVector<RegionIndex> followers;
-    BranchInst::Create(copyBody(region, latch, followers), restore);
+    const SetVector<RegionIndex> followers = copyBody(loop, region, latch);
     numberVector(make_range(header->getIterator(), function.end()), *vector);
 
     latch->insertInto(&function);
     builder.SetInsertPoint(latch);
     Value *following = builder.CreateAdd(vector, builder.getInt32(1), "", true, true);
-    vector->addIncoming(builder.getInt32(0), setups[region]);
+    vector->addIncoming(builder.getInt32(0), setup);
     vector->addIncoming(following, latch);
     BasicBlock *done = newBlock("region.done");
     builder.CreateCondBr(
@@ -183,18 +278,20 @@ private:
   Function &function;
   VectorArrays &arrays;
   Crossings crossings;
-  const SmallPtrSet<BasicBlock *, 16> resumes;
   IRBuilder<> builder;
 
   /// For each region, its first block in the original code, and the preheader of its loop.
   SmallVector<BasicBlock *> starts;
   SmallVector<BasicBlock *> setups;
   DenseMap<const BasicBlock *, RegionIndex> regionAt;
+  std::vector<VectorLoop> loops;
   BasicBlock *exit;
 
   AllocaInst *nextRegion;
-  /// For each crossing, the single variable that holds it if it is group-uniform, else null.
-  SmallVector<AllocaInst *> groupCopies;
+  /// For each crossing's variable, the index of the crossing.
+  DenseMap<const Value *, unsigned> crossingIn;
+  /// One for each crossing.
+  SmallVector<Home> homes;
   /// If vectors may reach different barriers or return early: the region that each runs next.
   std::optional<VectorArrays::Array> waitingAt;
 };

@@ -13,7 +13,8 @@ namespace lanewise::cpu {
 ///     B(x);                       for (v : vectors) { B(saved[v]); }
 ///
 /// After each loop, a switch goes to the region that the vectors stopped at, so barriers may be in
-/// loops and branches. A vector that has returned is skipped in all later regions.
+/// loops and branches. A vector that has returned is skipped in all later regions. Regions that
+/// overlap too much share one loop (Regions.h), whose body begins with a switch to the region.
 ///
 /// Returns the bytes of scratch memory that each vector needs for its values that live across a
 /// barrier. Other values pass between regions through variables, so mem2reg should follow.

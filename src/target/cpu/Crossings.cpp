@@ -6,6 +6,7 @@
 #include "support/Assert.h"
 #include "transform/Undefined.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/IteratedDominanceFrontier.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -135,37 +136,48 @@ unsigned spacesWrittenIn(const BasicBlock &block) {
 ///     barrier();                          // and choose `x` after the barrier
 DenseMap<const BasicBlock *, unsigned> spacesWrittenAround(Function &function,
                                                            const BlockSet &resumes) {
-  DenseMap<const BasicBlock *, unsigned> own, around;
-  for (const BasicBlock &block : function)
-    own[&block] = spacesWrittenIn(block);
-  for (BasicBlock &start : function) {
-    if (!start.isEntryBlock() && !resumes.contains(&start))
-      continue;
-    const SetVector<BasicBlock *> blocks = regionFrom(start, resumes);
-    unsigned spaces = 0;
-    for (const BasicBlock *block : blocks)
-      spaces |= own[block];
-    for (const BasicBlock *block : blocks)
-      around[block] |= spaces;
+  DenseMap<const BasicBlock *, unsigned> spaces;
+  SmallVector<BasicBlock *> pending;
+  const auto add = [&](BasicBlock *block, unsigned more) {
+    if (unsigned &known = spaces[block]; (more & ~known) != 0) {
+      known |= more;
+      pending.push_back(block);
+    }
+  };
+  // Carry each write back to the starts of its regions, and from there to all of their blocks.
+  for (BasicBlock &block : function)
+    add(&block, spacesWrittenIn(block));
+  while (!pending.empty())
+    if (BasicBlock *block = pending.pop_back_val(); !resumes.contains(block))
+      for (BasicBlock *predecessor : predecessors(block))
+        add(predecessor, spaces[block]);
+  append_range(pending, make_pointer_range(function));
+  while (!pending.empty()) {
+    BasicBlock *block = pending.pop_back_val();
+    for (BasicBlock *successor : successors(block))
+      if (!resumes.contains(successor))
+        add(successor, spaces[block]);
   }
-  return around;
+  return spaces;
+}
+
+/// An id is never poison, but LLVM does not know that. A `freeze` of it would keep everything that
+/// is computed from it from being rematerialized.
+void unfreezeIds(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+    if (isa<FreezeInst>(instruction))
+      if (auto *id = dyn_cast<Instruction>(instruction.getOperand(0));
+          id && isBuiltinCall(*id, BuiltinId::SubGroupId)) {
+        instruction.replaceAllUsesWith(id);
+        instruction.eraseFromParent();
+      }
 }
 
 } // namespace
 
-SetVector<BasicBlock *> regionFrom(BasicBlock &start,
-                                   const SmallPtrSetImpl<BasicBlock *> &resumes) {
-  SetVector<BasicBlock *> blocks;
-  blocks.insert(&start);
-  for (size_t next = 0; next < blocks.size(); ++next)
-    for (BasicBlock *successor : successors(blocks[next]))
-      if (!resumes.contains(successor))
-        blocks.insert(successor);
-  return blocks;
-}
-
 Crossings findCrossings(Function &function, ArrayRef<BasicBlock *> resumes, VectorArrays &arrays) {
   movePrivateMemory(function, arrays);
+  unfreezeIds(function);
   // Vectors may leave a loop in different iterations. In LCSSA form, a value that is uniform at its
   // definition is also uniform at all its uses.
   const DominatorTree dominators(function);
@@ -209,14 +221,11 @@ Crossings findCrossings(Function &function, ArrayRef<BasicBlock *> resumes, Vect
     if (!needing.empty())
       live.push_back(value);
   }
-  const DataLayout &layout = function.getDataLayout();
   for (Instruction *value : live) {
     LANEWISE_ASSERT(!isa<AllocaInst>(value), "private variables have moved to the arrays");
     BarrierCrossing &crossing = crossings.values.emplace_back();
     crossing.definedIn = value->getParent();
-    if (!shared.contains(value))
-      crossing.array = arrays.add(layout.getTypeAllocSize(value->getType()),
-                                  layout.getABITypeAlign(value->getType()));
+    crossing.isUniform = shared.contains(value);
     crossing.variable = DemoteRegToStack(*value);
   }
   return crossings;

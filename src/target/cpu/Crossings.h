@@ -4,10 +4,8 @@
 #include "target/cpu/Scratch.h"
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Function.h>
 
-#include <optional>
 #include <vector>
 
 namespace lanewise::cpu {
@@ -17,8 +15,8 @@ struct BarrierCrossing {
   /// The value demoted to a variable: its definition stores here, and its uses load.
   llvm::AllocaInst *variable;
   const llvm::BasicBlock *definedIn;
-  /// The array with a saved copy for each vector. Empty if the value is uniform in the work-group.
-  std::optional<VectorArrays::Array> array;
+  /// One copy serves the whole work-group.
+  bool isUniform;
 };
 
 struct Crossings {
@@ -28,10 +26,6 @@ struct Crossings {
   /// Whether the analysis proves that all vectors reach the same barriers in the same order.
   bool groupStaysTogether = true;
 };
-
-/// The blocks that are reachable from `start` without passing a barrier.
-llvm::SetVector<llvm::BasicBlock *>
-regionFrom(llvm::BasicBlock &start, const llvm::SmallPtrSetImpl<llvm::BasicBlock *> &resumes);
 
 /// `resumes` are the blocks that follow barriers, each with a single predecessor. This also moves
 /// private variables to `arrays`, and rematerializes cheap values at their uses instead of saving

@@ -4,6 +4,7 @@
 #include "ir/KernelIR.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -66,6 +67,26 @@ VectorArrays::Array VectorArrays::add(uint64_t size, Align alignment) {
   return array;
 }
 
+VectorArrays::Array VectorArrays::add(Type &element) {
+  const DataLayout &layout = storage->getDataLayout();
+  return add(layout.getTypeAllocSize(&element), layout.getPrefTypeAlign(&element));
+}
+
+SmallVector<VectorArrays::Array> VectorArrays::addRecords(ArrayRef<Type *> fields) {
+  const DataLayout &layout = storage->getDataLayout();
+  SmallVector<uint64_t> offsets;
+  uint64_t size = 0;
+  Align alignment;
+  for (Type *type : fields) {
+    offsets.push_back(alignTo(size, layout.getPrefTypeAlign(type)));
+    size = offsets.back() + layout.getTypeAllocSize(type);
+    alignment = std::max(alignment, layout.getPrefTypeAlign(type));
+  }
+  const Array records = add(size, alignment);
+  return map_to_vector(offsets,
+                       [&](uint64_t field) { return Array{records.offset, records.size, field}; });
+}
+
 Value *VectorArrays::address(IRBuilderBase &builder, const Array &array) const {
   const auto times = [&](BuiltinId query, uint64_t bytes) {
     return builder.CreateNUWMul(
@@ -73,7 +94,8 @@ Value *VectorArrays::address(IRBuilderBase &builder, const Array &array) const {
         builder.getInt64(bytes));
   };
   Value *start = builder.CreatePtrAdd(storage, times(BuiltinId::NumSubGroups, array.offset));
-  return builder.CreatePtrAdd(start, times(BuiltinId::SubGroupId, array.size));
+  Value *element = builder.CreatePtrAdd(start, times(BuiltinId::SubGroupId, array.size));
+  return array.field == 0 ? element : builder.CreatePtrAdd(element, builder.getInt64(array.field));
 }
 
 void layOutScratch(Function &function, Value &scratch, GroupLayout &layout) {

@@ -12,14 +12,19 @@ namespace lanewise::cpu {
 class VectorArrays {
 public:
   /// `size` is that of one element. The array starts at `offset` times the number of vectors.
+  /// Where the elements are records, `field` is the offset of the value within each.
   struct Array {
     uint64_t offset;
     uint64_t size;
+    uint64_t field = 0;
   };
 
   explicit VectorArrays(llvm::Module &module);
 
   Array add(uint64_t size, llvm::Align alignment);
+  Array add(llvm::Type &element);
+  /// Adds one array of records, and returns a view of it for each field.
+  llvm::SmallVector<Array> addRecords(llvm::ArrayRef<llvm::Type *> fields);
   /// The current vector's element. The address uses only `sub_group_id` and `num_sub_groups`.
   llvm::Value *address(llvm::IRBuilderBase &builder, const Array &array) const;
 

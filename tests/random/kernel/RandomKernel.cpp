@@ -52,6 +52,7 @@ constexpr Variable variables[] = {
      "arr[0] + 3 * arr[1] + 5 * arr[2] + 7 * arr[3] + 9 * arr[4] + 11 * arr[5] + 13 * arr[6] + 15 * arr[7]"}};
 
 constexpr StringLiteral helperStart = "FUNCTION uint helper(BUFFERS uint a, uint b, uint id, uint lid, uint group, uint n, uint size, uint v0, uint u0, S s, REFERENCE(p)) {\n";
+constexpr const char *kernelEnding = "out[id] = r; return;";
 constexpr StringLiteral helperCall = "{ uint t = helper(PASS_BUFFERS a, b, id, lid, group, n, size, $E, $U, s, REFER_TO($V)); v1 += t; }";
 
 /// Each name, what it stands for, and what it does where the whole launch stands in for one group.
@@ -80,7 +81,20 @@ public:
     }
     usesBarriers = kernel.seesGroups && random.percent(50);
     usesCells = usesBarriers && random.percent(50);
-    const std::string main = body(random.between(5, 12), "out[id] = r; return;");
+    return finish(body(random.between(5, 12), kernelEnding));
+  }
+
+  RandomKernel runChain() {
+    kernel.seesGroups = usesBarriers = true;
+    usesCells = random.percent(30);
+    if ((kernel.languages & InCuda) && random.percent(70))
+      kernel.languages = InCuda;
+    stages = random.percent(10) ? random.between(35, 45) : random.between(6, 16);
+    return finish(body(random.between(0, 2), kernelEnding));
+  }
+
+private:
+  RandomKernel finish(const std::string &main) {
     // Some macros use `lid` and `size`.
     kernel.text += "KERNEL {\n" + declarations(kernelVariables, main + "lid size") + main;
     for (const auto &[name, grouped, ungrouped] : groupQueries)
@@ -88,7 +102,6 @@ public:
     return kernel;
   }
 
-private:
   /// A statement that jumps out of a construct.
   struct Exit {
     std::string jump;
@@ -326,6 +339,41 @@ private:
       addSimple(context);
   }
 
+  /// One link of a chain: barriers that the group may skip, and code that runs either way.
+  void addStage(const Context &context) {
+    const Context inner = inside(context, /*uniform=*/true);
+    line(context, random.percent(85) ? "if ($D) {" : "for (uint t = $U & 3; t > 0; --t) {");
+    line(inner, groupStatement(grammar));
+    if (random.percent(15)) {
+      line(inner, "if ($D) {");
+      line(inside(inner, /*uniform=*/true), groupStatement(grammar));
+      line(inner, "}");
+    }
+    line(context, "}");
+    if (random.percent(60))
+      addSimple(random.percent(50) ? context : inside(context, /*uniform=*/false));
+    // CUDA lets threads exit before a barrier. Some of these conditions take whole vectors.
+    if (kernel.languages == InCuda && random.percent(20))
+      line(context, "if (" +
+                        grammar.pick({"lid / 8 == $U % 8", "lid >= 16 * $S", "lid < 4 * $S && $D",
+                                      "($E & 7) == 0"}) +
+                        ") " + context.exits.front().jump);
+  }
+
+  /// Adds the stages, some of them inside a loop. Work-items that have left write no more to the
+  /// tile, so it is filled first.
+  void addChain(const Context &context) {
+    const unsigned first = random.below(stages), last = first + random.below(2 * stages);
+    line(context, "tile[lid] = $E; SYNC;");
+    for (const unsigned stage : seq(stages)) {
+      if (stage == first && last < stages)
+        line(context, "for (uint round = 0u; round < 2; ++round) {");
+      addStage(context);
+      if (stage == last)
+        line(context, "}");
+    }
+  }
+
   /// Those of `all` that `users` needs, also through another's declaration.
   static std::string declarations(ArrayRef<Variable> all, const std::string &users) {
     std::string lines;
@@ -345,6 +393,8 @@ private:
       context.exits.push_back({"goto done;", usesBarriers});
     for (budget = size; budget > 0;)
       addStatement(context);
+    if (stages > 0)
+      addChain(context);
     const std::string statements = text;
     if (mentions(statements, "done"))
       text += "done:;\n";
@@ -368,10 +418,14 @@ private:
   /// The statements that may still be added before constructs stop nesting.
   int budget = 0;
   unsigned names = 0, calls = 0;
+  /// The length of the chain of skippable barriers that ends the kernel.
+  unsigned stages = 0;
 };
 
 } // namespace
 
 RandomKernel randomKernel(uint64_t seed) { return Generator(seed).run(); }
+
+RandomKernel randomBarrierChain(uint64_t seed) { return Generator(seed).runChain(); }
 
 } // namespace lanewise::test

@@ -22,4 +22,8 @@ struct RandomKernel {
 
 RandomKernel randomKernel(uint64_t seed);
 
+/// A kernel with a long row of barriers that the work-group may skip. If its only language is CUDA,
+/// work-items also return between them.
+RandomKernel randomBarrierChain(uint64_t seed);
+
 } // namespace lanewise::test
