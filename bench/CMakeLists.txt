@@ -14,3 +14,7 @@ find_package(OpenCL REQUIRED)
 add_executable(bench-latency Latency.cpp)
 target_link_libraries(bench-latency PRIVATE OpenCL::OpenCL)
 lanewise_benchmark(uniformity Uniformity.cpp)
+
+# A layer for the OpenCL loader, for programs.py. It needs only the headers of OpenCL.
+add_library(bench-kernel-times MODULE KernelTimes.cpp)
+target_include_directories(bench-kernel-times PRIVATE ${OpenCL_INCLUDE_DIRS})
