@@ -2,6 +2,11 @@
 
 #include "support/Diagnostic.h"
 
+#include <llvm/Analysis/RuntimeLibcallInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -20,6 +25,8 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
+constexpr size_t mostBlocksToSink = 1000;
+
 SmallVector<StringRef> processorNames() {
   SmallVector<StringRef> names;
   X86::fillValidCPUArchList(names, /*Only64Bit=*/true);
@@ -27,9 +34,26 @@ SmallVector<StringRef> processorNames() {
   return names;
 }
 
-} // namespace
+struct IdleMachines {
+  std::mutex mutex;
+  StringMap<SmallVector<std::unique_ptr<TargetMachine>>> byProcessor;
+};
 
-Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef cpu) {
+/// Never destroyed, since another thread may still compile while the process exits.
+IdleMachines &idleMachines() {
+  static auto *idle = new IdleMachines;
+  return *idle;
+}
+
+std::unique_ptr<TargetMachine> takeIdleMachine(StringRef cpu) {
+  IdleMachines &idle = idleMachines();
+  const std::scoped_lock lock(idle.mutex);
+  const auto found = idle.byProcessor.find(cpu);
+  return found == idle.byProcessor.end() || found->second.empty() ? nullptr
+                                                                  : found->second.pop_back_val();
+}
+
+Expected<std::unique_ptr<TargetMachine>> newMachine(StringRef cpu) {
   static std::once_flag registered;
   std::call_once(registered, [] {
     InitializeNativeTarget();
@@ -63,6 +87,32 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(StringRef cpu) {
   return std::unique_ptr<TargetMachine>(
       target->createTargetMachine(triple, cpu, features.getString(), TargetOptions(), Reloc::PIC_,
                                   CodeModel::Small, CodeGenOptLevel::Default));
+}
+
+/// Leaves out passes of the back end that take long and gain nothing here.
+void dropSlowPasses(TargetPassConfig &config, const Module &module) {
+  // The processor reorders instructions itself, and the scheduler before register allocation stays.
+  if (module.getTargetTriple().isX86())
+    config.disablePass(&PostRASchedulerID);
+  // For each load that it could sink, this pass searches all blocks that follow for a store.
+  if (any_of(module, [](const Function &function) { return function.size() > mostBlocksToSink; }))
+    config.disablePass(&MachineSinkingLegacyID);
+}
+
+} // namespace
+
+void KeepMachine::operator()(TargetMachine *machine) const {
+  IdleMachines &idle = idleMachines();
+  const std::scoped_lock lock(idle.mutex);
+  idle.byProcessor[cpu].emplace_back(machine);
+}
+
+Expected<std::unique_ptr<TargetMachine, KeepMachine>> createMachine(StringRef cpu) {
+  std::unique_ptr<TargetMachine> machine = takeIdleMachine(cpu);
+  if (!machine)
+    if (Error error = newMachine(cpu).moveInto(machine))
+      return error;
+  return std::unique_ptr<TargetMachine, KeepMachine>(machine.release(), {cpu.str()});
 }
 
 Error checkRunsHere(const TargetMachine &machine) {
@@ -112,8 +162,23 @@ void retarget(Module &module, const TargetMachine &machine) {
 Error emitCode(Module &module, TargetMachine &machine, CodeGenFileType type, raw_ostream &out) {
   buffer_ostream buffer(out);
   legacy::PassManager passes;
-  if (machine.addPassesToEmitFile(passes, buffer, nullptr, type))
+  // These are the steps of `addPassesToEmitFile`, which gives no access to the configuration.
+  TargetPassConfig *config = machine.createPassConfig(passes);
+  auto *code = new MachineModuleInfoWrapperPass(&machine);
+  config->setDisableVerify(true);
+  dropSlowPasses(*config, module);
+  passes.add(config);
+  passes.add(code);
+  const TargetLibraryInfoImpl library(machine.getTargetTriple());
+  passes.add(new TargetLibraryInfoWrapperPass(library));
+  passes.add(new RuntimeLibraryInfoWrapper(machine.getTargetTriple()));
+  if (config->addISelPasses())
+    return usageError("LLVM cannot select instructions for " + machine.getTargetCPU());
+  config->addMachinePasses();
+  config->setInitialized();
+  if (machine.addAsmPrinter(passes, buffer, nullptr, type, code->getMMI().getContext()))
     return usageError("LLVM cannot write this kind of file for " + machine.getTargetCPU());
+  passes.add(createFreeMachineFunctionPass());
   passes.run(module);
   return Error::success();
 }

@@ -10,8 +10,17 @@
 
 namespace lanewise::cpu {
 
-/// `cpu` is an LLVM processor name of this machine's architecture, or empty for this machine.
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(llvm::StringRef cpu);
+/// Keeps a machine for the next caller of `createMachine` who names the same processor.
+struct KeepMachine {
+  std::string cpu;
+  void operator()(llvm::TargetMachine *machine) const;
+};
+
+/// `cpu` is an LLVM processor name of this machine's architecture, or empty for this machine. The
+/// caller has the machine to itself, and must not change its options. Machines are reused, because
+/// each fills its tables of legal operations at its first use, which takes a millisecond.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine, KeepMachine>>
+createMachine(llvm::StringRef cpu);
 
 /// Fails if this machine lacks an instruction set that `machine` has.
 llvm::Error checkRunsHere(const llvm::TargetMachine &machine);
