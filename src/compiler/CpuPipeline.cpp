@@ -4,7 +4,9 @@
 #include "builtins/Library.h"
 #include "support/Limits.h"
 #include "target/cpu/Barriers.h"
+#include "target/cpu/Freezes.h"
 #include "target/cpu/FullVectors.h"
+#include "target/cpu/Gathers.h"
 #include "target/cpu/GroupFunction.h"
 #include "target/cpu/Header.h"
 #include "target/cpu/Images.h"
@@ -137,6 +139,7 @@ Pipeline cpuLowering(const cpu::Specialization &assumed, const CpuOptions &optio
   };
   const Pipeline afterVectorizing = {
       {"mark-unset-arrays", onKernel(markUnsetArrays)},
+      {"cpu-hoist-freezes", onKernel(cpu::hoistFreezes)},
       // Each value that this removes is one less to save across a barrier.
       {"cpu-optimize-vector", optimize(vectorPasses)},
       {"split-barriers",
@@ -150,12 +153,13 @@ Pipeline cpuLowering(const cpu::Specialization &assumed, const CpuOptions &optio
       {"cpu-choose-inlining", chooseMathToInline},
       {"cpu-optimize-group", llvmPasses(groupPasses, &machine)},
       {"unmark-unset-arrays", unmarkUnsetArrays},
-      // This is last, so that no pass merges the two paths again.
+      // No optimization follows this, so that none merges the two paths again.
       {"cpu-add-full-vector-paths",
        [&](Function &function) {
          if (!function.hasLocalLinkage())
            cpu::addFullVectorPaths(function, cpu::nativeWidth(machine) == 16);
        }},
+      {"cpu-unmask-gathers", [&](Function &function) { cpu::unmaskGathers(function, machine); }},
   };
   if (!remarks)
     append_range(passes, afterVectorizing);
