@@ -2,10 +2,13 @@
 """Prints the coefficients of the polynomials in src/builtins/math, the constant term first.
 
 Each fit is Remez's exchange on a grid. It minimizes the relative error of the whole function.
+Doubles are too coarse for that method to fit functions on doubles. Those get Chebyshev's
+economization of their Taylor series instead, in exact fractions.
 """
 
 import math
 import struct
+from fractions import Fraction
 from typing import Callable, NamedTuple
 
 Real = Callable[[float], float]
@@ -86,10 +89,60 @@ def fits() -> list[Fit]:
         general("log", math.log1p, lambda x: x, 2, around_one, 8),
         general("log2", lambda x: math.log1p(x) / ln2, lambda x: 0, 1, around_one, 9),
         odd("pow", lambda x: 2 * math.atanh(x) / ln2, 2 / ln2, (root2 - 1) / (root2 + 1), 3),
-        odd("sin", math.sin, 1, 1.6, 4),
+        odd("native_sin", math.sin, 1, 1.6, 4),
+        odd("sin", math.sin, 1, 0.8, 3),
+        Fit("cos", math.cos, lambda x: 1, lambda x: x * x, lambda x: x * x, 0, 0.8, 3),
+        Fit("erf", math.erf, lambda x: x, lambda x: x, lambda x: x * x, 0, 1, 6),
+        general("log2 of erfc", lambda x: math.log2(math.erfc(x + 1)), lambda x: 0, 0, (0, 3), 7),
         odd("tan", math.tan, 1, 0.8, 6),
         odd("asin", math.asin, 1, 0.5, 5),
         odd("atan", math.atan, 1, 1, 7),
+    ]
+
+
+class Series(NamedTuple):
+    """The sum of term(n) * x**n over all n, for x from low to high."""
+
+    name: str
+    term: Callable[[int], Fraction]
+    low: float
+    high: float
+    terms: int
+
+
+def chebyshev(degree: int, low: Fraction, high: Fraction) -> list[Fraction]:
+    """The coefficients of the polynomial that stays within -1 and 1 from low to high."""
+    slope, offset = 2 / (high - low), (low + high) / (low - high)
+    before, current = [Fraction(1)], [offset, slope]
+    for _ in range(degree - 1):
+        before, current = current, [2 * (offset * a + slope * b) - c for a, b, c in zip(
+            [*current, Fraction(0)], [Fraction(0), *current], [*before, Fraction(0), Fraction(0)])]
+    return current
+
+
+def economize(series: Series) -> tuple[list[float], float]:
+    """Returns the coefficients, and a bound on the absolute error."""
+    terms = [series.term(power) for power in range(series.terms + 12)]
+    error = Fraction(0)
+    while len(terms) > series.terms:
+        ripple = chebyshev(len(terms) - 1, Fraction(series.low), Fraction(series.high))
+        factor = terms.pop() / ripple[-1]
+        terms = [term - factor * part for term, part in zip(terms, ripple)]
+        error += abs(factor)
+    return list(map(float, terms)), float(error)
+
+
+def series_of_doubles() -> list[Series]:
+    factorial = math.factorial
+    return [
+        Series("(e^x - 1 - x) / x^2", lambda n: Fraction(1, factorial(n + 2)), -0.347, 0.347, 10),
+        Series("(sin x - x) / x^3, in x^2",
+               lambda n: Fraction((-1)**(n + 1), factorial(2 * n + 3)), 0, 0.617, 6),
+        Series("(cos x - 1) / x^2, in x^2",
+               lambda n: Fraction((-1)**(n + 1), factorial(2 * n + 2)), 0, 0.617, 7),
+        Series("(2 atanh x - 2x) / x^3, in x^2", lambda n: Fraction(2, 2 * n + 3), 0, 0.02944, 7),
+        Series("(2 atanh x - 2x - 2x^3 / 3) / x^5, in x^2",
+               lambda n: Fraction(2, 2 * n + 5), 0, 0.02944, 7),
     ]
 
 
@@ -97,6 +150,9 @@ def main() -> None:
     for fit in fits():
         coefficients, error = remez(fit)
         print(f"{fit.name} (error {error:.2e}): {', '.join(map(literal, coefficients))}")
+    for series in series_of_doubles():
+        coefficients, error = economize(series)
+        print(f"{series.name} (error {error:.2e}): {', '.join(map(float.hex, coefficients))}")
 
 
 if __name__ == "__main__":

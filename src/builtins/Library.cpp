@@ -92,6 +92,8 @@ private:
     }
     if (entry.intrinsic != Intrinsic::not_intrinsic)
       return builder.CreateIntrinsic(result, entry.intrinsic, operands);
+    if (!keeps && is_contained({BuiltinId::Sin, BuiltinId::Cos}, entry.id))
+      return lowerAsHalfOfSincos(entry, operands, result);
     return result->isStructTy() ? lowerPair(entry, operands, result)
                                 : lowerCostly(entry, operands, result);
   }
@@ -124,6 +126,16 @@ private:
     });
   }
 
+  /// The sine and the cosine of one value become equal calls, which LLVM merges. Where only one is
+  /// needed, the other is dead code after inlining. So merging cannot change a result.
+  Value *lowerAsHalfOfSincos(const Builtin &entry, BuiltinOperands operands, Type *result) {
+    loadLibrary();
+    return byComponent(builder, operands, result, [&](BuiltinOperands components) {
+      return builder.CreateExtractValue(createBuiltinCall(builder, BuiltinId::Sincos, components),
+                                        entry.id == BuiltinId::Sin ? 0 : 1);
+    });
+  }
+
   /// Lowers a builtin with two results. Each is another builtin, as for `sincos`, or else the
   /// library function `first.NAME` or `second.NAME`.
   Value *lowerPair(const Builtin &entry, BuiltinOperands operands, Type *result) {
@@ -146,10 +158,14 @@ private:
     return makePair(builder, first, entry.id == Sincos ? part(1, Cos) : part(1, std::nullopt));
   }
 
-  const Function *libraryFunction(StringRef prefix, const Builtin &entry,
-                                  BuiltinOperands operands) {
+  void loadLibrary() {
     if (!library)
       library = cantFail(getLazyBitcodeModule({mathBitcode(), "math"}, module.getContext()));
+  }
+
+  const Function *libraryFunction(StringRef prefix, const Builtin &entry,
+                                  BuiltinOperands operands) {
+    loadLibrary();
     const unsigned bits = operands[0]->getType()->getScalarSizeInBits();
     const std::string name = (prefix + "." + entry.name + ".f" + Twine(bits)).str();
     if (!keeps)

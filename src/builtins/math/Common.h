@@ -8,6 +8,9 @@
 #define F32(name, ...) DEFINE(float, "lw." #name ".f32", name##_f32, __VA_ARGS__)
 #define F64(name, ...) DEFINE(double, "lw." #name ".f64", name##_f64, __VA_ARGS__)
 
+// A builtin with two results of one type returns them as a complex number, which clang gives the
+// type `{T, T}` that kernel IR has for it.
+
 #define RARELY(condition) __builtin_expect(condition, 0)
 
 /// `c0 + x * (c1 + x * (c2 + ...))`.

@@ -1,5 +1,6 @@
 // Exponentials, logarithms and powers in f32.
 #include "Common.h"
+#include "SpecialCases.h"
 
 /// Adding this rounds to an integer n, and leaves n plus twice the exponent bias in the low bits.
 #define SCALE_SHIFT (SHIFT + 254)
@@ -65,6 +66,24 @@ F32(tanh, float x) {
   return flipSign(q / (q + 2), signOf(x));
 }
 
+/// From 1 on, erfc falls so fast that its logarithm needs only a rough polynomial. At 4 it is
+/// negligible beside 1.
+F32(erf, float x) {
+  const float size = atMost(magnitude(x), 4);
+  const float small = multiplyAdd(size,
+                                  POLYNOMIAL(size * size, 0x1.06eba2p-3f, -0x1.812674p-2f,
+                                             0x1.ce093ap-4f, -0x1.b5a31p-6f, 0x1.4245a6p-8f,
+                                             -0x1.273c4cp-11f),
+                                  size);
+  const float exponent =
+      POLYNOMIAL(size - 1, -0x1.558ec2p+1f, -0x1.e75054p+1f, -0x1.3788d6p+0f, -0x1.df514cp-5f,
+                 0x1.a418cep-7f, -0x1.f9db9ep-10f, 0x1.244cbp-13f);
+  const float shifted = exponent + (SHIFT + 127);
+  const float large = multiplyAdd(-exp2Near0(exponent - (shifted - (SHIFT + 127))),
+                                  as_float(as_uint(shifted) << 23), 1);
+  return flipSign(size > 1 ? large : small, signOf(x));
+}
+
 /// x = (1 + fraction) * 2^exponent, where 1 + fraction is within a factor of sqrt(2) of 1.
 typedef struct {
   float fraction, exponent;
@@ -108,21 +127,9 @@ static float log10Of(Parts x) {
   return fused(x.exponent, 0x1.344136p-2f, low);
 }
 
-static float fixLogarithm(float result, float x) {
-  result = x < INFINITY ? result : x;
-  result = x < 0 ? NAN : result;
-  return x == 0 ? -INFINITY : result;
-}
-
-#define LOGARITHM(name)                                                                            \
-  F32(name, float x) {                                                                             \
-    if (RARELY(!isPositiveNormal(x)))                                                              \
-      return fixLogarithm(name##Of(partsOf(x)), x);                                                \
-    return name##Of(partsOfNormal(x));                                                             \
-  }
-LOGARITHM(log)
-LOGARITHM(log2)
-LOGARITHM(log10)
+LOGARITHM(F32, float, log)
+LOGARITHM(F32, float, log2)
+LOGARITHM(F32, float, log10)
 
 /// x^y for a finite x > 0 and a finite y. The logarithm is a sum of two floats, because y
 /// multiplies its error. With s = f / (2 + f), ln(1 + f) = 2 atanh s.
@@ -145,35 +152,7 @@ static bool isOrdinaryPower(float x, float y) {
   return (as_uint(x) - 1 < as_uint(FLT_MAX)) & (magnitude(y) < INFINITY);
 }
 
-/// Corrects `finitePower` where x is 0 or infinite, y is infinite, or either is a NaN.
-static float limitOfPower(float result, float x, float y) {
-  const float limit = (x < 1) == (y < 0) ? INFINITY : 0;
-  result = isOrdinaryPower(x, y) ? result : limit;
-  return __builtin_isunordered(x, y) ? NAN : result;
-}
-
-F32(pow, float x, float y) {
-  const float size = magnitude(x);
-  float result = finitePower(size, y);
-  if (RARELY(!isOrdinaryPower(x, y))) {
-    const bool whole = __builtin_truncf(y) == y;
-    const bool odd = whole & (__builtin_truncf(y / 2) != y / 2);
-    result = size == 1 ? 1 : limitOfPower(result, size, y);
-    result = flipSign(result, odd ? signOf(x) : 0);
-    result = ((x < 0) & (size < INFINITY) & !whole) ? NAN : result;
-    result = y == 0 ? 1 : result;
-  }
-  return result;
-}
-
-F32(powr, float x, float y) {
-  float result = finitePower(x, y);
-  if (RARELY(!isOrdinaryPower(x, y))) {
-    const bool undefined = (x < 0) | (x == 1) | (y == 0);
-    result = undefined ? NAN : limitOfPower(result, magnitude(x), y);
-  }
-  return result;
-}
+POWERS(F32, float)
 
 /// Zero and denormals count as 2^-1000, so that any ordinary power of them is zero.
 F32(native_powr, float x, float y) {

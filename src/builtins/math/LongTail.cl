@@ -23,7 +23,7 @@ F64(asin, double x) { return copysign(asin(x), x); }
 F64(atan, double x) { return copysign(atan(x), x); }
 CORRECTED(asinpi, copysign(asinpi(x), x))
 CORRECTED(atanpi, copysign(atanpi(x), x))
-CORRECTED(erf, copysign(erf(x), x))
+F64(erf, double x) { return copysign(erf(x), x); }
 F32(expm1, float x) { return copysign(expm1(x), x); }
 CORRECTED(cospi, cospi(x) == 0 ? 0 : cospi(x))
 CORRECTED(sinpi, x - trunc(x) == 0 ? copysign(LIKE(x, 0), x) : sinpi(x))

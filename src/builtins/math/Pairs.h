@@ -110,11 +110,6 @@ static Real powerOf(Real x, Pair y) {
 
 static Pair pairOf(int n) { return exactSum(n & ~255, n & 255); }
 
-static Real wholePower(Real x, int n) {
-  const Real result = powerOf(fabs(x), pairOf(n));
-  return n == 0 ? 1 : n & 1 ? copysign(result, x) : result;
-}
-
 F(rootn, Real x, int n) {
   const Pair divisor = pairOf(n);
   const Real inverse = 1 / divisor.high;

@@ -4,11 +4,11 @@
 /// Up to this magnitude, pi split into three floats is precise enough for the argument reduction.
 #define LARGEST_SMALL 0x1p17f
 
-/// An angle after subtracting a whole number of periods. `odd` has the sign bit set if that number
-/// is odd.
+/// An angle within pi / 4 of 0, and the quarter turns that were taken off it. Only the low two bits
+/// of their number are right.
 typedef struct {
   float angle;
-  uint odd;
+  uint quarters;
 } Reduced;
 
 /// 1 / pi in pieces of 28 bits, whose products with a float are exact as doubles.
@@ -16,68 +16,75 @@ static constant double inversePi[] = {0x1.45f306cp-2,  0x1.c9c8828p-30,  0x1.29f
                                       0x1.7d1f534p-85, 0x1.bb81b6cp-114, 0x1.4acc9ep-144,
                                       0x1.0e41078p-171};
 
-/// Payne and Hanek's reduction: whole periods drop out of each product before it is added.
-static Reduced reduceLarge(float x, float periodInPi, float phase) {
-  const double scaled = (double)x / periodInPi;
-  double fraction = phase, periods = 0x1.8p52;
+/// Payne and Hanek's reduction: whole turns drop out of each product before it is added.
+static Reduced reduceLarge(float x) {
+  const double scaled = 2 * (double)x;
+  double fraction = 0, quarters = 0x1.8p52;
 #pragma nounroll
   for (int piece = 0; piece < sizeof inversePi / sizeof *inversePi; ++piece) {
     const double product = scaled * inversePi[piece];
-    fraction += product - 2 * __builtin_rint(product / 2);
+    fraction += product - 4 * __builtin_rint(product / 4);
     const double whole = __builtin_rint(fraction);
-    periods += whole;
+    quarters += whole;
     fraction -= whole;
   }
-  return (Reduced){fraction * (M_PI * periodInPi), (uint)as_ulong(periods) << 31};
+  return (Reduced){fraction * M_PI_2, as_ulong(quarters)};
 }
 
-/// The period is `periodInPi * pi`. Adds `phase` periods to x, and takes the nearest whole number
-/// of them off.
-static Reduced reduceSmall(float x, float periodInPi, float phase) {
-  const float inverse = M_1_PI_F / periodInPi;
-  const float shifted = phase == 0 ? fused(x, inverse, SHIFT) : fused(x, inverse, phase) + SHIFT;
-  const float n = shifted - SHIFT - phase;
-  x = fused(n, periodInPi * -0x1.921fb6p+1f, x);
-  x = fused(n, periodInPi * 0x1.777a5cp-24f, x);
-  return (Reduced){fused(n, periodInPi * 0x1.ee59dap-49f, x), as_uint(shifted) << 31};
-}
-
-static Reduced reduce(float size, float periodInPi, float phase) {
-  Reduced reduced = reduceSmall(size, periodInPi, phase);
-  if (RARELY(size > LARGEST_SMALL))
-    reduced = reduceLarge(size, periodInPi, phase);
+/// The three parts of pi / 2 have the same sign, which keeps that of a zero.
+static Reduced reduce(float x) {
+  const float shifted = fused(x, M_2_PI_F, SHIFT), n = shifted - SHIFT;
+  const float angle =
+      fused(n, -0x1.846988p-48f, fused(n, -0x1.4442dp-24f, fused(n, -0x1.921fb4p+0f, x)));
+  Reduced reduced = {angle, as_uint(shifted)};
+  if (RARELY(magnitude(x) > LARGEST_SMALL))
+    reduced = reduceLarge(x);
   return reduced;
 }
 
-/// The coefficients are nudged a few ULP from the best fit, so that the result reaches 1 but never
-/// exceeds it.
-static float sinOf(Reduced x, uint sign) {
-  const float square = x.angle * x.angle;
-  const float result = fused(
-      square * x.angle,
-      POLYNOMIAL(square, -0x1.555548p-3f, 0x1.110e78p-7f, -0x1.9f6218p-13f, 0x1.5cfd3p-19f), x.angle);
-  return flipSign(result, x.odd ^ sign);
+DEFINE(_Complex float, "lw.sincos.f32", sincos_f32, float x) {
+  const Reduced reduced = reduce(x);
+  const float square = reduced.angle * reduced.angle;
+  const float sine =
+      reduced.angle * POLYNOMIAL(square, 1, -0x1.555544p-3f, 0x1.11067ap-7f, -0x1.99024ep-13f);
+  const float cosine = POLYNOMIAL(square, 1, -0x1.ffffaap-2f, 0x1.553cb6p-5f, -0x1.64019p-10f);
+  const uint odd = reduced.quarters << 31, opposite = reduced.quarters << 30 & SIGN_BIT;
+  return __builtin_complex(flipSign(as_int(odd) < 0 ? cosine : sine, opposite),
+                           flipSign(as_int(odd) < 0 ? sine : cosine, opposite ^ odd));
 }
 
-static float tanOf(Reduced x, uint sign) {
-  const float square = x.angle * x.angle;
-  const float result = fused(square * x.angle,
+F32(sin, float x) { return __real__ sincos_f32(x); }
+F32(cos, float x) { return __imag__ sincos_f32(x); }
+
+F32(tan, float x) {
+  const Reduced reduced = reduce(magnitude(x));
+  const float square = reduced.angle * reduced.angle;
+  const float result = fused(square * reduced.angle,
                              POLYNOMIAL(square, 0x1.5554bcp-2f, 0x1.1134f4p-3f, 0x1.b49b9ep-5f,
                                         0x1.96f674p-6f, 0x1.42f35p-9f, 0x1.40412ap-7f),
-                             x.angle);
+                             reduced.angle);
   const float cotangent = -1 / result;
-  return flipSign(x.odd ? cotangent : result, sign);
+  return flipSign(reduced.quarters << 31 ? cotangent : result, signOf(x));
 }
 
-F32(sin, float x) { return sinOf(reduce(magnitude(x), 1, 0), signOf(x)); }
-F32(cos, float x) { return sinOf(reduce(magnitude(x), 1, 0.5f), 0); }
-F32(tan, float x) { return tanOf(reduce(magnitude(x), 0.5f, 0), signOf(x)); }
-
-// These lose accuracy past LARGEST_SMALL. The bound keeps their results within [-1, 1] past 2^22.
-F32(native_sin, float x) {
-  return sinOf(reduceSmall(atMost(magnitude(x), 0x1p22f), 1, 0), signOf(x));
+/// sin(x + phase * pi) for x >= 0, with one polynomial for a half turn. It loses accuracy past
+/// LARGEST_SMALL. The bound keeps the result within [-1, 1] past 2^22. The coefficients are nudged
+/// a few ULP from the best fit, so that the result reaches 1 but never exceeds it.
+static float nativeSine(float x, float phase) {
+  x = atMost(x, 0x1p22f);
+  const float shifted = phase == 0 ? fused(x, M_1_PI_F, SHIFT) : fused(x, M_1_PI_F, phase) + SHIFT;
+  const float n = shifted - SHIFT - phase;
+  const float angle =
+      fused(n, 0x1.ee59dap-49f, fused(n, 0x1.777a5cp-24f, fused(n, -0x1.921fb6p+1f, x)));
+  const float square = angle * angle;
+  const float result = fused(
+      square * angle,
+      POLYNOMIAL(square, -0x1.555548p-3f, 0x1.110e78p-7f, -0x1.9f6218p-13f, 0x1.5cfd3p-19f), angle);
+  return flipSign(result, as_uint(shifted) << 31);
 }
-F32(native_cos, float x) { return sinOf(reduceSmall(atMost(magnitude(x), 0x1p22f), 1, 0.5f), 0); }
+
+F32(native_sin, float x) { return flipSign(nativeSine(magnitude(x), 0), signOf(x)); }
+F32(native_cos, float x) { return nativeSine(magnitude(x), 0.5f); }
 
 /// The angle of (x, y) for x, y >= 0, given the smaller of the two over the larger.
 static float angleOf(float ratio, bool steep) {
