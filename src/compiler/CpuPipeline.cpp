@@ -10,6 +10,7 @@
 #include "target/cpu/GroupFunction.h"
 #include "target/cpu/Header.h"
 #include "target/cpu/Images.h"
+#include "target/cpu/LocalPointers.h"
 #include "target/cpu/Machine.h"
 #include "target/cpu/Prepare.h"
 #include "target/cpu/WorkItems.h"
@@ -129,6 +130,7 @@ Pipeline cpuLowering(const cpu::Specialization &assumed, const CpuOptions &optio
       {"cpu-assign-lanes",
        onKernel([&](Function &kernel) { cpu::assignLanes(kernel, layout.lanes, assumed); })},
       {"cpu-optimize-scalar", optimize(scalarPasses)},
+      {"cpu-expose-local-atomics", onKernel(cpu::exposeLocalAtomics)},
       // Once the code is vector code, no pass can change which lanes run together, so the pins go.
       // The vectorizer would expand the fills of unset arrays to stores, so they go for a while.
       {"unpin-iterations", unpinIterations},

@@ -6,17 +6,26 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-/// Writes one lane of a wide value.
-Value *insertLane(WideningState &lanes, Value *wide, Value *scalar, Value *lane) {
-  IRBuilder<> &builder = lanes.builder;
-  if (wide->getType()->isVectorTy())
-    return builder.CreateInsertElement(wide, scalar, lane);
+/// Stores one lane's result by `inLoop`, and returns all lanes' results as loaded after the loop.
+/// An `insertelement` at a variable index would reload the vector in each iteration, and each of
+/// those loads would have to wait for the store of one lane.
+Value *collect(WideningState &lanes, IRBuilder<> &inLoop, Value *scalar, Value *lane) {
   Type *type = scalar->getType();
-  return lanes.assemble(type, [&](unsigned index) {
-    Value *piece = type->isVectorTy() ? builder.CreateExtractElement(scalar, index)
-                                      : builder.CreateExtractValue(scalar, index);
-    return insertLane(lanes, lanes.part(wide, index), piece, lane);
-  });
+  if (!lanes.wideType(type)->isVectorTy())
+    return lanes.assemble(type, [&](unsigned index) {
+      return collect(lanes, inLoop,
+                     type->isVectorTy() ? inLoop.CreateExtractElement(scalar, index)
+                                        : inLoop.CreateExtractValue(scalar, index),
+                     lane);
+    });
+  // A vector of `i1`, for example, does not have the layout of an array.
+  Type *stored =
+      type->isIntegerTy() ? inLoop.getIntNTy(lanes.layout.getTypeAllocSizeInBits(type)) : type;
+  AllocaInst *results = lanes.newVariable(lanes.wideType(stored));
+  inLoop.CreateStore(inLoop.CreateZExt(scalar, stored),
+                     inLoop.CreateInBoundsGEP(stored, results, lane));
+  return lanes.builder.CreateTrunc(lanes.builder.CreateLoad(results->getAllocatedType(), results),
+                                   lanes.wideType(type));
 }
 
 /// An operand of the loop. Extracting a lane by a variable index goes through memory, so this
@@ -56,10 +65,6 @@ Value *repeatForEachLane(WideningState &lanes, const Instruction &instruction) {
   for (const Value *operand : instruction.operand_values())
     if (lanes.isWide(*operand))
       sources.try_emplace(operand, lanes, *operand);
-  Type *wideType = lanes.wideType(instruction.getType());
-  AllocaInst *result = instruction.use_empty() ? nullptr : lanes.newVariable(wideType);
-  if (result)
-    builder.CreateStore(PoisonValue::get(wideType), result);
 
   Value *active = builder.CreateZExt(lanes.bitsOf(lanes.mask), builder.getInt64Ty());
   BasicBlock *before = builder.GetInsertBlock();
@@ -73,16 +78,14 @@ Value *repeatForEachLane(WideningState &lanes, const Instruction &instruction) {
   Value *scalar = copyWith(lanes, instruction, [&](const Value &operand) {
     return lanes.isWide(operand) ? sources.at(&operand).at(lanes, lane) : lanes.formOf(operand);
   });
-  if (result)
-    builder.CreateStore(insertLane(lanes, builder.CreateLoad(wideType, result), scalar, lane),
-                        result);
   Value *rest = builder.CreateAnd(left, builder.CreateSub(left, builder.getInt64(1)));
   left->addIncoming(active, before);
   left->addIncoming(rest, body);
   builder.CreateCondBr(builder.CreateIsNotNull(rest), body, done);
 
   builder.SetInsertPoint(done);
-  return result ? builder.CreateLoad(wideType, result) : nullptr;
+  IRBuilder<> inLoop(body->getTerminator());
+  return instruction.use_empty() ? nullptr : collect(lanes, inLoop, scalar, lane);
 }
 
 } // namespace lanewise
