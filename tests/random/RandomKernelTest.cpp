@@ -64,12 +64,12 @@ TEST(RandomKernel, RunsOnTheCpuAndRefutesNoClaim) {
 }
 
 TEST(RandomKernel, SkipsBarriersOnTheCpu) {
-  forEachSeed(30, [](uint64_t seed) {
+  forEachSeed(20, [](uint64_t seed) {
     KernelCase each(seed);
     each.kernel = randomBarrierChain(seed);
     each.language = languagesIn(each.kernel.languages).front();
     each.trial.range.offset = {0, 0, 0};
-    const unsigned width = each.random.pick({1, 4, 8, 16});
+    const unsigned width = each.random.pick({1, 4, 4, 8, 16});
     return each.reducedFailure([&](Function &kernel) {
       Expected<Output> expected = interpretTrial(kernel, each.trial, {.subgroupSize = width});
       if (!expected)

@@ -89,7 +89,7 @@ public:
     usesCells = random.percent(30);
     if ((kernel.languages & InCuda) && random.percent(70))
       kernel.languages = InCuda;
-    stages = random.percent(10) ? random.between(35, 45) : random.between(6, 16);
+    stages = random.percent(10) ? random.between(35, 45) : random.between(14, 24);
     return finish(body(random.between(0, 2), kernelEnding));
   }
 
@@ -342,7 +342,7 @@ private:
   /// One link of a chain: barriers that the group may skip, and code that runs either way.
   void addStage(const Context &context) {
     const Context inner = inside(context, /*uniform=*/true);
-    line(context, random.percent(85) ? "if ($D) {" : "for (uint t = $U & 3; t > 0; --t) {");
+    line(context, random.percent(95) ? "if ($D) {" : "for (uint t = $U & 3; t > 0; --t) {");
     line(inner, groupStatement(grammar));
     if (random.percent(15)) {
       line(inner, "if ($D) {");
@@ -350,14 +350,15 @@ private:
       line(inner, "}");
     }
     line(context, "}");
-    if (random.percent(60))
-      addSimple(random.percent(50) ? context : inside(context, /*uniform=*/false));
+    if (random.percent(80))
+      addSimple(random.percent(20) ? context : inside(context, /*uniform=*/false));
     // CUDA lets threads exit before a barrier. Some of these conditions take whole vectors.
+    // They write nothing as they exit, or transform/Warps.h would replace all barriers by a few.
     if (kernel.languages == InCuda && random.percent(20))
       line(context, "if (" +
-                        grammar.pick({"lid / 8 == $U % 8", "lid >= 16 * $S", "lid < 4 * $S && $D",
+                        grammar.pick({"lid / 4 == $U % 4", "lid >= size / 2", "lid < 4 * $S && $D",
                                       "($E & 7) == 0"}) +
-                        ") " + context.exits.front().jump);
+                        ") return;");
   }
 
   /// Adds the stages, some of them inside a loop. Work-items that have left write no more to the
