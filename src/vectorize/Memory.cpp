@@ -1,7 +1,10 @@
 // Loads and stores: one scalar access, one vector access with shuffles, or a gather or scatter.
+#include "ir/KernelIR.h"
 #include "support/Assert.h"
+#include "vectorize/LaneAddresses.h"
 #include "vectorize/Progression.h"
 #include "vectorize/Transpose.h"
+#include "vectorize/Vectorize.h"
 #include "vectorize/Widen.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -14,14 +17,16 @@ namespace {
 
 /// Up to this lane stride, in elements, a contiguous load and a shuffle are faster than a gather.
 constexpr int64_t largestShuffledStride = 4;
+constexpr uint64_t cacheLine = 64;
 
 /// Emits the wide forms of one load or store, which is treated as an array of components.
 class WideAccess {
 public:
   WideAccess(WideningState &lanes, const Instruction &instruction)
-      : lanes(lanes), builder(lanes.builder), address(*getLoadStorePointerOperand(&instruction)),
-        type(getLoadStoreType(&instruction)), element(type->getScalarType()),
-        components(std::max(1U, partCount(*type))),
+      : lanes(lanes), builder(lanes.builder), access(instruction),
+        streams(instruction.getMetadata(LLVMContext::MD_nontemporal)),
+        address(*getLoadStorePointerOperand(&instruction)), type(getLoadStoreType(&instruction)),
+        element(type->getScalarType()), components(std::max(1U, partCount(*type))),
         elementBytes(lanes.layout.getTypeStoreSize(element)),
         vectorAlignment(getLoadStoreAlignment(&instruction)),
         alignment(commonAlignment(vectorAlignment, elementBytes)) {}
@@ -39,7 +44,20 @@ public:
 
   /// Whether to access each lane's whole vector and transpose, instead of gathering each component.
   bool usesTranspose() const {
-    return components > 2 && lanes.width >= 4 && !element->isPointerTy();
+    return (components > 2 || (components == 2 && elementBytes == 8)) && lanes.width >= 4 &&
+           !element->isPointerTy();
+  }
+
+  /// A transpose shuffles within 128 bits, which is cheaper than across a whole register.
+  bool prefersTranspose(int64_t stride) const {
+    return !streams && usesTranspose() && components == 4 && stride == 4 * elementBytes &&
+           elementBytes >= 4 && lanes.mask == lanes.allLanes();
+  }
+
+  /// Without AVX-512, a masked store around gaps takes longer than a store for each lane.
+  bool prefersEachLane(int64_t stride) const {
+    return std::abs(stride) > components * elementBytes && lanes.mask == lanes.allLanes() &&
+           !hasAvx512();
   }
 
   Value *loadSpan(const Progression &progression) {
@@ -64,8 +82,26 @@ public:
         sources[span.position(lane, component)] = component * lanes.width + lane;
     }
     Value *all = components == 1 ? parts.front() : concatenateVectors(builder, parts);
-    builder.CreateMaskedStore(builder.CreateShuffleVector(all, sources), span.start, alignment,
-                              maskOf(span));
+    Value *ordered = builder.CreateShuffleVector(all, sources);
+    const auto cached = [&]() -> Value * {
+      builder.CreateMaskedStore(ordered, span.start, alignment, maskOf(span));
+      return nullptr;
+    };
+    const Align whole(cacheLine);
+    if (!streams || span.step != components || span.length * elementBytes % cacheLine != 0) {
+      cached();
+      return;
+    }
+    Value *offset = builder.CreateAnd(builder.CreatePtrToInt(span.start, builder.getInt64Ty()),
+                                      whole.value() - 1);
+    lanes.either(
+        builder.CreateAnd(builder.CreateIsNull(offset), lanes.all(lanes.mask)),
+        [&]() -> Value * {
+          builder.CreateAlignedStore(ordered, span.start, whole)
+              ->setMetadata(LLVMContext::MD_nontemporal, streams);
+          return nullptr;
+        },
+        cached);
   }
 
   /// Whether the vectors of neighbouring lanes overlap, so that one element has several owners.
@@ -83,7 +119,7 @@ public:
   /// Without a progression, inactive lanes safely load from the first active lane's address.
   Value *loadByTranspose(const Progression *progression) {
     const SmallVector<Value *> addresses =
-        progression ? laneAddresses(*progression) : laneAddressesOr(lanes.scalarOf(address));
+        progression ? addressesOf(lanes, *progression) : activeAddresses(lanes, access);
     const SmallVector<Value *> parts =
         loadTransposed(builder, {addresses, cast<FixedVectorType>(type), vectorAlignment});
     return assemble([&](unsigned component) { return parts[component]; });
@@ -93,11 +129,11 @@ public:
   void storeByTranspose(const Progression *progression, Value *wide) {
     SmallVector<Value *> addresses;
     if (progression) {
-      addresses = laneAddresses(*progression);
+      addresses = addressesOf(lanes, *progression);
     } else {
       AllocaInst *spare = lanes.newVariable(type);
       spare->setAlignment(std::max(spare->getAlign(), vectorAlignment));
-      addresses = laneAddressesOr(builder.CreateAddrSpaceCast(spare, address.getType()));
+      addresses = addressesOr(lanes, access, builder.CreateAddrSpaceCast(spare, address.getType()));
     }
     const auto parts = map_to_vector(
         seq(components), [&](unsigned component) { return componentOf(wide, component); });
@@ -105,7 +141,7 @@ public:
   }
 
   /// Emits the remark that says why the access becomes a gather or a scatter.
-  void explain(const Instruction &access, const std::optional<Progression> &progression) const {
+  void explain(const std::optional<Progression> &progression) const {
     const StringRef kind = isa<LoadInst>(access) ? "gather" : "scatter";
     if (!progression)
       lanes.remark(access, kind, "the address does not step evenly from lane to lane");
@@ -122,9 +158,33 @@ public:
                    "the lanes' addresses are " + Twine(progression->stride) + " bytes apart");
   }
 
-  Value *gather() {
+  /// Loads each lane's element from an address that is computed in scalar code.
+  Value *loadEachLane(ArrayRef<Value *> addresses) {
+    SmallVector<Value *> parts(components, PoisonValue::get(lanes.wideType(element)));
+    for (auto [lane, start] : enumerate(addresses))
+      for (auto [component, part] : enumerate(parts))
+        part = builder.CreateInsertElement(
+            part, builder.CreateAlignedLoad(element, addressOf(start, component), alignment), lane);
+    return assemble([&](unsigned component) { return parts[component]; });
+  }
+
+  void storeEachLane(ArrayRef<Value *> addresses, Value *wide) {
+    for (auto [lane, start] : enumerate(addresses))
+      for (const unsigned component : seq(components))
+        builder.CreateAlignedStore(builder.CreateExtractElement(componentOf(wide, component), lane),
+                                   addressOf(start, component), alignment);
+  }
+
+  Value *gather(const std::optional<Progression> &progression) {
+    const bool isStrided = progression.has_value();
+    const bool isUsual = !isStrided || progression->needsUnitFactor || !progression->condition;
     if (usesTranspose())
       return loadByTranspose(nullptr);
+    // No processor gathers bytes or shorts. With up to eight lanes, none gathers faster than scalar
+    // loads either, but a gather is less code and needs no branches for its mask.
+    if (elementBytes < 4 ||
+        (isUsual && lanes.mask == lanes.allLanes() && (isStrided || !hasAvx512())))
+      return loadEachLane(addressesFor(progression));
     if (components == 2 && elementBytes == 4) {
       Value *pairs = builder.CreateBitCast(
           builder.CreateMaskedGather(lanes.wideType(builder.getInt64Ty()), lanes.wideOf(address),
@@ -141,9 +201,11 @@ public:
     });
   }
 
-  void scatter(Value *wide) {
+  void scatter(const std::optional<Progression> &progression, Value *wide) {
     if (usesTranspose())
       return storeByTranspose(nullptr, wide);
+    if (lanes.mask == lanes.allLanes())
+      return storeEachLane(addressesFor(progression), wide);
     for (const unsigned component : seq(components))
       builder.CreateMaskedScatter(componentOf(wide, component),
                                   addressOf(lanes.wideOf(address), component), alignment,
@@ -151,6 +213,11 @@ public:
   }
 
 private:
+  bool hasAvx512() const {
+    const Function &function = *access.getFunction();
+    return function.getFnAttribute("target-features").getValueAsString().contains("+avx512f");
+  }
+
   /// The contiguous range of elements that covers the accesses of all lanes.
   struct ElementRange {
     Value *start;
@@ -180,17 +247,11 @@ private:
     return builder.CreateShuffleVector(lanes.mask, lanes.noLanes(), owners);
   }
 
-  SmallVector<Value *> laneAddresses(const Progression &progression) {
-    return map_to_vector(seq<int64_t>(lanes.width), [&](int64_t lane) {
-      return builder.CreatePtrAdd(progression.base, builder.getInt64(lane * progression.stride));
-    });
-  }
-
-  SmallVector<Value *> laneAddressesOr(Value *spare) {
-    Value *addresses = lanes.blend(lanes.mask, lanes.wideOf(address), lanes.splat(spare));
-    return map_to_vector(seq(lanes.width), [&](unsigned lane) {
-      return builder.CreateExtractElement(addresses, lane);
-    });
+  /// The cheapest addresses for lanes that are all active, or that only load.
+  LaneAddresses addressesFor(const std::optional<Progression> &progression) {
+    return progression && !progression->condition && lanes.mask == lanes.allLanes()
+               ? addressesOf(lanes, *progression)
+               : activeAddresses(lanes, access);
   }
 
   Value *addressOf(Value *base, int64_t elements) {
@@ -207,6 +268,9 @@ private:
 
   WideningState &lanes;
   IRBuilder<> &builder;
+  const Instruction &access;
+  /// The metadata of a store that is to bypass the cache, or null.
+  MDNode *streams;
   const Value &address;
   Type *type;
   Type *element;
@@ -222,6 +286,23 @@ Value *where(WideningState &lanes, const Progression &progression, function_ref<
   return progression.condition ? lanes.either(progression.condition, fast, general) : fast();
 }
 
+/// Asks for the lines that the same access will need a few vectors later.
+void prefetch(WideningState &lanes, const Instruction &access, const Progression &progression) {
+  constexpr int64_t bytesAhead = 256, longestStride = 128;
+  const int64_t stride = progression.stride, bytes = stride * lanes.width;
+  if (!access.getFunction()->hasFnAttribute(prefetchAttribute) || stride <= 0 ||
+      stride > longestStride || getLoadStoreAddressSpace(&access) != GlobalSpace ||
+      access.hasMetadata(LLVMContext::MD_nontemporal))
+    return;
+  IRBuilder<> &builder = lanes.builder;
+  const int64_t first = std::max(bytesAhead, 2 * bytes);
+  for (int64_t offset = first; offset < first + bytes; offset += cacheLine)
+    builder.CreateIntrinsic(Intrinsic::prefetch, progression.base->getType(),
+                            {builder.CreatePtrAdd(progression.base, builder.getInt64(offset)),
+                             /*isWrite=*/builder.getInt32(0), /*locality=*/builder.getInt32(3),
+                             /*isData=*/builder.getInt32(1)});
+}
+
 /// Strengthens the progression's condition to require that all lanes are active.
 Progression withAllLanes(WideningState &lanes, Progression progression) {
   if (lanes.mask != lanes.allLanes()) {
@@ -230,6 +311,13 @@ Progression withAllLanes(WideningState &lanes, Progression progression) {
         progression.condition ? lanes.builder.CreateAnd(all, progression.condition) : all;
   }
   return progression;
+}
+
+/// Whether one plain vector access may stand for those of all lanes. Only the thread that runs the
+/// work-group sees its local memory, so there even an atomic or a volatile access qualifies.
+bool mayJoinLanes(const Instruction &access) {
+  return getLoadStoreAddressSpace(&access) == LocalSpace ||
+         (!access.isAtomic() && !access.isVolatile());
 }
 
 } // namespace
@@ -245,26 +333,31 @@ Value *widenLoad(WideningState &lanes, const LoadInst &load) {
     return loadAt(oneAddress && !progression->condition ? progression->base
                                                         : lanes.scalarOf(*address));
 
+  if (progression)
+    prefetch(lanes, load, *progression);
   WideAccess access(lanes, load);
-  const bool inVectors = access.isPlain() && !load.isAtomic() && !load.isVolatile();
+  const bool inVectors = access.isPlain() && mayJoinLanes(load);
   const auto general = [&] {
     if (!inVectors)
       return repeatForEachLane(lanes, load);
-    access.explain(load, progression);
-    return access.gather();
+    access.explain(progression);
+    return access.gather(progression);
   };
   if (load.use_empty())
     return repeatForEachLane(lanes, load);
   if (oneAddress)
     return where(
         lanes, *progression, [&] { return lanes.splat(loadAt(progression->base)); }, general);
-  if (!inVectors || !progression)
+  // A factor of 1 is a poor guess if it would make the lanes' vectors overlap.
+  if (!inVectors || !progression ||
+      (progression->needsUnitFactor && access.overlaps(progression->stride)))
     return general();
   const auto transposed = [&] {
-    access.explain(load, progression);
+    if (!access.fitsInVectors(progression->stride))
+      access.explain(progression);
     return access.loadByTranspose(&*progression);
   };
-  if (!access.fitsInVectors(progression->stride))
+  if (!access.fitsInVectors(progression->stride) || access.prefersTranspose(progression->stride))
     return access.usesTranspose()
                ? where(lanes, withAllLanes(lanes, *progression), transposed, general)
                : general();
@@ -279,14 +372,18 @@ void widenStore(WideningState &lanes, const StoreInst &store) {
   const Use &address = store.getOperandUse(StoreInst::getPointerOperandIndex());
   const Value &value = *store.getValueOperand();
   const std::optional<Progression> progression = findProgression(lanes, address);
+  if (progression && none_of(address->users(), IsaPred<LoadInst>))
+    prefetch(lanes, store, *progression);
   WideAccess access(lanes, store);
-  const bool inVectors = access.isPlain() && !store.isAtomic() && !store.isVolatile();
+  const bool inVectors = access.isPlain() && mayJoinLanes(store);
 
   const auto general = [&]() -> Value * {
     if (!inVectors)
       return repeatForEachLane(lanes, store);
-    access.explain(store, progression);
-    access.scatter(lanes.wideOf(value));
+    if (!progression || !access.fitsInVectors(progression->stride) ||
+        !access.prefersEachLane(progression->stride))
+      access.explain(progression);
+    access.scatter(progression, lanes.wideOf(value));
     return nullptr;
   };
   // If all lanes store to one address, only the last active lane's value is stored.
@@ -295,6 +392,7 @@ void widenStore(WideningState &lanes, const StoreInst &store) {
                       ? lanes.extractLane(lanes.formOf(value), value.getType(), lanes.lastLane())
                       : lanes.formOf(value);
     Instruction *copy = lanes.builder.Insert(store.clone());
+    copy->setMetadata(LLVMContext::MD_nontemporal, nullptr);
     copy->setOperand(0, last);
     copy->setOperand(1, progression->base);
     return nullptr;
@@ -304,7 +402,8 @@ void widenStore(WideningState &lanes, const StoreInst &store) {
     return nullptr;
   };
   const auto transposed = [&]() -> Value * {
-    access.explain(store, progression);
+    if (!access.prefersTranspose(progression->stride))
+      access.explain(progression);
     access.storeByTranspose(&*progression, lanes.wideOf(value));
     return nullptr;
   };
@@ -312,7 +411,8 @@ void widenStore(WideningState &lanes, const StoreInst &store) {
   if (progression && progression->stride == 0)
     where(lanes, *progression, once, general);
   else if (inVectors && progression && access.fitsInVectors(progression->stride) &&
-           !access.overlaps(progression->stride))
+           !access.overlaps(progression->stride) && !access.prefersTranspose(progression->stride) &&
+           !access.prefersEachLane(progression->stride))
     where(lanes, *progression, inSpan, general);
   else if (inVectors && progression && access.usesTranspose())
     where(lanes, withAllLanes(lanes, *progression), transposed, general);

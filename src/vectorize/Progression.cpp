@@ -1,6 +1,8 @@
 #include "vectorize/Progression.h"
 
 #include "ir/Builtins.h"
+#include "ir/KernelIR.h"
+#include "vectorize/Vectorize.h"
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -105,6 +107,8 @@ private:
   Match fromOperands(const Instruction &instruction, View view) {
     if (isBuiltinCall(instruction, BuiltinId::SubGroupLocalId))
       return Progression{extend(builder.getInt32(0), view), 1};
+    if (isa<FreezeInst>(instruction))
+      return find(instruction.getOperandUse(0), view);
     if (isa<SExtInst, ZExtInst>(instruction))
       return fromExtension(cast<CastInst>(instruction), view);
     if (const auto *address = dyn_cast<GetElementPtrInst>(&instruction))
@@ -166,12 +170,24 @@ private:
     return result;
   }
 
+  /// An index into a small object needs no test for wrapping: that of an active lane is below 2^30,
+  /// and that of lane 0 is at most `maxStride` times the width away from it.
+  Match fromIndex(const GetElementPtrInst &address, const Use &index) {
+    const Match exact = find(index, View::Signed);
+    const Use *narrow = exact && !exact->condition ? nullptr : smallIndexOf(address, *index);
+    Match small = narrow ? find(*narrow, View::Wrapping) : std::nullopt;
+    if (!small)
+      return exact;
+    small->base = extend(small->base, View::Signed);
+    return small;
+  }
+
   Match fromAddress(const GetElementPtrInst &address) {
     Match sum = find(address.getOperandUse(0), View::Wrapping);
     SmallVector<Value *> indices;
     auto step = gep_type_begin(address);
     for (const Use &index : address.indices()) {
-      const Match term = step.isStruct() ? Progression{index.get(), 0} : find(index, View::Signed);
+      const Match term = step.isStruct() ? Progression{index.get(), 0} : fromIndex(address, index);
       if (!sum || !term)
         return std::nullopt;
       if (term->stride != 0)
@@ -378,6 +394,18 @@ private:
 };
 
 } // namespace
+
+const Use *smallIndexOf(const User &address, const Value &index) {
+  const auto *step = dyn_cast<GetElementPtrInst>(&address);
+  if (!step || !step->isInBounds() || !isa<SExtInst, ZExtInst>(index) ||
+      !index.getType()->isIntegerTy(64))
+    return nullptr;
+  const Use &narrow = cast<Instruction>(index).getOperandUse(0);
+  const bool isSmall =
+      is_contained<unsigned>({PrivateSpace, LocalSpace}, step->getAddressSpace()) ||
+      step->getFunction()->hasFnAttribute(smallBuffersAttribute);
+  return isSmall && narrow->getType()->isIntegerTy(32) ? &narrow : nullptr;
+}
 
 std::optional<Progression> findProgression(WideningState &lanes, const Use &address) {
   ProgressionFinder finder(lanes);

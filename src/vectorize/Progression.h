@@ -26,4 +26,9 @@ struct Progression {
 /// Every active lane must access the address, since that is what proves that it is not poison.
 std::optional<Progression> findProgression(WideningState &lanes, const llvm::Use &address);
 
+/// If `index`, an index of the address, is extended from 32 bits and cannot be near wrapping, this
+/// is the operand of that extension. That holds if the address stays within a small object: any
+/// local or private one, or a buffer of a function with `smallBuffersAttribute`.
+const llvm::Use *smallIndexOf(const llvm::User &address, const llvm::Value &index);
+
 } // namespace lanewise

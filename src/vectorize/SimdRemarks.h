@@ -21,6 +21,8 @@ struct SimdRemarks {
   /// 0 if the kernel does not compile for a CPU.
   unsigned width = 0;
   std::string reason;
+  /// A sentence for each other choice about the order of work-items.
+  std::vector<std::string> choices;
   std::vector<SimdRemark> remarks;
 };
 

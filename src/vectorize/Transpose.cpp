@@ -9,20 +9,27 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-constexpr unsigned side = 4;
-using Square = std::array<Value *, side>;
+using Square = SmallVector<Value *, 4>;
 
-/// Transposes each square of four by four elements.
+/// The elements in 128 bits, but at most four.
+unsigned sideFor(const LaneVectors &vectors) {
+  return vectors.type->getScalarSizeInBits() > 32 ? 2 : 4;
+}
+
+/// Transposes each square of two by two, or four by four, elements.
 Square transpose(IRBuilder<> &builder, const Square &in) {
+  const int side = static_cast<int>(in.size());
   const int width = static_cast<int>(cast<FixedVectorType>(in[0]->getType())->getNumElements());
-  // In a pattern, 4 to 7 are the elements of the right operand.
-  const auto mix = [&](Value *left, Value *right, std::array<int, side> pattern) {
+  // In a pattern, the numbers from `side` on are the elements of the right operand.
+  const auto mix = [&](Value *left, Value *right, ArrayRef<int> pattern) {
     SmallVector<int> mask;
     for (int start = 0; start < width; start += side)
       for (const int from : pattern)
-        mask.push_back(start + (from < int(side) ? from : from - int(side) + width));
+        mask.push_back(start + (from < side ? from : from - side + width));
     return builder.CreateShuffleVector(left, right, mask);
   };
+  if (side == 2)
+    return {mix(in[0], in[1], {0, 2}), mix(in[0], in[1], {1, 3})};
   Value *low01 = mix(in[0], in[1], {0, 4, 1, 5});
   Value *high01 = mix(in[0], in[1], {2, 6, 3, 7});
   Value *low23 = mix(in[2], in[3], {0, 4, 1, 5});
@@ -31,11 +38,11 @@ Square transpose(IRBuilder<> &builder, const Square &in) {
           mix(high01, high23, {0, 1, 4, 5}), mix(high01, high23, {2, 3, 6, 7})};
 }
 
-/// Up to four components of each lane's vector, starting at component `first`.
+/// Up to a square's side of components of each lane's vector, starting at component `first`.
 struct ComponentSlice {
   ComponentSlice(const LaneVectors &vectors, unsigned first)
       : vectors(vectors), first(first),
-        count(std::min(side, vectors.type->getNumElements() - first)),
+        count(std::min(sideFor(vectors), vectors.type->getNumElements() - first)),
         bytes(vectors.type->getScalarSizeInBits() / 8),
         alignment(commonAlignment(vectors.alignment, first * bytes)) {}
 
@@ -55,12 +62,13 @@ struct ComponentSlice {
 } // namespace
 
 SmallVector<Value *> loadTransposed(IRBuilder<> &builder, const LaneVectors &vectors) {
-  LANEWISE_ASSERT(vectors.addresses.size() % side == 0, "the lanes come in fours");
+  const unsigned side = sideFor(vectors);
+  LANEWISE_ASSERT(vectors.addresses.size() % side == 0, "the lanes fill whole squares");
   SmallVector<Value *> components;
   for (unsigned first = 0; first < vectors.type->getNumElements(); first += side) {
     const ComponentSlice slice(vectors, first);
     Type *type = FixedVectorType::get(vectors.type->getElementType(), slice.count);
-    Square square{};
+    Square square(side);
     for (const unsigned position : seq(side)) {
       SmallVector<Value *> pieces;
       for (unsigned lane = position; lane < vectors.addresses.size(); lane += side) {
@@ -81,10 +89,10 @@ SmallVector<Value *> loadTransposed(IRBuilder<> &builder, const LaneVectors &vec
 
 void storeTransposed(IRBuilder<> &builder, const LaneVectors &vectors,
                      ArrayRef<Value *> components) {
+  const unsigned side = sideFor(vectors);
   for (unsigned first = 0; first < components.size(); first += side) {
     const ComponentSlice slice(vectors, first);
-    Square square{};
-    square.fill(PoisonValue::get(components.front()->getType()));
+    Square square(side, PoisonValue::get(components.front()->getType()));
     copy(components.slice(first, slice.count), square.begin());
     square = transpose(builder, square);
     for (const unsigned lane : seq<unsigned>(vectors.addresses.size()))

@@ -3,8 +3,8 @@
 //     lane 0: x0 y0 z0 w0                  x0 x1 x2 x3
 //     lane 1: x1 y1 z1 w1   ...    <=>     y0 y1 y2 y3   ...
 //
-// Blocks of 4 x 4 are transposed separately, so that the shuffles stay within 128 bits and are
-// cheap.
+// Blocks of 4 x 4, or of 2 x 2 for 64 bits, are transposed separately, so that the shuffles stay
+// within 128 bits and are cheap.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>

@@ -10,6 +10,14 @@ namespace lanewise {
 /// A function with this attribute is not widened, but called for each active lane.
 constexpr llvm::StringLiteral eachLaneAttribute = "lanewise-each-lane";
 
+/// A function with this attribute accesses only buffers of less than 1 GiB, so a 32-bit index that
+/// is in bounds is far from wrapping.
+constexpr llvm::StringLiteral smallBuffersAttribute = "lanewise-small-buffers";
+
+/// In a function with this attribute, each access to global memory that steps evenly from lane to
+/// lane prefetches for the vectors that follow.
+constexpr llvm::StringLiteral prefetchAttribute = "lanewise-prefetch";
+
 /// Replaces `function` by one that runs `width` work-items, and returns it. Its arguments are the
 /// same for all of them.
 ///
