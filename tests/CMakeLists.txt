@@ -18,7 +18,7 @@ find_path(LANEWISE_SPIRV_GRAMMARS extinst.glsl.std.450.grammar.json PATH_SUFFIXE
   REQUIRED)
 set_source_files_properties(ir/BuiltinsTest.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_SPIRV_GRAMMARS="${LANEWISE_SPIRV_GRAMMARS}")
-set_source_files_properties(target/cpu/NeonTest.cpp PROPERTIES
+set_source_files_properties(random/Linked.cpp target/cpu/NeonTest.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
 set_source_files_properties(exec/ChooseLavapipe.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_LAVAPIPE="${LANEWISE_LAVAPIPE}")

@@ -5,32 +5,38 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <vector>
 
 namespace lanewise::cpu {
 
 // This is C, and target/cpu/Header.cpp also copies it into the headers that it writes.
 #include "abi/CpuLaunch.inc"
 
-using LaunchState = lanewise_v1_dispatch;
-using GroupFunction = lanewise_v1_group *;
-constexpr size_t scratchAlignment = lanewise_v1_scratch_alignment;
+using LaunchState = lanewise_v2_dispatch;
+using GroupFunction = lanewise_v2_group *;
+constexpr size_t scratchAlignment = lanewise_v2_scratch_alignment;
 
-/// How the work-items of a work-group are assigned to the lanes of SIMD vectors.
+/// How work-items are assigned to the lanes of SIMD vectors.
 struct LaneLayout {
   unsigned width = 1;
-  /// True: each row along x starts a new vector, so y and z are uniform. False: vectors follow the
-  /// linear id, as subgroups must.
+  /// True: each row starts a new vector, so the other two ids are uniform. False: vectors follow
+  /// the linear id, as subgroups must.
   bool byRows = true;
-  /// One call does a *run* instead of a work-group: any number of vectors along x, in one row of
-  /// the whole launch. Its `x` is the index of the first vector, and `y` and `z` are the row's
-  /// global ids. Only a kernel that cannot observe work-groups (`seesGroups`) is compiled so.
+  /// One call does a *run* instead of a work-group: any number of work-items in one row of the
+  /// whole launch. Its `x`, `y` and `z` are the global ids of the first one, minus the launch's
+  /// offset, and `LaunchState::local[0]` is their number. Only a kernel that cannot observe
+  /// work-groups (`seesGroups`) is compiled so.
   bool inRuns = false;
+  /// The dimensions from the fastest to the slowest. A row, and so a vector, lies along the first.
+  std::array<uint8_t, 3> axes = {0, 1, 2};
+  /// Each lane does this many work-items at once, which are neighbours along `axes[1]`.
+  unsigned rows = 1;
 
+  Size3 inOrder(const Size3 &size) const { return {size[axes[0]], size[axes[1]], size[axes[2]]}; }
   uint64_t vectorsIn(const Size3 &local) const {
-    return lanewise_v1_vectors(width, byRows, local.data());
+    return lanewise_v2_vectors(width, byRows, inOrder(local).data()) / rows;
   }
+
+  auto operator<=>(const LaneLayout &) const = default;
 };
 
 /// What a group function needs from its caller.
@@ -40,28 +46,26 @@ struct GroupLayout {
   uint64_t localBytes = 0;
   uint64_t bytesPerVector = 0;
 
-  uint64_t scratchBytes(const Size3 &local) const {
-    return localBytes + bytesPerVector * lanes.vectorsIn(local);
-  }
+  uint64_t scratchBytes(uint64_t vectors) const { return localBytes + bytesPerVector * vectors; }
 };
 
-constexpr uint8_t widestRun = 64;
+/// The work-items whose global ids, minus the launch's offset, lie in `[begin, end)`.
+struct Box {
+  Size3 begin{};
+  Size3 end{};
 
-/// What the code may assume about its launches.
-struct Specialization {
-  std::optional<Size3> localSize;
-  /// Every global id is less than 2^31.
-  bool smallIds = false;
-  bool zeroOffset = false;
-  /// If not 0, the kernel is compiled for runs (`LaneLayout::inRuns`), with at most this many lanes
-  /// in a vector. A small launch limits it so that each thread still gets some vectors.
-  uint8_t runWidth = 0;
-  /// Whether `runWidth` divides the global size along x.
-  bool wholeVectors = false;
-  /// The formats and samplers, from `imageWordsOf`. Empty means any.
-  std::vector<uint32_t> images = {};
+  Size3 extent() const { return {end[0] - begin[0], end[1] - begin[1], end[2] - begin[2]}; }
+  uint64_t items() const { return volume(extent()); }
+};
 
-  auto operator<=>(const Specialization &) const = default;
+/// For runs: the largest block of work-items that a thread finishes before it goes on.
+struct TileShape {
+  unsigned length = 4096;
+  unsigned rows = 8;
+  /// A small launch gets smaller tiles, so that each thread has this many.
+  unsigned forEachThread = 16;
+
+  auto operator<=>(const TileShape &) const = default;
 };
 
 } // namespace lanewise::cpu

@@ -8,17 +8,22 @@ typedef struct {
   /* Runs printf, in lanewise's own runtime only. Each operand is a word `kind << 32 | components`,
      followed by a word for each component. */
   int32_t (*print)(const char *format, const uint64_t *words, uint32_t operands);
-} lanewise_v1_dispatch;
+} lanewise_v2_dispatch;
 
 /* Runs the work-group (x, y, z). An argument is the address of a buffer or of a value's bytes. For
    a buffer in local memory it is an offset into `scratch`, past the kernel's own bytes. */
-typedef void lanewise_v1_group(const uintptr_t *arguments, const lanewise_v1_dispatch *launch,
+typedef void lanewise_v2_group(const uintptr_t *arguments, const lanewise_v2_dispatch *launch,
                                void *scratch, uint64_t x, uint64_t y, uint64_t z);
 
-enum { lanewise_v1_scratch_alignment = 4096 };
+/* Returns 1 if a launch may run the kernel's specialized code. Only the work-items from `begin` to
+   before `end` then have anything to do. */
+typedef int lanewise_v2_test(const uintptr_t *arguments, const lanewise_v2_dispatch *launch,
+                             uint64_t begin[3], uint64_t end[3]);
+
+enum { lanewise_v2_scratch_alignment = 4096 };
 
 /* The vectors that a work-group takes. With `by_rows`, each row along x starts a new one. */
-static inline uint64_t lanewise_v1_vectors(uint64_t width, int by_rows, const uint64_t local[3]) {
+static inline uint64_t lanewise_v2_vectors(uint64_t width, int by_rows, const uint64_t local[3]) {
   const uint64_t rows = local[1] * local[2];
   return by_rows ? (local[0] + width - 1) / width * rows : (local[0] * rows + width - 1) / width;
 }

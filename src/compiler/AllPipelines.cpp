@@ -17,19 +17,25 @@ namespace lanewise {
 Error withAllPipelines(const Module &module, const PassParameters &parameters,
                        function_ref<Error(ArrayRef<NamedPipeline>)> use) {
   const bool namesGpu = parameters.processor.starts_with("gfx");
-  CpuOptions cpuOptions{.cpu = "", .width = parameters.width};
   AmdgpuOptions gpuOptions;
   if (parameters.subgroupSize != 0)
-    gpuOptions.subgroupSize = cpuOptions.subgroupSize = parameters.subgroupSize;
+    gpuOptions.subgroupSize = parameters.subgroupSize;
 
   auto cpuMachine = cpu::createMachine(namesGpu ? "" : parameters.processor);
   if (!cpuMachine)
     return cpuMachine.takeError();
-  const cpu::Specialization assumed;
+  // A pass that runs alone gets a launch and a plan under which it has something to do.
+  const cpu::Specialization assumed{
+      .localSize = std::nullopt, .distinct = ~cpu::ParameterSet(), .clipped = true};
+  cpu::Plan plan{.lanes = {}, .chunk = 8, .block = 4, .isThorough = true};
+  plan.lanes.width = parameters.width != 0 ? parameters.width : cpu::nativeWidth(**cpuMachine);
+  plan.lanes.rows = std::max(parameters.rows, 1U);
+  plan.lanes.inRuns = parameters.rows > 1;
   cpu::GroupLayout layout;
-  layout.lanes.width = parameters.width != 0 ? parameters.width : cpu::nativeWidth(**cpuMachine);
   Pipeline cpuPasses = cpuPreparation(**cpuMachine);
-  append_range(cpuPasses, cpuLowering(assumed, cpuOptions, **cpuMachine, layout));
+  append_range(cpuPasses, cpuLowering(assumed, plan, **cpuMachine, layout));
+  for (NamedPass &pass : cpuPasses)
+    pass.isEnabled = true;
 
   auto gpu = amdgpu::Processor::named(namesGpu ? parameters.processor : gpuOptions.processor,
                                       amdgpu::widestSubgroup(module, gpuOptions.subgroupSize));

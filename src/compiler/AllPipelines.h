@@ -11,6 +11,8 @@ struct PassParameters {
   llvm::StringRef processor = {};
   /// 0 leaves each to the target.
   unsigned width = 0, subgroupSize = 0;
+  /// The work-items that a lane does at once, for `cpu-assign-lanes` and `cpu-jam-rows`. 0 means 1.
+  unsigned rows = 0;
   /// The depth of control flow that `vulkan-check-nesting` allows.
   unsigned nesting = UINT_MAX;
 };

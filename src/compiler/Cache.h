@@ -9,7 +9,6 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <array>
-#include <bit>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,19 +45,27 @@ private:
   std::string compiler;
 };
 
-/// A plain struct as a field. Only the build that wrote an entry reads it, so the layout agrees.
+/// A plain struct, or a string or a vector of them, as a field. Only the build that wrote an entry
+/// reads it, so the layout agrees.
 template <class T> std::string toField(const T &value) {
-  const auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
-  return {bytes.begin(), bytes.end()};
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    return {reinterpret_cast<const char *>(&value), sizeof value};
+  } else {
+    static_assert(std::is_trivially_copyable_v<typename T::value_type>);
+    return {reinterpret_cast<const char *>(value.data()), value.size() * sizeof *value.data()};
+  }
 }
 
 template <class T> T fromField(llvm::StringRef field) {
-  std::array<char, sizeof(T)> bytes = {};
-  llvm::copy(field.take_front(sizeof(T)), bytes.begin());
-  return std::bit_cast<T>(bytes);
+  T value{};
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    llvm::copy(field.take_front(sizeof value), reinterpret_cast<char *>(&value));
+  } else {
+    value.resize(field.size() / sizeof *value.data());
+    llvm::copy(field.take_front(value.size() * sizeof *value.data()),
+               reinterpret_cast<char *>(value.data()));
+  }
+  return value;
 }
-
-template <> inline std::string toField(const std::string &value) { return value; }
-template <> inline std::string fromField(llvm::StringRef field) { return field.str(); }
 
 } // namespace lanewise

@@ -4,10 +4,12 @@
 #include "compiler/CpuPipeline.h"
 #include "ir/Builtins.h"
 #include "target/cpu/Header.h"
+#include "target/cpu/LaunchTest.h"
 #include "target/cpu/Machine.h"
 #include "target/cpu/Prepare.h"
 
 #include <llvm/Linker/Linker.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -19,6 +21,64 @@ bool prints(const Module &module) {
     const Builtin *callee = builtinOf(function);
     return callee && callee->id == BuiltinId::Printf && !function.use_empty();
   });
+}
+
+/// The plan for a launch that is large in every way.
+cpu::PlanChoice planWithoutLaunch(const cpu::KernelTraits &traits, const Function &kernel,
+                                  const CpuOptions &options, const std::optional<Size3> &localSize,
+                                  bool inRuns) {
+  cpu::LaunchOutline launch = cpu::typicalLaunch(traits, kernel.arg_size(), localSize, inRuns);
+  launch.width = options.width;
+  launch.subgroupSize = options.subgroupSize;
+  return cpu::choosePlan(traits, launch, /*isThorough=*/true);
+}
+
+/// Whether code for the facts of a launch is worth a second copy of the kernel. With distinct
+/// buffers, sums stay in registers, and several rows can run at once.
+bool gainsFromFacts(const cpu::KernelTraits &traits, const cpu::Plan &plan) {
+  return !traits.needsOrder && ((plan.lanes.inRuns && (plan.lanes.rows > 1 || plan.chunk != 0)) ||
+                                any_of(traits.accesses, [](const cpu::AccessTraits &access) {
+                                  return access.isGlobal && access.isStore && access.loop != 0;
+                                }));
+}
+
+/// Adds the kernel's code to `result`.
+Expected<cpu::ExportedKernel> exportKernel(std::unique_ptr<Module> prepared,
+                                           const Signature &signature,
+                                           const std::optional<Size3> &local,
+                                           const CpuOptions &options, TargetMachine &machine,
+                                           Module &result) {
+  Function &kernel = *kernelsOf(*prepared).front();
+  const cpu::KernelTraits traits = cpu::traitsOf(kernel, cpu::nativeWidth(machine));
+  const bool inRuns = !traits.seesGroups;
+  cpu::Plan plan = planWithoutLaunch(traits, kernel, options, local, inRuns).plan;
+  const std::string symbol = groupFunctionName(signature.name);
+  const auto add = [&](std::unique_ptr<Module> module, cpu::Specialization assumed,
+                       const std::string &name) -> Expected<cpu::ExportedCode> {
+    assumed.localSize = inRuns ? std::nullopt : local;
+    auto layout = lowerForCpu(module, assumed, plan, machine, options.passes);
+    if (!layout)
+      return layout.takeError();
+    module->getFunction(symbol)->setName(name);
+    if (Linker::linkModules(result, std::move(module)))
+      return usageError("cannot link '" + signature.name + "'");
+    return cpu::ExportedCode{name, *layout};
+  };
+  cpu::ExportedKernel exported{
+      .signature = signature, .localSize = local, .general = {}, .tile = plan.tile};
+  if (gainsFromFacts(traits, plan)) {
+    exported.test = "lanewise_v2_test_" + symbol;
+    cpu::Specialization assumed = cpu::emitLaunchTest(result, exported.test, kernel, traits);
+    assumed.wholeVectors = inRuns;
+    if (Error error = add(CloneModule(*prepared), assumed, "lanewise_v2_special_" + symbol)
+                          .moveInto(exported.special))
+      return error;
+  }
+  if (inRuns)
+    plan.lanes.rows = 1;
+  if (Error error = add(std::move(prepared), {}, symbol).moveInto(exported.general))
+    return error;
+  return exported;
 }
 
 } // namespace
@@ -34,7 +94,6 @@ Expected<CpuCode> compileForCpu(const Module &module, const CpuOptions &options,
 
   Module result(module.getModuleIdentifier(), module.getContext());
   cpu::retarget(result, **machine);
-  Linker linker(result);
   std::vector<cpu::ExportedKernel> exported;
   for (const Function &kernel : make_filter_range(module, isKernel)) {
     auto signature = signatureOf(kernel);
@@ -51,18 +110,16 @@ Expected<CpuCode> compileForCpu(const Module &module, const CpuOptions &options,
         prints(**prepared) || any_of(signature->parameters, [](const Parameter &each) {
           return each.kind == Parameter::Image || each.kind == Parameter::Sampler;
         });
-    auto layout = lowerForCpu(**prepared, {local}, options, **machine);
-    if (!layout)
-      return layout.takeError();
+    auto code = exportKernel(std::move(*prepared), *signature, local, options, **machine, result);
+    if (!code)
+      return code.takeError();
     if (needsRuntime)
       warnings.report({locationOf(kernel),
                        "the header cannot launch '" + kernel.getName().str() +
                            "': images and printf need the OpenCL driver",
                        Severity::Warning});
     else
-      exported.push_back({*signature, groupFunctionName(kernel.getName()), *layout, local});
-    if (linker.linkInModule(std::move(*prepared)))
-      return errorAt(locationOf(kernel), "cannot link '" + kernel.getName() + "'");
+      exported.push_back(std::move(*code));
   }
   CpuCode code{"", cpu::headerFor(exported)};
   raw_string_ostream out(code.bytes);
@@ -90,12 +147,30 @@ Expected<SimdRemarks> explainOnCpu(const Function &kernel, const CpuOptions &opt
                     [&](const Diagnostic &error) { result.reason = error.text; });
     return result;
   }
-  cpu::Specialization assumed{localSize ? localSize : requiredLocalSize(kernel), true, true};
-  if (!cpu::seesGroups(**prepared))
-    assumed = {std::nullopt, true, true, cpu::widestRun};
+  const cpu::KernelTraits traits =
+      cpu::traitsOf(*kernelsOf(**prepared).front(), cpu::nativeWidth(**machine));
+  const bool inRuns = !traits.seesGroups;
+  cpu::Specialization assumed{.localSize = inRuns      ? std::nullopt
+                                           : localSize ? localSize
+                                                       : requiredLocalSize(kernel),
+                              .smallIds = true,
+                              .zeroOffset = true,
+                              .smallBuffers = true,
+                              .distinct = ~cpu::ParameterSet(),
+                              .clipped = !traits.guards.empty(),
+                              .wholeVectors = inRuns};
+  cpu::PlanChoice choice = planWithoutLaunch(traits, kernel, options, assumed.localSize, inRuns);
+  result.width = choice.plan.lanes.width;
+  result.reason = describe(choice.widthReason);
+  result.choices = std::move(choice.reasons);
+  if (assumed.clipped)
+    result.choices.insert(result.choices.begin(),
+                          "only the work-items that pass the guard at its start are run");
   if (const std::optional<Signature> signature = expectedToOptional(signatureOf(kernel)))
     assumed.images = cpu::typicalImageWords(*signature);
-  if (Error error = lowerForCpu(**prepared, assumed, options, **machine, &result).takeError())
+  if (Error error =
+          lowerForCpu(*prepared, assumed, choice.plan, **machine, options.passes, &result.remarks)
+              .takeError())
     return error;
   // Inlining and unrolling give the same remark several times.
   const auto key = [](const SimdRemark &each) {

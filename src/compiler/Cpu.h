@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/Launch.h"
+#include "target/cpu/Plan.h"
 #include "transform/Pipeline.h"
 #include "vectorize/SimdRemarks.h"
 
@@ -20,6 +21,12 @@ struct CpuOptions {
   unsigned subgroupSize = defaultSubgroupSize;
   /// 0 means one for each core.
   unsigned threads = 0;
+  /// The search for faster variants treats launches as if they took this many times longer. Tests
+  /// raise it, so that even their small launches are shared among variants.
+  double eagerness = 1;
+  /// For tests: if set, it may change the plan that a class of launches starts with.
+  std::function<void(cpu::Plan &, const cpu::KernelTraits &, const cpu::LaunchOutline &)>
+      adjustPlan = nullptr;
   PassOptions passes = {};
 };
 

@@ -4,15 +4,23 @@
 #include "builtins/Library.h"
 #include "support/Limits.h"
 #include "target/cpu/Barriers.h"
+#include "target/cpu/FastMath.h"
 #include "target/cpu/Freezes.h"
 #include "target/cpu/FullVectors.h"
 #include "target/cpu/Gathers.h"
+#include "target/cpu/GlobalIds.h"
 #include "target/cpu/GroupFunction.h"
 #include "target/cpu/Header.h"
+#include "target/cpu/IdleVectors.h"
 #include "target/cpu/Images.h"
+#include "target/cpu/Interchange.h"
 #include "target/cpu/LocalPointers.h"
 #include "target/cpu/Machine.h"
 #include "target/cpu/Prepare.h"
+#include "target/cpu/Rows.h"
+#include "target/cpu/Streams.h"
+#include "target/cpu/Unroll.h"
+#include "target/cpu/WideMasks.h"
 #include "target/cpu/WorkItems.h"
 #include "transform/Extract.h"
 #include "transform/Inline.h"
@@ -24,6 +32,7 @@
 #include "vectorize/Vectorize.h"
 
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
@@ -34,16 +43,29 @@ namespace {
 
 // Only passes that leave indices recognizable to the uniformity analysis, and that respect the pins
 // of transform/Iterations.h: no unswitching, no jump threading, no widening of induction variables.
+constexpr StringLiteral simplifyingPasses =
+    "sroa,early-cse,simplifycfg," INSTCOMBINE ",loop-mssa(loop-rotate,licm)";
 constexpr StringLiteral scalarPasses =
-    "sroa,early-cse,simplifycfg," INSTCOMBINE ",loop-mssa(loop-rotate,licm),"
     "loop(loop-unroll-full),sroa,scalarizer,early-cse<memssa>," INSTCOMBINE
     ",simplifycfg,loop-mssa(licm),adce";
+// With one lane, a `float4` is best left as it is, and no pass can change which lanes run together.
+constexpr StringLiteral oneLanePasses = "loop(loop-unroll-full),sroa,early-cse<memssa>," INSTCOMBINE
+                                        ",simplifycfg,loop-mssa(licm),adce";
+constexpr StringLiteral copyPasses =
+    "simplifycfg,early-cse<memssa>," INSTCOMBINE ",loop-mssa(licm),adce";
 constexpr StringLiteral vectorPasses =
     "instsimplify,simplifycfg,early-cse," INSTCOMBINE ",simplifycfg";
 constexpr StringLiteral groupPasses =
     "always-inline,globaldce,function(sroa,simplifycfg,early-cse<memssa>," INSTCOMBINE
     ",loop-mssa(licm),loop(indvars),loop-unroll<O2;no-runtime;no-partial>," INSTCOMBINE
     ",simplifycfg,adce)";
+
+// The parallelism that is left is within a work-item, and LLVM's own vectorizers find it.
+constexpr StringLiteral loopPasses =
+    "function(jump-threading,correlated-propagation,loop-mssa(loop-rotate,licm),gvn,dse,"
+    "loop-mssa(licm),loop-vectorize,loop-load-elim," INSTCOMBINE ",simplifycfg<sink-common-insts>,"
+    "slp-vectorizer,vector-combine," INSTCOMBINE ",loop-unroll<O2>," INSTCOMBINE
+    ",loop-mssa(licm),simplifycfg,adce)";
 
 #undef INSTCOMBINE
 
@@ -97,46 +119,58 @@ Pipeline cpuPreparation(TargetMachine &machine, bool keepsLines) {
       // What follows needs SSA values, and must not count variables that live in registers.
       {"cpu-promote", llvmPasses("globaldce,function(sroa,dce)")},
       {"lower-warps", [](Function &kernel) { return lowerWarps(kernel, {}); }},
+      {"cpu-recognize-global-ids", onKernel(cpu::recognizeGlobalIds)},
       {"cpu-check-memory", onKernel(cpu::checkMemoryLimits)},
       {"cpu-check-images", onKernel(checkImagesCanRun)},
       {"cpu-lower-math", [](Module &module) { return lowerBuiltins(module); }},
+      {"cpu-settle-fast-math", [&](Module &module) { cpu::settleFastMath(module, machine); }},
       // A refusal names a source line, and no pass after this refuses a kernel.
       {"strip-lines", [](Module &module) { StripDebugInfo(module); }, !keepsLines},
       {"cpu-retarget", [&](Module &module) { retargetKeepingKernels(module, machine); }},
   };
 }
 
-Pipeline cpuLowering(const cpu::Specialization &assumed, const CpuOptions &options,
-                     TargetMachine &machine, cpu::GroupLayout &layout, SimdRemarks *remarks) {
-  const auto chooseWidth = [&, remarks](Function &kernel) {
-    const cpu::LaneChoice choice =
-        cpu::chooseLaneLayout(kernel, assumed, options.width, cpu::nativeWidth(machine),
-                              requiredSubgroupSize(kernel).value_or(options.subgroupSize));
-    layout.lanes = choice.layout;
-    if (remarks) {
-      remarks->width = layout.lanes.width;
-      remarks->reason = choice.reason;
-    }
-  };
+Pipeline cpuLowering(const cpu::Specialization &assumed, const cpu::Plan &plan,
+                     TargetMachine &machine, cpu::GroupLayout &layout,
+                     std::vector<SimdRemark> *remarks) {
+  layout.lanes = plan.lanes;
   const auto optimize = [&](StringRef passes) {
     return onKernel([&, passes](Function &kernel) { return runPasses(kernel, passes, &machine); });
   };
   Pipeline passes = {
-      // The estimate of cost is made for image operations, not for the code that they become.
-      {"cpu-choose-width", onKernel(chooseWidth)},
+      {"cpu-specialize", onKernel([&](Function &kernel) { cpu::specialize(kernel, assumed); })},
+      {"cpu-mark-streams", onKernel(cpu::markStreams), plan.streams},
       {"cpu-lower-images",
        onKernel([&](Function &kernel) { cpu::lowerImages(kernel, assumed.images); })},
       // Ids become arithmetic on the lane's index, which the scalar passes then fold.
       {"cpu-assign-lanes",
        onKernel([&](Function &kernel) { cpu::assignLanes(kernel, layout.lanes, assumed); })},
-      {"cpu-optimize-scalar", optimize(scalarPasses)},
+      {"cpu-simplify", optimize(simplifyingPasses)},
+      // Loops have their counts now, and private arrays are not yet spread over lanes.
+      {"cpu-allow-unrolling", onKernel(cpu::allowUnrolling), plan.isThorough},
+      {"cpu-optimize-scalar", optimize(plan.lanes.width == 1 ? oneLanePasses : scalarPasses)},
       {"cpu-expose-local-atomics", onKernel(cpu::exposeLocalAtomics)},
+      {"cpu-forward-stores", optimize("loop-simplify,loop-load-elim"), plan.block != 0},
+      // These three need the sums of loops in registers, where no other row's store can alias them.
+      {"cpu-unroll-for-blocks",
+       onKernel([&](Function &kernel) { cpu::unrollForBlocks(kernel, plan.block); }),
+       plan.block != 0},
+      {"cpu-jam-rows",
+       onKernel([&](Function &kernel) { return cpu::jamRows(kernel, plan.lanes.rows); }),
+       plan.lanes.rows > 1},
+      {"cpu-optimize-copies", optimize(copyPasses), plan.block != 0 || plan.lanes.rows > 1},
+      {"cpu-interchange", onKernel([&](Function &kernel) {
+         cpu::interchangeLoops(kernel, plan.lanes.width, plan.chunk);
+       }),
+       plan.chunk != 0},
       // Once the code is vector code, no pass can change which lanes run together, so the pins go.
       // The vectorizer would expand the fills of unset arrays to stores, so they go for a while.
       {"unpin-iterations", unpinIterations},
       {"unmark-unset-arrays", unmarkUnsetArrays},
       {"vectorize", onKernel([&, remarks](Function &kernel) {
-         vectorize(kernel, layout.lanes.width, remarks ? &remarks->remarks : nullptr);
+         if (plan.prefetches)
+           kernel.addFnAttr(prefetchAttribute);
+         vectorize(kernel, layout.lanes.width, remarks);
        })},
   };
   const Pipeline afterVectorizing = {
@@ -154,6 +188,9 @@ Pipeline cpuLowering(const cpu::Specialization &assumed, const CpuOptions &optio
       {"cpu-retarget", [&](Module &module) { retargetKeepingKernels(module, machine); }},
       {"cpu-choose-inlining", chooseMathToInline},
       {"cpu-optimize-group", llvmPasses(groupPasses, &machine)},
+      {"cpu-skip-idle-vectors", cpu::skipIdleVectors, !plan.lanes.inRuns},
+      {"cpu-optimize-loops", llvmPasses(loopPasses, &machine),
+       plan.isThorough && plan.lanes.width == 1},
       {"unmark-unset-arrays", unmarkUnsetArrays},
       // No optimization follows this, so that none merges the two paths again.
       {"cpu-add-full-vector-paths",
@@ -161,6 +198,7 @@ Pipeline cpuLowering(const cpu::Specialization &assumed, const CpuOptions &optio
          if (!function.hasLocalLinkage())
            cpu::addFullVectorPaths(function, cpu::nativeWidth(machine) == 16);
        }},
+      {"cpu-widen-masks", cpu::widenMasks, cpu::nativeWidth(machine) == 8},
       {"cpu-unmask-gathers", [&](Function &function) { cpu::unmaskGathers(function, machine); }},
   };
   if (!remarks)
@@ -184,13 +222,22 @@ Expected<std::unique_ptr<Module>> prepareForCpu(const Function &kernel, TargetMa
   return module;
 }
 
-Expected<cpu::GroupLayout> lowerForCpu(Module &module, const cpu::Specialization &assumed,
-                                       const CpuOptions &options, TargetMachine &machine,
-                                       SimdRemarks *remarks) {
+Expected<cpu::GroupLayout> lowerForCpu(std::unique_ptr<Module> &module,
+                                       const cpu::Specialization &assumed, const cpu::Plan &plan,
+                                       TargetMachine &machine, const PassOptions &options,
+                                       std::vector<SimdRemark> *remarks) {
+  // Whether the rows of a work-group reach its barriers together is known only halfway through.
+  std::unique_ptr<Module> spare = plan.lanes.rows > 1 ? CloneModule(*module) : nullptr;
   cpu::GroupLayout layout;
-  if (Error error = runPipeline(module, cpuLowering(assumed, options, machine, layout, remarks),
-                                options.passes))
-    return error;
+  if (Error error =
+          runPipeline(*module, cpuLowering(assumed, plan, machine, layout, remarks), options)) {
+    if (!spare || !error.isA<cpu::RowsDiffer>())
+      return error;
+    consumeError(std::move(error));
+    cpu::Plan simpler = plan;
+    simpler.lanes.rows = 1;
+    return lowerForCpu(module = std::move(spare), assumed, simpler, machine, options, remarks);
+  }
   return layout;
 }
 

@@ -20,15 +20,17 @@ llvm::Expected<std::unique_ptr<llvm::Module>> prepareForCpu(const llvm::Function
                                                             bool keepsLines = false);
 
 /// The second stage, after which the module is ready for the machine's back end. With `remarks`, it
-/// stops after vectorizing.
-llvm::Expected<cpu::GroupLayout>
-lowerForCpu(llvm::Module &module, const cpu::Specialization &assumed, const CpuOptions &options,
-            llvm::TargetMachine &machine, SimdRemarks *remarks = nullptr);
+/// stops after vectorizing. The layout has one row if the plan's rows cannot run together.
+llvm::Expected<cpu::GroupLayout> lowerForCpu(std::unique_ptr<llvm::Module> &module,
+                                             const cpu::Specialization &assumed,
+                                             const cpu::Plan &plan, llvm::TargetMachine &machine,
+                                             const PassOptions &options,
+                                             std::vector<SimdRemark> *remarks = nullptr);
 
 /// The passes of the two stages. They refer to the arguments, and fill in `layout`.
 Pipeline cpuPreparation(llvm::TargetMachine &machine, bool keepsLines = false);
-Pipeline cpuLowering(const cpu::Specialization &assumed, const CpuOptions &options,
+Pipeline cpuLowering(const cpu::Specialization &assumed, const cpu::Plan &plan,
                      llvm::TargetMachine &machine, cpu::GroupLayout &layout,
-                     SimdRemarks *remarks = nullptr);
+                     std::vector<SimdRemark> *remarks = nullptr);
 
 } // namespace lanewise

@@ -112,12 +112,14 @@ Error parseParameters(StringRef element, PassParameters &parameters, bool &prefe
     prefersOpenCL |= word == "opencl";
     isValid &= word == "opencl" || takeLanes("width=", parameters.width) ||
                takeLanes("subgroup=", parameters.subgroupSize) ||
+               takeLanes("rows=", parameters.rows) ||
                (word.consume_front("nesting=") && to_integer(word, parameters.nesting, 10));
   }
   return isValid
              ? Error::success()
-             : usageError("in '" + element + "': the parameters are opencl, nesting=N, width=N " +
-                          "and subgroup=N, the last two with a power of two up to " +
+             : usageError("in '" + element +
+                          "': the parameters are opencl, nesting=N, rows=N, width=N " +
+                          "and subgroup=N, the last three with a power of two up to " +
                           Twine(limits::subgroupSize) +
                           "; they are separated by ';', and each has one value for the whole list");
 }

@@ -45,6 +45,7 @@ private:
     json.attribute("processor", simd.processor);
     json.attribute("width", simd.width);
     json.attribute("reason", simd.reason);
+    json.attribute("choices", json::Array(simd.choices));
     objects("remarks", simd.remarks, [&](const SimdRemark &remark) {
       json.attribute("file", remark.place.file);
       json.attribute("line", remark.place.line);

@@ -100,6 +100,8 @@ void writeSimd(const SimdRemarks &simd, StringRef file, raw_ostream &out) {
     out << "not compiled: " << simd.reason << '\n';
   else
     out << "width " << simd.width << ", because " << simd.reason << '\n';
+  for (const std::string &choice : simd.choices)
+    out << "    " << choice << '\n';
   for (const SimdRemark &remark : simd.remarks) {
     out << "    line " << remark.place.line
         << (remark.place.file == file ? "" : " of " + remark.place.file) << ": ";

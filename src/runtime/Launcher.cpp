@@ -1,6 +1,7 @@
 #include "runtime/Launcher.h"
 
 #include "abi/CpuImages.h"
+#include "runtime/Tiling.h"
 #include "support/Assert.h"
 #include "support/Limits.h"
 #include "support/Printf.h"
@@ -37,11 +38,15 @@ int32_t print(const char *format, const uint64_t *words, uint32_t count) {
 /// locality, and short ones at the end, so that all threads finish together.
 class GroupQueue {
 public:
-  GroupQueue(const Size3 &counts, unsigned threads) : counts(counts), shares(8 * threads) {}
+  /// Each range is one of `shares` equal parts of what is left.
+  GroupQueue(const Size3 &counts, unsigned shares) : counts(counts), shares(shares) {}
 
-  /// Calls `visit` with the 3D id of each work-group or tile that this thread gets.
-  void drain(const auto &visit) {
+  /// Calls `visit` with the 3D id of each work-group or tile that this thread gets. It asks
+  /// `goesOn` before each range but the first, and returns false if that stopped it.
+  bool drain(const auto &visit, const auto &goesOn) {
     for (uint64_t first = next.load(std::memory_order_relaxed); first < volume(counts);) {
+      if (first != 0 && !goesOn())
+        return false;
       uint64_t count = divideCeil(volume(counts) - first, shares);
       if (!next.compare_exchange_weak(first, first + count, std::memory_order_relaxed))
         continue;
@@ -53,31 +58,13 @@ public:
       }
       first = next.load(std::memory_order_relaxed);
     }
+    return true;
   }
 
 private:
   const Size3 counts;
   const uint64_t shares;
   std::atomic<uint64_t> next = 0;
-};
-
-/// Cuts a launch into tiles, for kernels that do not observe work-groups (`LaneLayout::inRuns`). A
-/// tile is as high as the requested work-group, whose rows are likely to share data.
-struct Tiling {
-  Tiling(const NDRange &range, unsigned width, unsigned threads)
-      : vectorsInRow(divideCeil(range.global[0], width)), rows((*range.local)[1]) {
-    constexpr uint64_t longestRun = 4096, longestRunInTile = 2048, tilesForThread = 16;
-    const uint64_t bands = range.global[1] / rows * range.global[2];
-    vectors = std::clamp<uint64_t>(vectorsInRow * bands / (tilesForThread * threads), 1,
-                                   (rows > 1 ? longestRunInTile : longestRun) / width);
-    counts = {divideCeil(vectorsInRow, vectors), range.global[1] / rows, range.global[2]};
-  }
-
-  uint64_t vectorsInRow;
-  /// The height and the width of a tile.
-  uint64_t rows;
-  uint64_t vectors;
-  Size3 counts{};
 };
 
 } // namespace
@@ -94,24 +81,42 @@ Error Launcher::reserveScratch(uint64_t bytes) {
   return Error::success();
 }
 
-Expected<std::chrono::nanoseconds> Launcher::launch(const LoadedCode &code, const NDRange &range,
-                                                    const Signature &signature,
+Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, const NDRange &range,
+                                                    const cpu::Box &box, const Signature &signature,
                                                     ArrayRef<LaunchArgument> arguments) {
   LANEWISE_ASSERT(range.local, "the caller has chosen a local size");
   const Size3 &local = *range.local;
   Size3 groups;
   for (auto [count, whole, part] : zip(groups, range.global, local))
     count = divideCeil(whole, part);
+  const cpu::GroupLayout &layout = (code.whole ? code.whole : code.edge)->layout;
   cpu::LaunchState state{};
   state.dimensions = range.dimensions;
-  state.vectors = code.layout.lanes.vectorsIn(local);
+  state.vectors = layout.lanes.vectorsIn(local);
   state.print = print;
   copy(range.global, state.global);
   copy(local, state.local);
   copy(groups, state.groups);
   copy(range.offset, state.offset);
 
-  uint64_t scratchBytes = code.layout.scratchBytes(local);
+  std::optional<Tiling> tiling;
+  uint64_t scratchBytes = 0;
+  Size3 pieces = box.extent(), firstGroup = box.begin;
+  if (layout.lanes.inRuns) {
+    pieces = tiling.emplace(code, box, pool.size()).counts;
+    for (const LoadedCode *each : {code.whole, code.edge})
+      if (each)
+        scratchBytes = std::max(
+            scratchBytes, each->layout.scratchBytes(tiling->length / each->layout.lanes.width));
+  } else {
+    scratchBytes = layout.scratchBytes(state.vectors);
+    for (auto [count, first, size] : zip(pieces, firstGroup, local)) {
+      count /= size;
+      first /= size;
+    }
+    pieces = layout.lanes.inOrder(pieces);
+  }
+
   uint64_t localBytes = 0;
   SmallVector<uintptr_t> words;
   std::forward_list<cpu::ImageDescriptor> images;
@@ -136,26 +141,28 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LoadedCode &code, cons
   if (Error error = reserveScratch(scratchBytes * pool.size()))
     return error;
 
-  const Tiling tiling(range, code.layout.lanes.width, pool.size());
-  const Size3 &pieces = code.layout.lanes.inRuns ? tiling.counts : groups;
-  GroupQueue queue(pieces, pool.size());
-  const auto work = [&](unsigned thread) {
+  GroupQueue queue(pieces, (code.isBrief ? 1 : 8) * pool.size());
+  const auto work = [&](unsigned thread, const auto &goesOn) {
     std::byte *own = static_cast<std::byte *>(scratch.base()) + thread * scratchBytes;
     cpu::LaunchState run = state;
-    queue.drain([&](const Size3 &id) {
-      if (!code.layout.lanes.inRuns)
-        return code.function(words.data(), &run, own, id[0], id[1], id[2]);
-      const uint64_t first = id[0] * tiling.vectors;
-      run.vectors = std::min(tiling.vectors, tiling.vectorsInRow - first);
-      for (const uint64_t row : seq(tiling.rows))
-        code.function(words.data(), &run, own, first, id[1] * tiling.rows + row, id[2]);
-    });
+    const bool isDone = queue.drain(
+        [&](const Size3 &id) {
+          if (tiling)
+            return tiling->run(id, words.data(), run, own);
+          Size3 group = firstGroup;
+          for (auto [axis, step] : zip(layout.lanes.axes, id))
+            group[axis] += step;
+          code.whole->function(words.data(), &run, own, group[0], group[1], group[2]);
+        },
+        goesOn);
+    // Stores that bypass the cache are ordered by nothing weaker.
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    return isDone;
   };
   const auto start = std::chrono::steady_clock::now();
-  if (volume(pieces) == 1)
-    work(0);
-  else
-    pool.run(work);
+  const auto isEarly = [&] { return std::chrono::steady_clock::now() - start < briefTime; };
+  if ((!code.isBrief && volume(pieces) > 1) || !work(0, isEarly))
+    pool.run([&](unsigned thread) { work(thread, [] { return true; }); });
   return std::chrono::steady_clock::now() - start;
 }
 

@@ -9,14 +9,34 @@
 
 namespace lanewise {
 
+/// About what it takes to wake the other threads, and to bring data to their caches.
+constexpr std::chrono::microseconds briefTime(4);
+
+/// The code that a launch runs. For work-groups, that is `whole` alone.
+struct LaunchCode {
+  /// For runs, it takes only full vectors, and only as many rows as each lane does at once.
+  const LoadedCode *whole = nullptr;
+  /// Takes the work-items that `whole` leaves, one row at a time. Either may be null if it would
+  /// get none.
+  const LoadedCode *edge = nullptr;
+  cpu::TileShape tile = {};
+  /// `edge` also takes this many work-items at the start of each row.
+  uint64_t margin = 0;
+  /// The launch is expected to end before other threads could join it. They are called only if not.
+  bool isBrief = false;
+};
+
 class Launcher {
 public:
   explicit Launcher(unsigned threads, ThreadPool::Stacks stacks = ThreadPool::Plain)
       : pool(threads, stacks) {}
 
-  /// `range` must have its local size. Returns how long the work-groups took.
-  llvm::Expected<std::chrono::nanoseconds> launch(const LoadedCode &code, const NDRange &range,
-                                                  const Signature &signature,
+  unsigned threads() const { return pool.size(); }
+
+  /// Runs the work-items of `box`, and returns how long they took. `range` must have its local
+  /// size. Unless the code is for runs, the box must consist of whole work-groups.
+  llvm::Expected<std::chrono::nanoseconds> launch(const LaunchCode &code, const NDRange &range,
+                                                  const cpu::Box &box, const Signature &signature,
                                                   llvm::ArrayRef<LaunchArgument> arguments);
 
 private:

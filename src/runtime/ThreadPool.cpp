@@ -12,12 +12,16 @@ namespace {
 
 constexpr uint32_t openBit = 1U << 31;
 
-/// Spins before it sleeps, because waking a thread takes longer than a small launch.
+/// Waking a thread takes longer than a small launch, so it spins before it sleeps. For most of that
+/// time it lets any other thread have its core.
 void awaitChange(const std::atomic<uint32_t> &word, uint32_t old) {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
+  using namespace std::chrono_literals;
+  const auto start = std::chrono::steady_clock::now();
   while (word == old)
-    if (std::chrono::steady_clock::now() > end)
+    if (const auto waited = std::chrono::steady_clock::now() - start; waited > 1ms)
       word.wait(old);
+    else if (waited > 20us)
+      std::this_thread::yield();
 }
 
 } // namespace

@@ -29,6 +29,24 @@ void forEachSeed(uint64_t count, function_ref<std::string(uint64_t)> check) {
   }
 }
 
+namespace {
+
+std::string withSource(const std::string &source, const SourceOptions &options,
+                       function_ref<std::string(Function &)> check) {
+  Expected<SourceModule> program = loadText(source, options, Form::KernelIR);
+  if (!program)
+    return "invalid: " + toString(program.takeError());
+  Expected<Function *> function = findKernel(*program->module, "");
+  return function ? check(**function) : "invalid: " + toString(function.takeError());
+}
+
+} // namespace
+
+std::string withOpenCLKernel(const std::string &source,
+                             function_ref<std::string(Function &)> check) {
+  return withSource(source, translate("", Language::OpenCL).options, check);
+}
+
 KernelCase::KernelCase(uint64_t seed)
     : random(~seed), kernel(randomKernel(seed)), trial(randomTrial(random)),
       language(languagesIn(kernel.languages).front()) {
@@ -46,11 +64,7 @@ std::string KernelCase::withKernel(const std::string &text,
   auto [source, options] = translate(text, language);
   options.spirv.localSize = trial.range.local;
   options.forAmdgpu = forAmdgpu;
-  Expected<SourceModule> program = loadText(source, options, Form::KernelIR);
-  if (!program)
-    return "invalid: " + toString(program.takeError());
-  Expected<Function *> function = findKernel(*program->module, "");
-  return function ? check(**function) : "invalid: " + toString(function.takeError());
+  return withSource(source, options, check);
 }
 
 std::string KernelCase::reducedFailure(function_ref<std::string(Function &)> check) const {

@@ -33,6 +33,10 @@ struct KernelCase {
   bool forAmdgpu = false;
 };
 
+/// Compiles OpenCL C, and returns what `check` says of its one kernel.
+std::string withOpenCLKernel(const std::string &source,
+                             llvm::function_ref<std::string(llvm::Function &)> check);
+
 /// The size of subgroup that the kernel requires, or else `preferred`.
 unsigned subgroupSizeOf(const llvm::Function &kernel, unsigned preferred);
 

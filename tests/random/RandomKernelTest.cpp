@@ -43,6 +43,7 @@ TEST(RandomKernel, RunsOnTheCpuAndRefutesNoClaim) {
                                          .headerChoice = each.random.below(4)};
     const char *passes =
         each.random.pick({"sroa", "sroa,early-cse,instcombine<no-verify-fixpoint>,lcssa"});
+    const std::optional<uint64_t> planSeed = seed % 2 == 0 ? std::nullopt : std::optional(seed);
     return each.reducedFailure([&](Function &kernel) {
       UniformityOptions analysis;
       if (sizesKnown) {
@@ -53,8 +54,9 @@ TEST(RandomKernel, RunsOnTheCpuAndRefutesNoClaim) {
       std::string failure = checkClaims(kernel, trial, analysis, interpreter, &expected);
       if (!failure.empty())
         return failure;
-      failure = inChildProcess(
-          [&] { return checkOutput(expected, runTrial(loadAtWidth(kernel, width), trial)); });
+      failure = inChildProcess([&] {
+        return checkOutput(expected, runTrial(loadAtWidth(kernel, width, planSeed), trial));
+      });
       if (failure.empty())
         failure = checkAfter(passes, kernel, trial, analysis, interpreter, expected);
       return failure.empty() ? ""

@@ -2,6 +2,7 @@
 
 #include "compiler/Claims.h"
 #include "exec/cpu/Load.h"
+#include "random/RandomPlan.h"
 
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
@@ -99,7 +100,7 @@ Trial randomTrial(Random &random) {
   for (unsigned axis = 0; axis < range.dimensions; ++axis)
     if (random.percent(35))
       range.offset[axis] =
-          random.pick<uint64_t>({1, 3, 16, 123, 250, 65530, 0x7ffffffb, 0xfffffff9});
+          random.pick<uint64_t>({1, 3, 16, 123, 250, 65530, 0x1fffefc0, 0x7ffffffb, 0xfffffff9});
   trial.a = random.below(8);
   trial.b = random.percent(50) ? random.below(40) : -random.below(1U << random.between(2, 31));
   return trial;
@@ -165,11 +166,18 @@ std::string checkOnDevice(const Function &kernel, const Trial &trial, unsigned s
   return inChildProcess([&] { return checkOutput(*expected, runTrial(load(), trial)); });
 }
 
-Expected<std::unique_ptr<Executable>> loadAtWidth(const Function &kernel, unsigned width) {
+Expected<std::unique_ptr<Executable>> loadAtWidth(const Function &kernel, unsigned width,
+                                                  std::optional<uint64_t> planSeed) {
   CpuOptions options;
   options.width = options.subgroupSize = width;
   options.threads = 1;
   options.passes.verifyEach = true;
+  if (planSeed)
+    options.adjustPlan = [random = Random(*planSeed)](cpu::Plan &plan,
+                                                      const cpu::KernelTraits &traits,
+                                                      const cpu::LaunchOutline &launch) mutable {
+      shufflePlan(random, plan, traits, launch);
+    };
   return loadOnCpu(kernel, options);
 }
 

@@ -66,9 +66,11 @@ extern std::chrono::milliseconds patience;
 std::string checkOnDevice(const llvm::Function &kernel, const Trial &trial, unsigned subgroupSize,
                           Loader load);
 
-/// Compiles for one thread, with LLVM's verifier on, and for subgroups as wide as a vector.
-llvm::Expected<std::unique_ptr<Executable>> loadAtWidth(const llvm::Function &kernel,
-                                                        unsigned width);
+/// Compiles for one thread, with LLVM's verifier on, and for subgroups as wide as a vector. With
+/// `planSeed`, the order of work-items is random too (RandomPlan.h).
+llvm::Expected<std::unique_ptr<Executable>>
+loadAtWidth(const llvm::Function &kernel, unsigned width,
+            std::optional<uint64_t> planSeed = std::nullopt);
 
 std::string checkOnCpu(const llvm::Function &kernel, const Trial &trial, unsigned width);
 

@@ -1,5 +1,5 @@
 // A uniform loop under a divergent branch stays a loop on a scalar counter, with scalar loads.
-// RUN: %{wide} %s --local 16 | FileCheck %s --implicit-check-not=gather
+// RUN: %{wide} %s --width 16 | FileCheck %s --implicit-check-not=gather
 // RUN: %{agree} %s --global 6 --arg weights=iota:4 --arg n=4 --arg out=zeros:6 --print out \
 // RUN:   | FileCheck %s --check-prefix=OUT
 

@@ -1,8 +1,8 @@
 // The commands that run a kernel.
-#include "abi/CpuImages.h"
 #include "api/opencl/Guest.h"
 #include "api/opencl/Kernel.h"
 #include "api/opencl/Memory.h"
+#include "api/opencl/Scheduler.h"
 #include "runtime/Launcher.h"
 #include "support/Limits.h"
 
@@ -22,6 +22,17 @@ struct Cores {
 Cores &cores() {
   static Cores &instance = *new Cores;
   return instance;
+}
+
+/// Compiles on a thread of ours, which has the stack for it.
+Error onOwnThread(function_ref<Error()> compile) {
+  std::optional<Error> result;
+  if (!runOnOwnThread([&] {
+        cores();
+        result.emplace(compile());
+      }))
+    return errorCodeToError(std::make_error_code(std::errc::not_enough_memory));
+  return std::move(*result);
 }
 
 /// A launch, with the arguments as they were when it was enqueued.
@@ -46,22 +57,8 @@ public:
 
   /// Compiles at enqueue time, so that the enqueue call can return any error.
   cl_int findCode() {
-    const bool hasImages = any_of(built->signature.parameters, [](const Parameter &parameter) {
-      return parameter.kind == Parameter::Image || parameter.kind == Parameter::Sampler;
-    });
-    const std::vector<uint32_t> images =
-        hasImages ? cpu::imageWordsOf(built->signature, argumentsWith(values.data()))
-                  : std::vector<uint32_t>();
-    code = built->code->loadedCodeFor(range, images);
-    if (code)
-      return CL_SUCCESS;
-    std::optional<Expected<const LoadedCode *>> compiled;
-    if (!runOnOwnThread([&] {
-          cores();
-          compiled.emplace(built->code->codeFor(range, images));
-        }))
-      return CL_OUT_OF_HOST_MEMORY;
-    if (Error error = std::move(*compiled).moveInto(code))
+    if (Error error =
+            built->code->plan(range, argumentsWith(values.data()), onOwnThread).moveInto(planned))
       return context.report(CL_OUT_OF_RESOURCES, std::move(error));
     return CL_SUCCESS;
   }
@@ -92,9 +89,13 @@ private:
   }
 
   Error launch(ArrayRef<LaunchArgument> arguments) const {
+    if (!planned.entry)
+      return Error::success();
     const DefaultFloatMode mode;
     const std::scoped_lock lock(cores().mutex);
-    return cores().launcher.launch(*code, range, built->signature, arguments).takeError();
+    return built->code
+        ->run(planned, range, arguments, {cores().launcher, onOwnThread, Scheduler::restartCommand})
+        .takeError();
   }
 
   struct BoundArgument {
@@ -105,7 +106,7 @@ private:
 
   const Context &context;
   std::shared_ptr<const BuiltKernel> built;
-  const LoadedCode *code = nullptr;
+  PlannedLaunch planned;
   NDRange range;
   SmallVector<BoundArgument, 16> slots;
   SmallVector<std::byte, 128> values;

@@ -16,7 +16,8 @@ namespace {
 /// An enqueue that finds more unfinished commands than this runs half of them, to bound memory.
 constexpr size_t backlog = 1024;
 
-thread_local bool isInCommand = false;
+/// The command that this thread is performing, if any.
+thread_local Event *currentCommand = nullptr;
 
 bool orphaned = false;
 
@@ -44,6 +45,11 @@ bool Scheduler::start() {
 }
 
 bool Scheduler::isOrphaned() { return orphaned; }
+
+void Scheduler::restartCommand() {
+  if (currentCommand->queue->profiles())
+    currentCommand->times[CL_RUNNING] = deviceTime();
+}
 
 void Scheduler::dependOn(Event &command, Event &dependency, bool listed) {
   if (dependency.finished()) {
@@ -140,9 +146,9 @@ void Scheduler::execute(Event &command, Lock &lock) {
   if (!skip)
     setStatus(command, CL_RUNNING);
   lock.unlock();
-  isInCommand = true;
+  currentCommand = &command;
   const cl_int code = command.perform(skip);
-  isInCommand = false;
+  currentCommand = nullptr;
   lock.lock();
 
   Queue &queue = *command.queue;
@@ -234,7 +240,7 @@ bool Scheduler::startCallbacks() {
 }
 
 void Scheduler::callOutsideCommands(Callback callback) {
-  if (isInCommand)
+  if (currentCommand)
     if (const Lock lock(mutex); startCallbacks()) {
       callbacks.push_back(std::move(callback));
       callbacksDue.notify_one();

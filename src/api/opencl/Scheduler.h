@@ -29,6 +29,10 @@ public:
   /// thread, and the mutex may be locked forever, so it must not use the scheduler.
   static bool isOrphaned();
 
+  /// Moves the start of the command that this thread performs to now, as far as profiling tells. It
+  /// is for a command that had to compile before it could begin its work.
+  static void restartCommand();
+
   void submit(Event &command, llvm::ArrayRef<Event *> waitList);
   void flush();
   void wait(Event &event);

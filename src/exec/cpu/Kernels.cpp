@@ -58,7 +58,7 @@ std::vector<std::string> typeQualifiersOf(const Function &kernel) {
 struct PreparedKernel {
   BuiltKernel facts;
   std::string bitcode;
-  bool seesGroups = false;
+  cpu::KernelTraits traits;
 
   /// Lists the fields for both saving and loading. When loading, `visit` overwrites `count`.
   void forEachField(const auto &visit) {
@@ -66,7 +66,8 @@ struct PreparedKernel {
     auto &[name, parameters, localSize, largestGroup] = signature;
     size_t count = parameters.size();
     visit(count, name, localSize, largestGroup, attributes, subgroupSize, memory, bitcode,
-          seesGroups);
+          static_cast<cpu::KernelProperties &>(traits), traits.formulas, traits.guards,
+          traits.loops, traits.accesses);
     parameters.resize(count);
     typeQualifiers.resize(count);
     for (auto [parameter, qualifiers] : zip(parameters, typeQualifiers)) {
@@ -96,11 +97,11 @@ Expected<std::vector<std::string>> prepareKernels(const Binary &executable) {
     auto prepared = prepareForCpu(*kernel, **machine);
     if (!prepared)
       return prepared.takeError();
+    Function &inlined = *kernelsOf(**prepared).front();
     PreparedKernel{{std::move(*signature), typeQualifiersOf(*kernel), attributesOf(*kernel),
-                    requiredSubgroupSize(*kernel), cpu::memoryUseOf(*kernelsOf(**prepared).front()),
-                    nullptr},
+                    requiredSubgroupSize(*kernel), cpu::memoryUseOf(inlined), nullptr},
                    bitcodeOf(**prepared),
-                   cpu::seesGroups(**prepared)}
+                   cpu::traitsOf(inlined, cpu::nativeWidth(**machine))}
         .forEachField([&](const auto &...values) { (fields.push_back(toField(values)), ...); });
   }
   return fields;
@@ -120,9 +121,9 @@ Expected<std::vector<BuiltKernel>> loadKernels(const Binary &executable, const C
   for (auto next = fields->begin(); next != fields->end();) {
     PreparedKernel kernel;
     kernel.forEachField([&]<class... T>(T &...values) { ((values = fromField<T>(*next++)), ...); });
-    kernel.facts.code =
-        std::make_unique<CpuKernel>(kernel.facts.signature.name, std::move(kernel.bitcode),
-                                    kernel.seesGroups, CpuOptions{chosenProcessor()}, cache);
+    kernel.facts.code = std::make_unique<CpuKernel>(
+        kernel.facts.signature, std::move(kernel.traits), std::move(kernel.bitcode),
+        CpuOptions{chosenProcessor()}, cache);
     kernels.push_back(std::move(kernel.facts));
   }
   return kernels;

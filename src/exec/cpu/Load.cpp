@@ -1,13 +1,11 @@
 #include "exec/cpu/Load.h"
 
 #include "abi/Arguments.h"
-#include "abi/CpuImages.h"
 #include "compiler/Bitcode.h"
 #include "compiler/CpuPipeline.h"
 #include "exec/cpu/CpuKernel.h"
 #include "runtime/Launcher.h"
 #include "target/cpu/Machine.h"
-#include "target/cpu/Prepare.h"
 
 using namespace llvm;
 
@@ -16,8 +14,9 @@ namespace {
 
 class CpuExecutable : public Executable {
 public:
-  CpuExecutable(const Module &prepared, Signature signature, const CpuOptions &options)
-      : kernel(signature.name, bitcodeOf(prepared), cpu::seesGroups(prepared), options),
+  CpuExecutable(const Module &prepared, Signature signature, cpu::KernelTraits traits,
+                const CpuOptions &options)
+      : kernel(signature, std::move(traits), bitcodeOf(prepared), options),
         signature(std::move(signature)), launcher(options.threads, ThreadPool::Fenced) {}
 
   Expected<std::chrono::nanoseconds> launch(const NDRange &requested,
@@ -27,11 +26,11 @@ public:
       return error;
     if (Error error = checkImageArguments(signature, arguments))
       return error;
-    Expected<const LoadedCode *> code =
-        kernel.codeFor(range, cpu::imageWordsOf(signature, arguments));
-    if (!code)
-      return code.takeError();
-    return launcher.launch(**code, range, signature, arguments);
+    const auto here = [](function_ref<Error()> compile) { return compile(); };
+    Expected<PlannedLaunch> planned = kernel.plan(range, arguments, here);
+    if (!planned)
+      return planned.takeError();
+    return kernel.run(*planned, range, arguments, {launcher, here});
   }
 
 private:
@@ -54,7 +53,9 @@ Expected<std::unique_ptr<Executable>> loadOnCpu(const Function &kernel, const Cp
   auto prepared = prepareForCpu(kernel, **machine, options.passes);
   if (!prepared)
     return prepared.takeError();
-  return std::make_unique<CpuExecutable>(**prepared, std::move(*signature), options);
+  return std::make_unique<CpuExecutable>(
+      **prepared, std::move(*signature),
+      cpu::traitsOf(*kernelsOf(**prepared).front(), cpu::nativeWidth(**machine)), options);
 }
 
 } // namespace lanewise

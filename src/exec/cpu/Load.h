@@ -5,7 +5,7 @@
 
 namespace lanewise {
 
-/// Takes a copy of the kernel, and compiles it at the first launch with each local size.
+/// Takes a copy of the kernel, and compiles it at the first launch of each class.
 llvm::Expected<std::unique_ptr<Executable>> loadOnCpu(const llvm::Function &kernel,
                                                       const CpuOptions &options);
 

@@ -12,6 +12,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -161,16 +162,34 @@ DenseMap<const BasicBlock *, unsigned> spacesWrittenAround(Function &function,
   return spaces;
 }
 
+/// Whether the value comes from ids and constants alone, by operations that make no poison once
+/// they have lost their flags. Those are added to `steps`.
+bool comesFromIds(Value &value, SmallVectorImpl<Instruction *> &steps) {
+  auto *step = dyn_cast<Instruction>(&value);
+  if (!step)
+    return isa<Constant>(value) && isGuaranteedNotToBeUndefOrPoison(&value);
+  if (const Builtin *entry = builtinOf(value))
+    return entry->kind == BuiltinKind::Query;
+  if (Value *scalar = value.getType()->isVectorTy() ? getSplatValue(&value) : nullptr)
+    return comesFromIds(*scalar, steps);
+  steps.push_back(step);
+  return steps.size() <= recomputeBudget && isa<BinaryOperator, CastInst, FreezeInst>(step) &&
+         !canCreateUndefOrPoison(cast<Operator>(step), /*ConsiderFlagsAndMetadata=*/false) &&
+         all_of(step->operand_values(),
+                [&](Value *operand) { return comesFromIds(*operand, steps); });
+}
+
 /// An id is never poison, but LLVM does not know that. A `freeze` of it would keep everything that
 /// is computed from it from being rematerialized.
 void unfreezeIds(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function)))
-    if (isa<FreezeInst>(instruction))
-      if (auto *id = dyn_cast<Instruction>(instruction.getOperand(0));
-          id && isBuiltinCall(*id, BuiltinId::SubGroupId)) {
-        instruction.replaceAllUsesWith(id);
-        instruction.eraseFromParent();
-      }
+    if (SmallVector<Instruction *> steps;
+        isa<FreezeInst>(instruction) && comesFromIds(*instruction.getOperand(0), steps)) {
+      for (Instruction *step : steps)
+        step->dropPoisonGeneratingFlags();
+      instruction.replaceAllUsesWith(instruction.getOperand(0));
+      instruction.eraseFromParent();
+    }
 }
 
 } // namespace

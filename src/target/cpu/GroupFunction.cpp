@@ -26,7 +26,7 @@ Function *declare(Function &group, const Twine &name) {
       FunctionType::get(builder.getVoidTy(), {pointer, pointer, pointer, id, id, id}, false),
       GlobalValue::ExternalLinkage, name, group.getParent());
   function->setDoesNotThrow();
-  for (const StringRef fastMath : {"no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"})
+  for (const StringRef fastMath : {"no-nans-fp-math", "no-infs-fp-math"})
     if (group.hasFnAttribute(fastMath))
       function->addFnAttr(group.getFnAttribute(fastMath));
   for (const GroupParameter parameter : {Arguments, DispatchInfo, ScratchMemory})
@@ -72,8 +72,11 @@ public:
 
 private:
   Value *field(Type *type, size_t offset) {
-    return builder.CreateLoad(type, builder.CreateInBoundsPtrAdd(function.getArg(DispatchInfo),
-                                                                 builder.getInt64(offset)));
+    LoadInst *load =
+        builder.CreateLoad(type, builder.CreateInBoundsPtrAdd(function.getArg(DispatchInfo),
+                                                              builder.getInt64(offset)));
+    load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(function.getContext(), {}));
+    return load;
   }
 
   Value *lower(BuiltinId id, const CallInst &call) {
@@ -164,6 +167,9 @@ void dropLocalAtomicity(Function &function) {
     else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
              exchange && exchange->getPointerAddressSpace() == LocalSpace)
       lowerAtomicCmpXchgInst(exchange);
+    else if (auto *store = dyn_cast<StoreInst>(&instruction);
+             store && store->getPointerAddressSpace() == LocalSpace)
+      store->setAtomic(AtomicOrdering::NotAtomic);
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/CpuLaunch.h"
+#include "target/cpu/Specialization.h"
 
 #include <llvm/IR/Function.h>
 

@@ -10,13 +10,20 @@ namespace lanewise::cpu {
 std::string asIdentifier(llvm::StringRef name);
 
 /// A kernel that gets a launch function. It must have no images and no printf.
-struct ExportedKernel {
-  Signature signature;
-  /// The symbol of its group function.
+struct ExportedCode {
   std::string symbol;
   GroupLayout layout;
-  /// Set if the kernel was compiled for only this local size.
+};
+
+struct ExportedKernel {
+  Signature signature;
+  /// Empty if the code serves any.
   std::optional<Size3> localSize;
+  ExportedCode general;
+  /// Faster code for the launches that pass the function `test` (target/cpu/LaunchTest.h).
+  std::optional<ExportedCode> special = std::nullopt;
+  std::string test = {};
+  TileShape tile = {};
 };
 
 std::string headerFor(llvm::ArrayRef<ExportedKernel> kernels);

@@ -84,6 +84,9 @@ Expected<std::unique_ptr<TargetMachine>> newMachine(StringRef cpu) {
       return usageError("'" + cpu + "' is not a processor for " + triple.getArchName() +
                         " or aarch64" + suggestionFor(cpu, processorNames()));
   }
+  // LLVM would branch on each lane instead, which is slower from Zen 3 on, and much more code.
+  if (cpu == "znver3")
+    features.AddFeature("fast-gather");
   return std::unique_ptr<TargetMachine>(
       target->createTargetMachine(triple, cpu, features.getString(), TargetOptions(), Reloc::PIC_,
                                   CodeModel::Small, CodeGenOptLevel::Default));

@@ -54,7 +54,8 @@ bool seesGroups(const Module &module) {
            if (!entry)
              return any_of(function.args(), isLocal);
            return !function.use_empty() && !entry->isPure() && entry->kind != BuiltinKind::Image &&
-                  !is_contained({GlobalId, GlobalSize, GlobalOffset, WorkDim, MemFence, Pin},
+                  !is_contained({GlobalId, GlobalSize, GlobalOffset, LocalSize, NumGroups, WorkDim,
+                                 MemFence, Pin},
                                 entry->id);
          });
 }

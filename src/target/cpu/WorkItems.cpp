@@ -4,7 +4,7 @@
 #include "ir/KernelIR.h"
 #include "support/Assert.h"
 #include "support/Limits.h"
-#include "target/cpu/Width.h"
+#include "target/cpu/Rows.h"
 
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
@@ -17,16 +17,13 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
-/// Shorter rows are packed several to a vector, although their accesses then become gathers.
-constexpr uint64_t shortestRow = 4;
-constexpr uint64_t smallIdLimit = uint64_t(1) << 31;
-
 /// Computes the results of work-item queries, in the entry block of a lane's code.
 class Ids {
 public:
   Ids(IRBuilder<> &builder, const LaneLayout &layout, const Specialization &assumed)
       : builder(builder), layout(layout), assumed(assumed), width(builder.getInt32(layout.width)) {
     lane = query(BuiltinId::SubGroupLocalId, {}, layout.width);
+    rowInLane = createRowQuery(builder, layout.rows);
     if (layout.inRuns) {
       placeLaneInRun();
       return;
@@ -70,9 +67,16 @@ public:
     case BuiltinId::LocalId:
       return widen(local[dimension]);
     case BuiltinId::LocalSize:
-      return widen(size[dimension]);
+      // In a run, the launch's own local size stands for the run's length.
+      return layout.inRuns ? builder.CreateUDiv(answer(BuiltinId::GlobalSize, dimension),
+                                                answer(BuiltinId::NumGroups, dimension))
+                           : widen(size[dimension]);
     case BuiltinId::GlobalId:
       return globalId(dimension);
+    case BuiltinId::GroupId:
+      if (assumed.smallIds && assumed.localSize)
+        return query(id, dimension, smallIdLimit / (*assumed.localSize)[dimension] + 1);
+      return query(id, dimension, assumed.smallIds ? smallIdLimit : 0);
     case BuiltinId::GlobalOffset:
       if (assumed.zeroOffset)
         return builder.getInt64(0);
@@ -110,32 +114,34 @@ private:
   }
 
   void placeLane() {
-    const bool oneRow = assumed.localSize && volume(*assumed.localSize) == (*assumed.localSize)[0];
+    const auto [first, second, third] = layout.axes;
+    const std::optional<Size3> &known = assumed.localSize;
+    const bool oneRow = known && volume(*known) == (*known)[first];
     Value *row = builder.getInt32(0);
-    Value *count = size[0];
+    Value *count = size[first];
     Value *position = add(multiply(vector, width), lane);
-    local[0] = position;
+    local[first] = position;
     if (!oneRow && layout.byRows) {
-      Value *vectorsInRow = divideUp(size[0]);
-      row = builder.CreateUDiv(vector, vectorsInRow);
-      local[0] = position = add(multiply(builder.CreateURem(vector, vectorsInRow), width), lane);
+      Value *vectorsInRow = divideUp(size[first]);
+      row = multiply(builder.CreateUDiv(vector, vectorsInRow), builder.getInt32(layout.rows));
+      local[first] = position =
+          add(multiply(builder.CreateURem(vector, vectorsInRow), width), lane);
     } else if (!oneRow) {
       count = items;
-      row = builder.CreateUDiv(position, size[0]);
-      local[0] = builder.CreateURem(position, size[0]);
+      row = builder.CreateUDiv(position, size[first]);
+      local[first] = builder.CreateURem(position, size[first]);
     }
-    const bool onePlane = assumed.localSize && (*assumed.localSize)[2] == 1;
-    local[1] = onePlane ? row : builder.CreateURem(row, size[1]);
-    local[2] = onePlane ? builder.getInt32(0) : builder.CreateUDiv(row, size[1]);
+    const bool onePlane = known && (*known)[third] == 1;
+    local[second] = add(onePlane ? row : builder.CreateURem(row, size[second]), rowInLane);
+    local[third] = onePlane ? builder.getInt32(0) : builder.CreateUDiv(row, size[second]);
 
-    const auto *known = dyn_cast<ConstantInt>(count);
-    inGroup = known && known->getZExtValue() % layout.width == 0
+    const auto *constant = dyn_cast<ConstantInt>(count);
+    inGroup = constant && constant->getZExtValue() % layout.width == 0
                   ? builder.getTrue()
                   : builder.CreateICmpULT(position, count);
   }
 
-  /// For `LaneLayout::inRuns`, where the launcher passes the number of the run's first vector as
-  /// the group id along x, and the global y and z as the other two.
+  /// For `LaneLayout::inRuns`, where the group ids are those of the run's first work-item.
   void placeLaneInRun() {
     const auto fit = [&](Value *value) {
       return assumed.smallIds ? narrow(value) : builder.CreateZExt(value, builder.getInt64Ty());
@@ -143,10 +149,18 @@ private:
     vector = query(BuiltinId::SubGroupId, {}, limits::workGroupSize);
     for (auto [dimension, place] : enumerate(inLaunch))
       place = fit(answer(BuiltinId::GroupId, dimension));
-    inLaunch[0] = add(multiply(add(inLaunch[0], fit(vector)), fit(width)), fit(lane));
-    inGroup = layout.width == 1 || (assumed.wholeVectors && layout.width <= assumed.runWidth)
+    Value *&along = inLaunch[layout.axes[0]];
+    if (assumed.alignedRuns)
+      along =
+          builder.CreateAnd(along, ConstantInt::getSigned(along->getType(), -int(layout.width)));
+    Value *before = multiply(vector, width);
+    along = add(add(along, fit(before)), fit(lane));
+    inLaunch[layout.axes[1]] = add(inLaunch[layout.axes[1]], fit(rowInLane));
+    inGroup = layout.width == 1 || assumed.wholeVectors
                   ? builder.getTrue()
-                  : builder.CreateICmpSLT(inLaunch[0], fit(answer(BuiltinId::GlobalSize, 0)));
+                  : builder.CreateICmpSLT(
+                        add(before, lane),
+                        narrow(query(BuiltinId::LocalSize, 0, limits::workGroupSize + 1)));
   }
 
   Value *globalId(unsigned dimension) {
@@ -168,6 +182,7 @@ private:
   // All are i32.
   Value *width;
   Value *lane;
+  Value *rowInLane;
   Value *vector = nullptr;
   Value *items = nullptr;
   std::array<Value *, 3> size{};
@@ -238,33 +253,12 @@ Value *passArgument(IRBuilder<> &builder, const Argument &original, Argument &ar
 
 } // namespace
 
-LaneChoice chooseLaneLayout(Function &kernel, const Specialization &assumed, unsigned width,
-                            unsigned nativeWidth, unsigned subgroupSize) {
-  const std::optional<Size3> &local = assumed.localSize;
-  if (usesSubgroups(kernel))
-    return {{subgroupSize, local && (*local)[0] % subgroupSize == 0}, "that is one subgroup"};
-  LaneLayout layout;
-  layout.inRuns = assumed.runWidth != 0;
-  layout.byRows = layout.inRuns || !local || (*local)[0] >= shortestRow;
-  if (width != 0) {
-    layout.width = width;
-    return {layout, "it was asked for"};
-  }
-  uint64_t widest = layout.inRuns ? assumed.runWidth : nativeWidth;
-  if (!layout.inRuns && local) {
-    const uint64_t items = layout.byRows ? (*local)[0] : volume(*local);
-    widest = std::max(std::min<uint64_t>(nativeWidth, PowerOf2Ceil(items)), items & -items);
-  }
-  const WidthChoice best = bestWidth(kernel, nativeWidth);
-  layout.width = std::min<uint64_t>(best.width, widest);
-  if (layout.width == best.width)
-    return {layout, best.reason};
-  return {layout, layout.width == nativeWidth ? "that fills a register"
-                                              : "that suits the length of a row of work-items"};
-}
-
 Function *assignLanes(Function &kernel, const LaneLayout &layout, const Specialization &assumed) {
   LANEWISE_ASSERT(isPowerOf2_32(layout.width) && layout.width <= 64, "a mask fits in 64 bits");
+  LANEWISE_ASSERT(layout.rows == 1 || layout.inRuns ||
+                      (layout.byRows && assumed.localSize &&
+                       (*assumed.localSize)[layout.axes[1]] % layout.rows == 0),
+                  "the rows of a work-group are shared out evenly");
   SmallVector<CallInst *> queries;
   for (Instruction &instruction : instructions(kernel))
     if (const Builtin *entry = builtinOf(instruction); entry && entry->kind == BuiltinKind::Query)

@@ -2,21 +2,11 @@
 #pragma once
 
 #include "abi/CpuLaunch.h"
+#include "target/cpu/Specialization.h"
 
 #include <llvm/IR/Function.h>
 
 namespace lanewise::cpu {
-
-struct LaneChoice {
-  LaneLayout layout;
-  /// Why it has this width.
-  llvm::StringRef reason;
-};
-
-/// `width` is the user's choice, or 0 to choose by cost. A kernel with subgroup operations always
-/// gets one subgroup in each vector.
-LaneChoice chooseLaneLayout(llvm::Function &kernel, const Specialization &assumed, unsigned width,
-                            unsigned nativeWidth, unsigned subgroupSize);
 
 /// Replaces an inlined kernel by the code of one lane, and returns that. In it, `sub_group_id` is
 /// the vector's number and `sub_group_local_id` the lane's. Local and global ids are computed from

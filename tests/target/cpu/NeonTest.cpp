@@ -1,13 +1,10 @@
 // Code for AArch64, linked with its C header and run by qemu-user.
 #include "compiler/Cpu.h"
 #include "random/Cases.h"
-#include "support/Files.h"
+#include "random/Linked.h"
 
 #include <gtest/gtest.h>
-#include <llvm/ADT/ScopeExit.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Program.h>
 
 using namespace llvm;
 using namespace lanewise;
@@ -37,29 +34,6 @@ std::string hostProgram(const Trial &trial, size_t words) {
             })";
 }
 
-Expected<Output> runOnQemu(const CpuCode &code, const Trial &trial, size_t words) {
-  SmallString<128> folder;
-  if (const std::error_code failure = sys::fs::createUniqueDirectory("lanewise-neon", folder))
-    return errorCodeToError(failure);
-  const scope_exit remove([&] { std::ignore = sys::fs::remove_directories(folder); });
-  const std::string object = (folder + "/k.o").str(), host = (folder + "/host.c").str(),
-                    program = (folder + "/host").str(), result = (folder + "/out").str();
-  if (Error error =
-          writeFiles({{object, code.bytes}, {host, code.header + hostProgram(trial, words)}}))
-    return error;
-  if (sys::ExecuteAndWait(LANEWISE_CLANG, {LANEWISE_CLANG, "--target=aarch64-linux-gnu", "-static",
-                                           "-fuse-ld=lld", host, object, "-lm", "-o", program}))
-    return createStringError("it does not link");
-  const auto qemu = sys::findProgramByName("qemu-aarch64");
-  if (!qemu || sys::ExecuteAndWait(*qemu, {*qemu, program}, std::nullopt,
-                                   {std::nullopt, result, std::nullopt}, 60))
-    return createStringError("it does not run on qemu-aarch64");
-  const auto bytes = cantFail(readFile(result));
-  Output output(words);
-  std::memcpy(output.data(), bytes->getBufferStart(), bytes->getBufferSize());
-  return output;
-}
-
 TEST(RandomKernel, RunsOnNeonAsInTheInterpreter) {
   forEachSeed(30, [](uint64_t seed) {
     KernelCase each(seed);
@@ -77,7 +51,8 @@ TEST(RandomKernel, RunsOnNeonAsInTheInterpreter) {
       DiagnosticList warnings;
       Expected<CpuCode> code =
           compileForCpu(*kernel.getParent(), options, local, CpuOutput::Object, warnings);
-      return code ? checkOutput(*expected, runOnQemu(*code, trial, expected->size()))
+      return code ? checkOutput(*expected, runLinked(*code, hostProgram(trial, expected->size()),
+                                                     expected->size(), HostKind::QemuAArch64))
                   : "refused: " + toString(code.takeError());
     });
   });

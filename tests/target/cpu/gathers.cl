@@ -1,5 +1,5 @@
 // Without a fast gather or a scatter, inactive lanes go to a dummy variable and the mask goes away.
-// RUN: lanewise compile %s --target cpu --mcpu znver3 --width 8 --emit-llvm -o - | FileCheck %s
+// RUN: lanewise compile %s --target cpu --mcpu znver2 --width 8 --emit-llvm -o - | FileCheck %s
 // RUN: %{wide} %s --width 16 | FileCheck %s --check-prefix=NATIVE
 // RUN: %{agree} %s --global 32 --arg in=iota:32 --arg out=zeros:32 --print out
 
