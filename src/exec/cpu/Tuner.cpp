@@ -9,8 +9,9 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-/// Tuning may take this share of the time that the kernel has run.
-constexpr double tuningShare = 0.5;
+/// Tuning may take this share of the time that the kernel has run. Code that was quick to compile
+/// is nearly always beaten, so its first challenger may cost more.
+constexpr double tuningShare = 0.2, firstTuningShare = 0.5;
 constexpr size_t mostDuels = 14;
 /// Saving takes a fraction of a millisecond, so less progress than this is not saved.
 constexpr double worthSaving = 4e-3;
@@ -61,8 +62,8 @@ void Tuner::noteValues(ArrayRef<uint64_t> values) {
 }
 
 void Tuner::challengeIfRepaid(double compileSeconds, double comingSeconds) {
-  if (settled || duel ||
-      tuningSeconds + compileSeconds > tuningShare * (ranSeconds + comingSeconds))
+  const double share = tried.size() == 1 && !best.isThorough ? firstTuningShare : tuningShare;
+  if (settled || duel || tuningSeconds + compileSeconds > share * (ranSeconds + comingSeconds))
     return;
   const bool hasValues = any_of(stable, [](auto value) { return value.has_value(); });
   for (cpu::Plan plan : cpu::alternativesTo(best, traits, outline)) {

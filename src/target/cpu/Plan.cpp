@@ -300,8 +300,30 @@ private:
     return choice;
   }
 
+  /// Rows that lie a multiple of 4 KiB apart evict each other from one set of the first-level
+  /// cache. Those whose distance only the launch knows often do.
+  unsigned widthForBlocks(unsigned axis) const {
+    constexpr unsigned cacheWays = 8;
+    constexpr int64_t wayBytes = 4096;
+    ParameterSet conflicting = 0;
+    unsigned width = native;
+    for (const AccessTraits &access : traits.accesses) {
+      if (!access.isGlobal || !walksAlongRow(access, axis))
+        continue;
+      if (const Slope pitch = access.along[axis]; pitch.kind == Slope::Symbolic)
+        width = std::min(width, cacheWays);
+      else if (pitch.kind == Slope::Known && pitch.step % wayBytes == 0)
+        conflicting |= parameterBit(access.parameter.value_or(0));
+    }
+    return conflicting == 0 ? width
+                            : std::clamp<unsigned>(bit_floor(cacheWays / popcount(conflicting)),
+                                                   shortestRow, width);
+  }
+
   void reorderLoops(PlanChoice &choice) const {
     constexpr double cachedElements = 1 << 15;
+    // An outer loop mostly walks the same column again, and finds one this short in the cache.
+    constexpr double cachedColumn = 64;
     Plan &plan = choice.plan;
     LaneLayout &lanes = plan.lanes;
     if (findInHotLoop([&](const AccessTraits &access) {
@@ -309,13 +331,16 @@ private:
                  traits.loops[access.loop].size <= largestBlockedLoop;
         })) {
       plan.block = blockIterations;
-      lanes.width = native;
-      choice.widthReason = WidthReason::FillsRegister;
+      lanes.width = widthForBlocks(lanes.axes[0]);
+      choice.widthReason =
+          lanes.width == native ? WidthReason::FillsRegister : WidthReason::CacheWays;
       choice.reasons.push_back(formatv("a loop loads blocks of {0} and transposes them, because "
                                        "each work-item walks along a row of its own",
                                        plan.block));
     } else if (findInHotLoop([&](const AccessTraits &access) {
                  return walksDownColumn(access, lanes) &&
+                        (traits.loops[access.loop].parent == 0 ||
+                         launch.iterations[access.loop] > cachedColumn) &&
                         launch.iterations[access.loop] * double(launch.items) >= cachedElements &&
                         launch.extent[lanes.axes[0]] >= 8 * uint64_t(native);
                })) {
@@ -366,6 +391,8 @@ StringRef describe(WidthReason reason) {
     return "that is one subgroup";
   case WidthReason::SharedLoads:
     return "that leaves registers for several rows";
+  case WidthReason::CacheWays:
+    return "more rows could evict each other from the cache";
   case WidthReason::Requested:
     return "it was asked for";
   }

@@ -44,6 +44,7 @@ enum class WidthReason : uint8_t {
   ShortRows,
   Subgroup,
   SharedLoads,
+  CacheWays,
   Requested,
 };
 

@@ -57,8 +57,12 @@ double oneMillisecond(const cpu::Plan &) { return 1e-3; }
 
 TEST_F(TunerTest, CompilesOnlyWhatTheKernelHasRepaid) {
   Tuner tuner(traits, facts, first);
-  EXPECT_EQ(launch(tuner, 39, oneMillisecond), 0U);
-  EXPECT_EQ(launch(tuner, 39, oneMillisecond), 1U);
+  EXPECT_EQ(launch(tuner, 99, oneMillisecond), 0U);
+  EXPECT_EQ(launch(tuner, 99, oneMillisecond), 1U);
+  first.isThorough = false;
+  Tuner quick(traits, facts, first);
+  EXPECT_EQ(launch(quick, 39, oneMillisecond), 0U);
+  EXPECT_EQ(launch(quick, 39, oneMillisecond), 1U);
 }
 
 TEST_F(TunerTest, ClimbsToTheFastestPlanAndEnds) {
