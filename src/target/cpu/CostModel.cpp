@@ -160,6 +160,10 @@ double CostModel::occupancy(unsigned axis) const {
     return 1;
   const uint64_t extent = launch.extent[axis];
   const uint64_t vectorsInRow = divideCeil(extent, traits.nativeWidth);
+  // A short row gets vectors of 256 bits, of which a processor runs up to twice as many at once.
+  constexpr unsigned halfWidth = 8;
+  if (!launch.inRuns && extent <= halfWidth)
+    return double(extent) / std::min(traits.nativeWidth * double(vectorsInRow), double(halfWidth));
   if (!launch.inRuns)
     return double(extent) / double(vectorsInRow * traits.nativeWidth);
   const uint64_t vectors = launch.items / extent * vectorsInRow;
