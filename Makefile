@@ -7,7 +7,7 @@
 #   make package  a .deb in build/
 #   make lint     formatting, clang-tidy, the layer check, flake8 and mypy
 #   make sanitize all tests under AddressSanitizer and UndefinedBehaviorSanitizer, in build/checked
-#   make races    the OpenCL driver's tests under ThreadSanitizer
+#   make races    the tests of the runtime and of the OpenCL driver under ThreadSanitizer
 #   make fuzz     PARSER=spirv [SECONDS=1200]
 #   make bench    [KERNELS=a,b] [PEERS=a,b] [BENCH_FLAGS=...]
 #   make corpus   CORPUS=DIR [TARGET=cpu]
@@ -81,7 +81,8 @@ fuzz: checked
 races: packages build/build.ninja
 	@tools/install_packages.sh tools/sanitize-packages.txt
 	cmake -B build -DLANEWISE_SANITIZERS=thread
-	ninja -C build -j$(JOBS) lanewise-opencl-tests-thread
+	ninja -C build -j$(JOBS) lanewise-runtime-tests-thread lanewise-opencl-tests-thread
+	build/bin/lanewise-runtime-tests-thread --gtest_repeat=20 --gtest_brief=1
 	STRESS_SECONDS=60 build/bin/lanewise-opencl-tests-thread
 
 bench: build

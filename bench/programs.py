@@ -204,9 +204,12 @@ def parse_options() -> argparse.Namespace:
     options.layer = options.layer or options.build / "lib/libbench-kernel-times.so"
     if not options.layer.is_file():
         parser.error(f"there is no {options.layer}")
+    if options.json and not options.json.parent.is_dir():
+        parser.error(f"there is no folder {options.json.parent}")
+    command = shlex.join(options.command)
     try:
         programs = read_list(options.list) if options.list else [
-            Program(Path(options.command[0]).name, Path.cwd(), shlex.join(options.command))]
+            Program(command, Path.cwd(), command)]
         options.saved = json.loads(options.against.read_text()) if options.against else {}
     except (OSError, ValueError) as problem:
         parser.error(str(problem))
@@ -233,7 +236,8 @@ def devices_of(options: argparse.Namespace, caches: Path) -> list[Device]:
         cache = caches / (device.name + ("-avx2" if options.avx2 else ""))
         cache.mkdir(parents=True, exist_ok=True)
         device.environment |= {"OPENCL_LAYERS": str(options.layer.resolve()),
-                               "XDG_CACHE_HOME": str(cache), **(ONLY_AVX2 if options.avx2 else {})}
+                               "XDG_CACHE_HOME": str(cache), "LANEWISE_CACHE_DIR": str(cache),
+                               "POCL_CACHE_DIR": str(cache), **(ONLY_AVX2 if options.avx2 else {})}
     return devices
 
 

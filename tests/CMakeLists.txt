@@ -25,6 +25,16 @@ set_source_files_properties(exec/ChooseLavapipe.cpp PROPERTIES
 gtest_discover_tests(lanewise-tests DISCOVERY_MODE PRE_TEST
   PROPERTIES TIMEOUT 900 ENVIRONMENT LANEWISE_ASSERTIONS=1)
 
+# The runtime's own tests again, with all of its code under a sanitizer.
+file(GLOB runtime CONFIGURE_DEPENDS runtime/*.cpp ../src/runtime/*.cpp)
+foreach(sanitizer IN LISTS LANEWISE_SANITIZERS)
+  set(target lanewise-runtime-tests-${sanitizer})
+  add_executable(${target} EXCLUDE_FROM_ALL ${runtime})
+  target_link_libraries(${target} PRIVATE lanewise_abi GTest::gtest_main)
+  target_compile_options(${target} PRIVATE -fsanitize=${sanitizer} -gline-tables-only)
+  target_link_options(${target} PRIVATE -fsanitize=${sanitizer})
+endforeach()
+
 add_subdirectory(fuzz)
 add_subdirectory(api/opencl)
 

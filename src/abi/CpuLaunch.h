@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 namespace lanewise::cpu {
 
@@ -14,6 +15,8 @@ namespace lanewise::cpu {
 using LaunchState = lanewise_v2_dispatch;
 using GroupFunction = lanewise_v2_group *;
 constexpr size_t scratchAlignment = lanewise_v2_scratch_alignment;
+/// The symbol of a variable that kernels share is its name behind this, which no C symbol has.
+constexpr std::string_view variablePrefix = "lanewise.variable.";
 
 /// How work-items are assigned to the lanes of SIMD vectors.
 struct LaneLayout {

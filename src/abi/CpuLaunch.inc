@@ -8,6 +8,8 @@ typedef struct {
   /* Runs printf, in lanewise's own runtime only. Each operand is a word `kind << 32 | components`,
      followed by a word for each component. */
   int32_t (*print)(const char *format, const uint64_t *words, uint32_t operands);
+  /* Where the last buffer in local memory ends, as an offset into scratch memory. */
+  uint64_t scratch_bytes;
 } lanewise_v2_dispatch;
 
 /* Runs the work-group (x, y, z). An argument is the address of a buffer or of a value's bytes. For

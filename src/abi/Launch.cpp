@@ -55,10 +55,9 @@ Expected<Size3> chooseLocalSize(const NDRange &range, const Signature &signature
       saturatedVolume(local) > limit)
     return usageError("the local size " + text(local) + " is past the limit of " + Twine(limit) +
                       " work-items");
-  for (auto [whole, part] : zip(range.global, local))
-    if (whole % part != 0)
-      return usageError("the local size " + text(local) + " does not divide the global size " +
-                        text(range.global));
+  if (!signature.allowsPartialGroups && leavesPartialGroups(range.global, local))
+    return usageError("the local size " + text(local) + " does not divide the global size " +
+                      text(range.global));
   return local;
 }
 

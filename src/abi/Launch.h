@@ -40,6 +40,7 @@ struct Signature {
   std::optional<Size3> requiredLocalSize;
   /// The most work-items in a work-group, if the language has a limit of its own.
   std::optional<uint64_t> largestGroup = std::nullopt;
+  bool allowsPartialGroups = false;
 };
 
 /// Metadata on a kernel: for each parameter, the size of what it points to. Clang's own metadata
@@ -56,7 +57,8 @@ constexpr llvm::StringLiteral initialValuesMetadata = "lanewise.initial_values";
 /// Fails if a parameter has a type that a host cannot pass.
 llvm::Expected<Signature> signatureOf(const llvm::Function &kernel);
 
-/// The work-items of a launch. Each local size divides its global size.
+/// The work-items of a launch. Each local size divides its global size, unless the kernel
+/// `allowsPartialGroups`.
 struct NDRange {
   unsigned dimensions = 1;
   Size3 global = {1, 1, 1};
@@ -65,8 +67,13 @@ struct NDRange {
   Size3 offset = {0, 0, 0};
 };
 
+inline bool leavesPartialGroups(const Size3 &global, const Size3 &local) {
+  return global[0] % local[0] != 0 || global[1] % local[1] != 0 || global[2] % local[2] != 0;
+}
+
 /// The local size to launch with: the range's, else the kernel's required one, else a good one.
-/// Fails if it does not divide the global size, contradicts the kernel, or passes a limit.
+/// Fails if it leaves a partial group that the kernel does not allow, contradicts the kernel, or
+/// passes a limit.
 llvm::Expected<Size3> chooseLocalSize(const NDRange &range, const Signature &signature);
 
 /// The size of a subgroup where neither the kernel nor the user asks for one.
@@ -84,6 +91,10 @@ struct LaunchArgument {
   uint64_t localBytes = 0;
   /// How an image lies in `bytes`.
   ImageLayout image = {};
+  /// Where in `bytes` the kernel's pointer points. Only the CPU takes one that is not 0.
+  uint64_t offset = 0;
+
+  uintptr_t address() const { return reinterpret_cast<uintptr_t>(bytes.data()) + offset; }
 };
 
 /// A kernel that is ready to run on some device.
@@ -91,7 +102,8 @@ class Executable {
 public:
   virtual ~Executable() = default;
 
-  /// Runs the kernel to its end. Returns how long it ran, without compiling and copying.
+  /// Runs the kernel to its end, with its program's variables at their initial values. Returns how
+  /// long it ran, without compiling and copying.
   virtual llvm::Expected<std::chrono::nanoseconds>
   launch(const NDRange &range, llvm::ArrayRef<LaunchArgument> arguments) = 0;
 };

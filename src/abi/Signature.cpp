@@ -228,6 +228,7 @@ Expected<Parameter> parameterOf(const Argument &argument) {
 
 Expected<Signature> signatureOf(const Function &kernel) {
   Signature signature{kernel.getName().str(), {}, requiredLocalSize(kernel)};
+  signature.allowsPartialGroups = allowsPartialGroups(kernel);
   if (isCudaKernel(kernel))
     signature.largestGroup = largestBlock;
   for (const Argument &argument : kernel.args()) {

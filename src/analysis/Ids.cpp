@@ -109,7 +109,7 @@ std::optional<Fact> factOfQuery(const CallBase &call, const Builtin &builtin,
     return isId ? std::optional(Fact::constant(width, 0)) : std::nullopt;
   if (isId)
     return (builtin.id == BuiltinId::LocalId ? localId : globalId)(geometry, *dimension, width);
-  if (builtin.id != BuiltinId::LocalSize)
+  if (builtin.id != BuiltinId::LocalSize && builtin.id != BuiltinId::EnqueuedLocalSize)
     return std::nullopt;
   if (geometry.localSize)
     return Fact::constant(width, (*geometry.localSize)[*dimension]);

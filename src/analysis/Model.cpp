@@ -111,6 +111,13 @@ Acquires howItAcquires(const Instruction &instruction) {
 
 } // namespace
 
+bool expectsPartialGroups(const Function &function, const UniformityOptions &options) {
+  if (options.localSize || options.assumesUsualLaunch || options.assumesWholeRows)
+    return false;
+  return isKernel(function) ? allowsPartialGroups(function)
+                            : any_of(*function.getParent(), allowsPartialGroups);
+}
+
 LaunchGeometry geometryOf(const Function &function, const UniformityOptions &options) {
   LaunchGeometry geometry{requiredLocalSize(function), requiredSubgroupSize(function)};
   const Triple &triple = function.getParent()->getTargetTriple();
@@ -126,6 +133,8 @@ LaunchGeometry geometryOf(const Function &function, const UniformityOptions &opt
       geometry.localSize = {sizes[0], sizes[1], sizes[2]};
     }
   }
+  if (expectsPartialGroups(function, options))
+    geometry.localSize.reset();
   geometry.hasSmallGrid = options.assumesUsualLaunch && isCudaKernel(function);
   if (geometry.hasSmallGrid)
     geometry.largestGroup = largestGpuGroup;
@@ -181,6 +190,8 @@ Bounds Model::boundsOfCall(const CallBase &call, const TargetTransformInfo *targ
           load && imageTypeOf(*load->image->getType())->access != ImageAccess::ReadOnly &&
           (load->operation.coherent || (!options.assumesNoRaces && synchronizesByAtomics())))
         return {.atMost = Scope::Subgroup, .limit = Cause::Kind::Memory};
+    if (builtin->differsInPartialGroups && expectsPartialGroups(*call.getFunction(), options))
+      return {.atMost = Scope::WorkGroup, .isPure = true};
     // Under its OpenCL name, a builtin such as `sincos` stores its second result through a pointer.
     // The result that it returns is still pure.
     const Bounds bounds{builtin->atLeast,

@@ -32,6 +32,10 @@ struct LaunchGeometry {
   bool operator==(const LaunchGeometry &) const = default;
 };
 
+/// Whether work-groups may differ in size. An option that assumes something about their size
+/// assumes it of all of them.
+bool expectsPartialGroups(const llvm::Function &function, const UniformityOptions &options);
+
 /// Takes each size from the options, else from the function's metadata, else from its target.
 LaunchGeometry geometryOf(const llvm::Function &function, const UniformityOptions &options);
 

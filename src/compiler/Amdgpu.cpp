@@ -13,6 +13,7 @@
 #include "transform/Inline.h"
 #include "transform/Iterations.h"
 #include "transform/NoAlias.h"
+#include "transform/PartialGroups.h"
 #include "transform/PrintfFormats.h"
 #include "transform/Undefined.h"
 #include "transform/Warps.h"
@@ -61,6 +62,7 @@ Pipeline amdgpuPipeline(const AmdgpuOptions &options, const Processor &processor
       {"amdgcn-lower-invokes", llvmPasses("function(lower-invoke,unreachableblockelim)"), isGiven},
       {"amdgcn-admit-control-flow", admitControlFlow, isGiven},
 
+      {"assume-whole-groups", assumeWholeGroups, isKernelIR},
       {"amdgcn-export-roots", exportRoots, isKernelIR},
       // Inlining would lose the promises.
       {"amdgcn-pass-on-promises", passOnPromises, isKernelIR && options.passesOnUniformity},

@@ -99,8 +99,6 @@ Expected<Binary> compileUnit(const SpirvUnit &unit, const Specializations &const
       Form::Unimported);
   if (!program)
     return program.takeError();
-  if (Error error = refuseGlobalVariables(*program->module))
-    return error;
   Binary binary = makeBinary(*program->module, kind);
   cache.store(key, binary.bitcode);
   return binary;

@@ -28,7 +28,7 @@ using Specializations = std::map<uint32_t, uint64_t>;
 llvm::Expected<SpirvUnit> acceptSpirv(llvm::StringRef bytes);
 
 /// For an executable, functions that no kernel calls are dropped. Unsupported code is refused only
-/// later, by `loadKernels`.
+/// later, by `loadProgram`.
 llvm::Expected<Binary> compileUnit(const SourceUnit &unit, Binary::Kind kind, const Cache &cache,
                                    llvm::raw_ostream &warnings);
 

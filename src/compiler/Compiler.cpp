@@ -70,7 +70,8 @@ Error toKernelIR(SourceModule &program, Form form, const SourceOptions &options,
       return error;
   if (form == Form::KernelIR)
     dropUnreachedFunctions(module);
-  ImportOptions importing{.importsImages = !options.forAmdgpu, .passes = passes};
+  ImportOptions importing{
+      .importsImages = !options.forAmdgpu, .passesVariables = options.forVulkan, .passes = passes};
   if (program.language == Language::MLIR)
     importing.dialect = Dialect::Mlir;
   if (Error error = importKernelIR(module, importing))

@@ -33,6 +33,8 @@ struct SourceOptions {
   SpirvOptions spirv = {};
   /// Kernel IR may keep AMDGPU's inline assembly and intrinsics, and OpenCL C may have them.
   bool forAmdgpu = false;
+  /// Vulkan has no variables in global memory, so kernel IR gets parameters for them.
+  bool forVulkan = false;
   /// If not null, OpenCL C and CUDA say here what they have no code for, and leave it to the caller
   /// to verify each kernel, so that one which is not supported does not fail the others.
   Coverage *coverage = nullptr;

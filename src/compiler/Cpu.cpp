@@ -7,6 +7,7 @@
 #include "target/cpu/LaunchTest.h"
 #include "target/cpu/Machine.h"
 #include "target/cpu/Prepare.h"
+#include "target/cpu/ProgramData.h"
 
 #include <llvm/Linker/Linker.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -121,6 +122,14 @@ Expected<CpuCode> compileForCpu(const Module &module, const CpuOptions &options,
     else
       exported.push_back(std::move(*code));
   }
+  if (std::unique_ptr<Module> data = cpu::extractProgramData(module)) {
+    cpu::retarget(*data, **machine);
+    if (Linker::linkModules(result, std::move(data)))
+      return usageError("cannot link the program's variables");
+    for (GlobalVariable &variable : result.globals())
+      if (variable.getName().starts_with(cpu::variablePrefix))
+        variable.setLinkage(GlobalValue::InternalLinkage);
+  }
   CpuCode code{"", cpu::headerFor(exported)};
   raw_string_ostream out(code.bytes);
   const PassTimer timer(options.passes, "(back end)");
@@ -141,7 +150,7 @@ Expected<SimdRemarks> explainOnCpu(const Function &kernel, const CpuOptions &opt
     return machine.takeError();
   SimdRemarks result;
   result.processor = (*machine)->getTargetCPU();
-  auto prepared = prepareForCpu(kernel, **machine, options.passes, /*keepsLines=*/true);
+  auto prepared = prepareForCpu(kernel, **machine, options.passes, {.keepsLines = true});
   if (!prepared) {
     handleAllErrors(prepared.takeError(),
                     [&](const Diagnostic &error) { result.reason = error.text; });
@@ -172,6 +181,10 @@ Expected<SimdRemarks> explainOnCpu(const Function &kernel, const CpuOptions &opt
           lowerForCpu(*prepared, assumed, choice.plan, **machine, options.passes, &result.remarks)
               .takeError())
     return error;
+  // A load that LLVM has hoisted out of a loop has no line.
+  for (SimdRemark &remark : result.remarks)
+    if (remark.place.line == 0)
+      remark.place = locationOf(kernel);
   // Inlining and unrolling give the same remark several times.
   const auto key = [](const SimdRemark &each) {
     return std::tie(each.place.file, each.place.line, each.kind, each.reason);

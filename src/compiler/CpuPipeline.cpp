@@ -17,6 +17,7 @@
 #include "target/cpu/LocalPointers.h"
 #include "target/cpu/Machine.h"
 #include "target/cpu/Prepare.h"
+#include "target/cpu/ProgramData.h"
 #include "target/cpu/Rows.h"
 #include "target/cpu/Streams.h"
 #include "target/cpu/Unroll.h"
@@ -26,6 +27,7 @@
 #include "transform/Inline.h"
 #include "transform/Iterations.h"
 #include "transform/NoAlias.h"
+#include "transform/PartialGroups.h"
 #include "transform/Passes.h"
 #include "transform/Undefined.h"
 #include "transform/Warps.h"
@@ -108,8 +110,10 @@ template <typename Body> auto onKernel(Body body) {
 
 } // namespace
 
-Pipeline cpuPreparation(TargetMachine &machine, bool keepsLines) {
+Pipeline cpuPreparation(TargetMachine &machine, CpuPreparation wanted) {
   return {
+      {"cpu-refer-to-program-data", cpu::referToProgramData},
+      {"assume-whole-groups", assumeWholeGroups, !wanted.isForPart},
       // These three close the gaps between what a kernel may do and what LLVM's passes assume.
       {"drop-noalias", dropNoAliasIfSynchronizing},
       {"define-unspecified", defineUnspecifiedValues},
@@ -118,6 +122,7 @@ Pipeline cpuPreparation(TargetMachine &machine, bool keepsLines) {
       {"cpu-drop-volatile", onKernel(cpu::dropVolatileFromPrivateIntegers)},
       // What follows needs SSA values, and must not count variables that live in registers.
       {"cpu-promote", llvmPasses("globaldce,function(sroa,dce)")},
+      {"run-as-part-of-launch", onKernel(runAsPartOfLaunch), wanted.isForPart},
       {"lower-warps", [](Function &kernel) { return lowerWarps(kernel, {}); }},
       {"cpu-recognize-global-ids", onKernel(cpu::recognizeGlobalIds)},
       {"cpu-check-memory", onKernel(cpu::checkMemoryLimits)},
@@ -125,7 +130,7 @@ Pipeline cpuPreparation(TargetMachine &machine, bool keepsLines) {
       {"cpu-lower-math", [](Module &module) { return lowerBuiltins(module); }},
       {"cpu-settle-fast-math", [&](Module &module) { cpu::settleFastMath(module, machine); }},
       // A refusal names a source line, and no pass after this refuses a kernel.
-      {"strip-lines", [](Module &module) { StripDebugInfo(module); }, !keepsLines},
+      {"strip-lines", [](Module &module) { StripDebugInfo(module); }, !wanted.keepsLines},
       {"cpu-retarget", [&](Module &module) { retargetKeepingKernels(module, machine); }},
   };
 }
@@ -209,7 +214,7 @@ Pipeline cpuLowering(const cpu::Specialization &assumed, const cpu::Plan &plan,
 std::string groupFunctionName(StringRef kernel) { return "lanewise_" + cpu::asIdentifier(kernel); }
 
 Expected<std::unique_ptr<Module>> prepareForCpu(const Function &kernel, TargetMachine &machine,
-                                                const PassOptions &options, bool keepsLines) {
+                                                const PassOptions &options, CpuPreparation wanted) {
   if (const auto size = requiredSubgroupSize(kernel);
       size && (!isPowerOf2_32(*size) || *size > limits::subgroupSize))
     return errorAt(locationOf(kernel), "the subgroup size " + Twine(*size) +
@@ -217,7 +222,7 @@ Expected<std::unique_ptr<Module>> prepareForCpu(const Function &kernel, TargetMa
                                            Twine(limits::subgroupSize));
   std::unique_ptr<Module> module = extractKernel(kernel);
   module->getFunction(kernel.getName())->setLinkage(GlobalValue::ExternalLinkage);
-  if (Error error = runPipeline(*module, cpuPreparation(machine, keepsLines), options))
+  if (Error error = runPipeline(*module, cpuPreparation(machine, wanted), options))
     return error;
   return module;
 }

@@ -19,6 +19,7 @@
 #include "transform/Iterations.h"
 #include "transform/NoAlias.h"
 #include "transform/Normalize.h"
+#include "transform/PartialGroups.h"
 #include "transform/Passes.h"
 #include "transform/PrintfFormats.h"
 #include "transform/Undefined.h"
@@ -128,6 +129,7 @@ Pipeline spirvPipeline(const spirv::Profile &profile, spirv::ShaderFacts &facts,
   };
   return {
       {"spirv-choose-roots", [&](Module &module) { return spirv::chooseRoots(module, profile); }},
+      {"assume-whole-groups", assumeWholeGroups, vulkan},
       // These three close the gaps between what a kernel may do and what LLVM's passes assume.
       {"drop-noalias", dropNoAliasIfSynchronizing},
       {"define-unspecified", defineUnspecifiedValues},

@@ -41,10 +41,10 @@ Error checkDataLimits(const Module &module, bool hostFillsZeros) {
     for (const Instruction &instruction : instructions(function)) {
       const auto *store = dyn_cast<StoreInst>(&instruction);
       Type &type = *(store ? store->getValueOperand() : &instruction)->getType();
-      if (const uint64_t bytes = bytesOf(type, module); bytes > limits::privateBytes)
+      if (const uint64_t bytes = bytesOf(type, module); bytes > limits::valueBytes)
         return errorAt(locationOf(instruction), "a value of " + Twine(bytes) +
                                                     " bytes is past the limit of " +
-                                                    Twine(limits::privateBytes >> 20) + " MiB");
+                                                    Twine(limits::valueBytes >> 20) + " MiB");
     }
   return checkInitializers(module, hostFillsZeros);
 }

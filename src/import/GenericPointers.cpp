@@ -1,4 +1,4 @@
-// Works out, at compile time, which address space a generic pointer points into.
+// Works out which address space a generic pointer points into, at compile time where it can.
 #include "import/Expand.h"
 #include "import/Import.h"
 #include "import/Passes.h"
@@ -14,17 +14,15 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-/// For `to_global`, `to_local`, `to_private` and `get_fence`, that name. Otherwise empty.
-StringRef questionOf(const Function &function) {
+/// Whether it is `to_global`, `to_local`, `to_private` or `get_fence`.
+bool asksForSpace(const Function &function) {
   if (!function.isDeclaration() || function.arg_size() != 1 ||
       !function.getArg(0)->getType()->isPointerTy())
-    return {};
+    return false;
   if (is_contained({"__to_global", "__to_local", "__to_private"}, function.getName()))
-    return function.getReturnType()->isPointerTy() ? function.getName().drop_front(2) : "";
+    return function.getReturnType()->isPointerTy();
   const std::optional<MangledName> mangled = demangleOpenCL(function.getName());
-  return mangled && mangled->name == "get_fence" && function.getReturnType()->isIntegerTy(32)
-             ? mangled->name
-             : "";
+  return mangled && mangled->name == "get_fence" && function.getReturnType()->isIntegerTy(32);
 }
 
 Value *withoutOffsets(Value *pointer) {
@@ -70,13 +68,13 @@ Value *spaceOf(Value *pointer) {
   return spaces[origins.front()];
 }
 
-Error answer(CallInst &call, StringRef question) {
+void answer(CallInst &call) {
   Value *pointer = call.getArgOperand(0);
+  IRBuilder<> builder(&call);
   Value *space = spaceOf(pointer);
   if (!space)
-    return errorAt(locationOf(call), "'" + question + "' is not supported on a pointer that " +
-                                         "comes from memory or from an integer");
-  IRBuilder<> builder(&call);
+    space = createBuiltinCall(builder, BuiltinId::SpaceOf,
+                              builder.CreateAddrSpaceCast(pointer, builder.getPtrTy(GenericSpace)));
   const auto pointsTo = [&](unsigned wanted) {
     return builder.CreateICmpEQ(space, builder.getInt32(wanted));
   };
@@ -89,7 +87,6 @@ Error answer(CallInst &call, StringRef question) {
                                                      builder.getInt32(localMemoryFence),
                                                      builder.getInt32(globalMemoryFence)));
   call.eraseFromParent();
-  return Error::success();
 }
 
 } // namespace
@@ -102,7 +99,7 @@ Value *createGetFence(IRBuilderBase &builder, Value *genericPointer) {
 }
 
 Error resolveGenericPointers(Module &module) {
-  if (all_of(module, [](const Function &function) { return questionOf(function).empty(); }))
+  if (none_of(module, asksForSpace))
     return Error::success();
   for (Function *kernel : kernelsOf(module)) {
     if (Error error = inlineCalls(*kernel))
@@ -111,11 +108,10 @@ Error resolveGenericPointers(Module &module) {
   }
   dropUnreachedFunctions(module);
   for (Function &function : module)
-    if (const StringRef question = questionOf(function); !question.empty())
+    if (asksForSpace(function))
       for (User *user : make_early_inc_range(function.users()))
         if (auto *call = dyn_cast<CallInst>(user); call && call->getCalledFunction() == &function)
-          if (Error error = answer(*call, question))
-            return error;
+          answer(*call);
   return Error::success();
 }
 

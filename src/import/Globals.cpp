@@ -59,6 +59,24 @@ Error checkGlobals(const Module &module) {
   return Error::success();
 }
 
+void markProgramData(Module &module) {
+  const auto isUsed = [](const GlobalVariable &variable) {
+    return variable.hasInitializer() && variable.isConstantUsed();
+  };
+  if (none_of(module.globals(), [&](const GlobalVariable &variable) {
+        return variable.getAddressSpace() == GlobalSpace && !variable.isConstant() &&
+               isUsed(variable);
+      }))
+    return;
+  for (auto [index, variable] : enumerate(module.globals()))
+    if (variable.getAddressSpace() != LocalSpace && isUsed(variable) &&
+        !(variable.isConstant() && variable.hasGlobalUnnamedAddr()))
+      variable.setMetadata(programDataMetadata,
+                           stringNode(module.getContext(), variable.hasName()
+                                                               ? variable.getName().str()
+                                                               : "#" + std::to_string(index)));
+}
+
 void storeLocalInitializers(Module &module) {
   SmallVector<GlobalVariable *> initialized;
   for (GlobalVariable &variable : module.globals())

@@ -107,7 +107,8 @@ void dropTargetAttributes(Function &function) {
   AttributeMask dropped;
   dropped.addAttribute(Attribute::NoInline).addAttribute(Attribute::OptimizeNone);
   for (const Attribute attribute : function.getAttributes().getFnAttrs())
-    if (attribute.isStringAttribute() && attribute.getKindAsString() != alwaysUniformAttribute)
+    if (attribute.isStringAttribute() && attribute.getKindAsString() != alwaysUniformAttribute &&
+        !(attribute.getKindAsString() == uniformGroupsAttribute && allowsPartialGroups(function)))
       dropped.addAttribute(attribute);
   function.removeFnAttrs(dropped);
 }
@@ -175,7 +176,7 @@ std::optional<Dialect> dialectOf(const Module &module) {
   return std::nullopt;
 }
 
-Pipeline importPipeline(Dialect dialect, bool importsImages) {
+Pipeline importPipeline(Dialect dialect, const ImportOptions &options) {
   const bool isCuda = dialect == Dialect::Nvptx;
   return {
       {"check-data-limits", [=](Module &module) { return checkDataLimits(module, isCuda); }},
@@ -184,7 +185,7 @@ Pipeline importPipeline(Dialect dialect, bool importsImages) {
       {"check-globals", checkGlobals},
       {"copy-called-kernels", copyCalledKernels},
       {"expand-launch-loads", expandLaunchLoads},
-      {"import-amdgpu-images", importAmdgpuImages, /*isEnabled=*/importsImages},
+      {"import-amdgpu-images", importAmdgpuImages, /*isEnabled=*/options.importsImages},
       {"expand-calls", [=](Module &module) { expandAllCalls(module, dialect); }},
       {"apply-denormal-modes", applyDenormalMode},
       {"require-subgroup-size", [=](Module &module) { requireSubgroupSize(module, dialect); }},
@@ -196,8 +197,11 @@ Pipeline importPipeline(Dialect dialect, bool importsImages) {
       // This drops the target's attributes, which the passes above read.
       {"normalize-conventions", [](Module &module) { for_each(module, normalizeConventions); }},
       {"resolve-generic-pointers", resolveGenericPointers},
-      {"variables-to-parameters", passVariablesAsParameters, /*isEnabled=*/isCuda},
+      {"variables-to-parameters",
+       [=](Module &module) { return passVariablesAsParameters(module, isCuda); },
+       /*isEnabled=*/isCuda || options.passesVariables},
       {"drop-unused-declarations", dropUnusedDeclarations},
+      {"mark-program-data", markProgramData},
   };
 }
 
@@ -207,7 +211,7 @@ Error importKernelIR(Module &module, const ImportOptions &options) {
     return errorAt({module.getModuleIdentifier()}, "the IR is for '" +
                                                        module.getTargetTriple().str() +
                                                        "', not for spir, spirv, amdgcn or nvptx");
-  return runPipeline(module, importPipeline(*dialect, options.importsImages), options.passes);
+  return runPipeline(module, importPipeline(*dialect, options), options.passes);
 }
 
 void dropUnreachedFunctions(Module &module) {

@@ -13,15 +13,18 @@ enum class Dialect : uint8_t { Spir, Amdgcn, Nvptx, Mlir };
 /// By the triple or, without one, by the kernels' calling convention. Empty for a CPU's IR.
 std::optional<Dialect> dialectOf(const llvm::Module &module);
 
-Pipeline importPipeline(Dialect dialect, bool importsImages = true);
-
 struct ImportOptions {
   /// The default is `dialectOf` the module.
   std::optional<Dialect> dialect = std::nullopt;
   /// If false, calls to `llvm.amdgcn.image.*` stay as they are.
   bool importsImages = true;
+  /// Variables in global memory become parameters, for a target that has no such variables. Those
+  /// of CUDA always do, so that a command line can set and print them.
+  bool passesVariables = false;
   PassOptions passes = {};
 };
+
+Pipeline importPipeline(Dialect dialect, const ImportOptions &options = {});
 
 /// The module must be valid IR. A call to an unknown function stays, for `verifyKernelIR` to
 /// refuse.

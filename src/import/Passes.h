@@ -7,7 +7,7 @@
 namespace lanewise {
 
 /// Refuses data that would take gigabytes to process byte by byte: initializers that together pass
-/// `limits::constantBytes`, and a single value past `limits::privateBytes`. With `hostFillsZeros`,
+/// `limits::constantBytes`, and a single value past `limits::valueBytes`. With `hostFillsZeros`,
 /// zeroed variables do not count, since `passVariablesAsParameters` leaves them to the host.
 llvm::Error checkDataLimits(const llvm::Module &module, bool hostFillsZeros);
 
@@ -47,14 +47,18 @@ llvm::Error adoptAddressSpaces(llvm::Module &module, bool hasGpuNumbering);
 /// there gets a prologue that stores the value and waits at a barrier.
 void storeLocalInitializers(llvm::Module &module);
 
-/// Replaces `to_global`, `to_local`, `to_private` and `get_fence`. An address does not reveal its
-/// space at run time, so this inlines all calls and traces each pointer back to its addrspacecast.
-/// Fails for a pointer that comes from memory or from an integer.
+/// Replaces `to_global`, `to_local`, `to_private` and `get_fence`. It inlines all calls, and traces
+/// each pointer back to its addrspacecast. For one that comes from memory or from an integer, it
+/// leaves the question to the builtin `space_of`.
 llvm::Error resolveGenericPointers(llvm::Module &module);
 
-/// Lets a host reach the variables of a CUDA module. A kernel gets a parameter for each one that it
-/// uses of: writable variables in global memory, zeroed ones in constant memory, and
-/// `extern __shared__` memory. Such a kernel has its calls inlined.
-llvm::Error passVariablesAsParameters(llvm::Module &module);
+/// Gives a kernel a parameter for each writable variable in global memory that it uses. In CUDA it
+/// also gets one for each zeroed variable in constant memory, and for `extern __shared__` memory.
+/// Such a kernel has its calls inlined.
+llvm::Error passVariablesAsParameters(llvm::Module &module, bool isCuda);
+
+/// If a kernel can write to a variable in global memory, adds `programDataMetadata` to that and to
+/// every other variable whose address may be kept there and compared later.
+void markProgramData(llvm::Module &module);
 
 } // namespace lanewise

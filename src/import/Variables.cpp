@@ -1,4 +1,4 @@
-// Turns the variables of a CUDA module into parameters of its kernels.
+// Turns the variables of a module into parameters of its kernels.
 #include "abi/Launch.h"
 #include "import/Import.h"
 #include "import/Passes.h"
@@ -24,7 +24,9 @@ bool isPointedTo(const Constant &constant) {
   });
 }
 
-bool isForHost(const GlobalVariable &variable) {
+bool isForHost(const GlobalVariable &variable, bool isCuda) {
+  if (!isCuda && variable.getAddressSpace() != GlobalSpace)
+    return false;
   if (variable.getAddressSpace() == LocalSpace)
     return variable.isDeclaration();
   if (variable.hasGlobalUnnamedAddr() || isPointedTo(variable) || !variable.hasInitializer() ||
@@ -100,11 +102,11 @@ Function &appendParameters(Function &old, ArrayRef<GlobalVariable *> added) {
   return kernel;
 }
 
-Error passVariables(Function &old) {
+Error passVariables(Function &old, bool isCuda) {
   const SetVector<const Constant *> reached = constantsReachedFrom(old);
   SmallVector<GlobalVariable *> added, shared;
   for (GlobalVariable &variable : old.getParent()->globals())
-    if (reached.contains(&variable) && isForHost(variable))
+    if (reached.contains(&variable) && isForHost(variable, isCuda))
       (variable.getAddressSpace() == LocalSpace ? shared : added).push_back(&variable);
   // All `extern __shared__` arrays alias, so they share one parameter. It takes the name of the one
   // that is reached first from the kernel.
@@ -136,16 +138,19 @@ Error passVariables(Function &old) {
 
 } // namespace
 
-Error passVariablesAsParameters(Module &module) {
+Error passVariablesAsParameters(Module &module, bool isCuda) {
+  if (!isCuda && none_of(module.globals(),
+                         [](const GlobalVariable &variable) { return isForHost(variable, false); }))
+    return Error::success();
   for (Function *kernel : kernelsOf(module))
-    if (Error error = passVariables(*kernel))
+    if (Error error = passVariables(*kernel, isCuda))
       return error;
   dropUnreachedFunctions(module);
   for (GlobalVariable &variable : module.globals()) {
     // An `extern __shared__` array is still in use only if the file has no kernels.
     if (variable.isDeclaration() && variable.getAddressSpace() == LocalSpace)
       variable.setInitializer(UndefValue::get(variable.getValueType()));
-    if (variable.getAddressSpace() == ConstantSpace && !isForHost(variable))
+    if (variable.getAddressSpace() == ConstantSpace && !isForHost(variable, isCuda))
       variable.setConstant(true);
   }
   return Error::success();

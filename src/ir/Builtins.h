@@ -22,6 +22,8 @@ enum class BuiltinId : uint16_t {
 enum class BuiltinKind : uint8_t {
   /// A size of the launch, or an id of the work-item.
   Query,
+  /// A fact about an address, which does not depend on what is stored there.
+  Pointer,
   /// A barrier or a fence.
   Synchronization,
   /// An exchange between the active lanes of a subgroup.
@@ -90,6 +92,10 @@ struct Builtin {
   Scope atMost = Scope::Dispatch;
   /// Whatever `atMost` says, the same operands give all fragments of a primitive the same result.
   bool perPrimitive = false;
+  /// A query that gives 1, and not 0, for a dimension that the launch does not have.
+  bool isSize = false;
+  /// In a kernel that `allowsPartialGroups`, it is at most uniform in a work-group.
+  bool differsInPartialGroups = false;
   /// The work-items that must reach the call together. Not None means convergent.
   Scope convergence = Scope::None;
   /// Its meaning depends on how work-items are divided into subgroups.

@@ -117,6 +117,12 @@ SourceLocation locationOf(const Instruction &instruction) {
   return locationOf(*instruction.getFunction());
 }
 
+bool hasProgramData(const Module &module) {
+  return any_of(module.globals(), [](const GlobalVariable &variable) {
+    return variable.hasMetadata(programDataMetadata);
+  });
+}
+
 SourceLocation locationOf(const Function &function) {
   if (const DISubprogram *subprogram = function.getSubprogram())
     return {subprogram->getFilename().str(), subprogram->getLine()};

@@ -66,6 +66,19 @@ constexpr unsigned warpSize = 32, largestBlock = 1024;
 
 inline bool isCudaKernel(const llvm::Function &kernel) { return kernel.hasMetadata(cudaMetadata); }
 
+/// Whether a launch may have a local size that does not divide its global size, which OpenCL calls
+/// non-uniform work-groups. The last work-group along such a dimension is then *partial*. This is
+/// clang's attribute, with the value `false`.
+constexpr llvm::StringLiteral uniformGroupsAttribute = "uniform-work-group-size";
+inline bool allowsPartialGroups(const llvm::Function &kernel) {
+  return kernel.getFnAttribute(uniformGroupsAttribute).getValueAsString() == "false";
+}
+
+/// Metadata on each variable of which a loaded program has one copy for all its kernels. It holds a
+/// name that is unique in the program.
+constexpr llvm::StringLiteral programDataMetadata = "lanewise.program_data";
+bool hasProgramData(const llvm::Module &module);
+
 /// The most precise source location that the debug information has, or else the module's file.
 SourceLocation locationOf(const llvm::Instruction &instruction);
 SourceLocation locationOf(const llvm::Function &function);

@@ -1,9 +1,10 @@
 #include "runtime/Jit.h"
 
+#include "runtime/Allocations.h"
 #include "support/Diagnostic.h"
 
 #include <llvm/ExecutionEngine/SectionMemoryManager.h>
-#include <llvm/Object/ObjectFile.h>
+#include <llvm/Object/ELFObjectFile.h>
 
 #include <dlfcn.h>
 
@@ -14,37 +15,88 @@ namespace {
 
 /// The pages of one object file.
 struct Sections : SectionMemoryManager {
-  Sections() : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true) {}
+  explicit Sections(const DataSegment *data)
+      : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true), data(data) {}
 
   /// Kernels may call libc and compiler-rt. Calling `dlsym` from this library finds those even if
   /// the host program has not loaded them itself.
   JITSymbol findSymbol(const std::string &name) override {
-    if (const void *address = dlsym(RTLD_DEFAULT, name.c_str()))
+    const void *variable = data ? data->symbols().lookup(name).data() : nullptr;
+    if (const void *address = variable ? variable : dlsym(RTLD_DEFAULT, name.c_str()))
       return {pointerToJITTargetAddress(address), JITSymbolFlags::Exported};
     return usageError("the compiled kernel calls '" + name + "', which this process lacks");
   }
 
   /// Nothing unwinds through a kernel.
   void registerEHFrames(uint8_t *, uint64_t, size_t) override {}
+
+  const DataSegment *const data;
 };
 
-} // namespace
+using SymbolReader = function_ref<void(const object::ObjectFile &, const RuntimeDyld &)>;
 
-// This uses RuntimeDyld, because setting up an ORC session would dominate a cached build's time.
-Expected<LoadedCode> loadObject(StringRef object, StringRef symbol,
-                                const cpu::GroupLayout &layout) {
-  auto file = object::ObjectFile::createObjectFile({object, symbol});
+/// Returns the owner of the pages. This uses RuntimeDyld, because setting up an ORC session would
+/// dominate a cached build's time.
+Expected<std::shared_ptr<void>> link(StringRef object, const DataSegment *data,
+                                     SymbolReader readSymbols) {
+  auto file = object::ObjectFile::createObjectFile({object, "kernel"});
   if (!file)
     return file.takeError();
-  const auto sections = std::make_shared<Sections>();
+  const auto sections = std::make_shared<Sections>(data);
   RuntimeDyld linker(*sections, *sections);
   if (linker.loadObject(**file))
     linker.resolveRelocations();
   std::string problem = linker.getErrorString().str();
   if (linker.hasError() || sections->finalizeMemory(&problem))
     return usageError("cannot load the compiled kernel: " + problem);
-  return LoadedCode{reinterpret_cast<cpu::GroupFunction>(linker.getSymbolLocalAddress(symbol)),
-                    layout, sections};
+  readSymbols(**file, linker);
+  return sections;
+}
+
+} // namespace
+
+Expected<std::shared_ptr<const DataSegment>> DataSegment::load(StringRef object) {
+  const auto segment = std::make_shared<DataSegment>();
+  const auto readSymbols = [&](const object::ObjectFile &file, const RuntimeDyld &linker) {
+    for (const object::ELFSymbolRef symbol : file.symbols()) {
+      const StringRef name = cantFail(symbol.getName());
+      if (!name.starts_with(cpu::variablePrefix))
+        continue;
+      const MutableArrayRef bytes(static_cast<std::byte *>(linker.getSymbolLocalAddress(name)),
+                                  symbol.getSize());
+      segment->table[name] = bytes;
+      if (!bytes.empty())
+        allocations::add({bytes, Allocation::Variable,
+                          name.substr(cpu::variablePrefix.size()).str(), segment.get()});
+    }
+  };
+  if (Error error = link(object, nullptr, readSymbols).moveInto(segment->pages))
+    return error;
+  return segment;
+}
+
+DataSegment::~DataSegment() {
+  for (const auto &symbol : table)
+    if (!symbol.second.empty())
+      allocations::remove(symbol.second.data());
+}
+
+uint64_t DataSegment::bytes() const {
+  uint64_t total = 0;
+  for (const auto &symbol : table)
+    total += symbol.second.size();
+  return total;
+}
+
+Expected<LoadedCode> loadObject(StringRef object, StringRef symbol, const cpu::GroupLayout &layout,
+                                const DataSegment *data) {
+  LoadedCode code{nullptr, layout, nullptr};
+  const auto readSymbols = [&](const object::ObjectFile &, const RuntimeDyld &linker) {
+    code.function = reinterpret_cast<cpu::GroupFunction>(linker.getSymbolLocalAddress(symbol));
+  };
+  if (Error error = link(object, data, readSymbols).moveInto(code.owner))
+    return error;
+  return code;
 }
 
 } // namespace lanewise

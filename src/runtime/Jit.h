@@ -1,13 +1,34 @@
-// Loads compiled code into this process.
+// Loads compiled code and data into this process.
 #pragma once
 
 #include "abi/CpuLaunch.h"
 
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Error.h>
 
 #include <memory>
 
 namespace lanewise {
+
+/// The variables of a loaded program, which all its kernels and their variants share. Each is in
+/// the registry of allocations while this lives.
+class DataSegment {
+public:
+  /// `object` is an object file that defines variables, and no code.
+  static llvm::Expected<std::shared_ptr<const DataSegment>> load(llvm::StringRef object);
+  ~DataSegment();
+
+  using SymbolTable = llvm::StringMap<llvm::MutableArrayRef<std::byte>>;
+  /// The bytes of each variable.
+  const SymbolTable &symbols() const { return table; }
+  /// The total size of the variables.
+  uint64_t bytes() const;
+
+private:
+  std::shared_ptr<void> pages;
+  SymbolTable table;
+};
 
 /// A group function, which stays loaded while a copy of this lives.
 struct LoadedCode {
@@ -16,7 +37,8 @@ struct LoadedCode {
   std::shared_ptr<void> owner;
 };
 
+/// The code may refer to the symbols of `data`, which must then outlive it.
 llvm::Expected<LoadedCode> loadObject(llvm::StringRef object, llvm::StringRef symbol,
-                                      const cpu::GroupLayout &layout);
+                                      const cpu::GroupLayout &layout, const DataSegment *data);
 
 } // namespace lanewise

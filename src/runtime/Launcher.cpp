@@ -1,6 +1,8 @@
 #include "runtime/Launcher.h"
 
 #include "abi/CpuImages.h"
+#include "runtime/Resources.h"
+#include "runtime/ThreadScratch.h"
 #include "runtime/Tiling.h"
 #include "support/Assert.h"
 #include "support/Limits.h"
@@ -69,21 +71,9 @@ private:
 
 } // namespace
 
-Error Launcher::reserveScratch(uint64_t bytes) {
-  if (bytes <= scratch.allocatedSize())
-    return Error::success();
-  std::error_code code;
-  scratch = sys::OwningMemoryBlock(sys::Memory::allocateMappedMemory(
-      bytes, nullptr, sys::Memory::MF_READ | sys::Memory::MF_WRITE, code));
-  if (code)
-    return usageError("cannot allocate " + Twine(bytes) +
-                      " bytes for local and private memory: " + code.message());
-  return Error::success();
-}
-
 Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, const NDRange &range,
                                                     const cpu::Box &box, const Signature &signature,
-                                                    ArrayRef<LaunchArgument> arguments) {
+                                                    ArrayRef<LaunchArgument> arguments) const {
   LANEWISE_ASSERT(range.local, "the caller has chosen a local size");
   const Size3 &local = *range.local;
   Size3 groups;
@@ -103,7 +93,7 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, cons
   uint64_t scratchBytes = 0;
   Size3 pieces = box.extent(), firstGroup = box.begin;
   if (layout.lanes.inRuns) {
-    pieces = tiling.emplace(code, box, pool.size()).counts;
+    pieces = tiling.emplace(code, box, threads).counts;
     for (const LoadedCode *each : {code.whole, code.edge})
       if (each)
         scratchBytes = std::max(
@@ -127,23 +117,28 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, cons
       continue;
     }
     if (parameter.kind != Parameter::LocalBuffer) {
-      words.push_back(reinterpret_cast<uintptr_t>(argument.bytes.data()));
+      words.push_back(argument.address());
       continue;
     }
     localBytes = SaturatingAdd(localBytes, argument.localBytes);
     if (localBytes > limits::localBytes)
       return usageError("the arguments' local memory is past the limit of " +
                         Twine(limits::localBytes) + " bytes");
-    words.push_back(alignTo(scratchBytes, bufferAlignment));
+    // After a gap, so that the end of the array before it is no address in it.
+    words.push_back(alignTo(scratchBytes + 1, bufferAlignment));
     scratchBytes = words.back() + argument.localBytes;
   }
-  scratchBytes = alignTo(scratchBytes, cpu::scratchAlignment);
-  if (Error error = reserveScratch(scratchBytes * pool.size()))
-    return error;
+  state.scratch_bytes = scratchBytes;
+  // One more byte, so that a pointer to the end of the last array still lies in scratch memory.
+  const uint64_t ownBytes = scratchBytes + 1;
+  const uint64_t affordable = usableMemory() / 2 / ownBytes;
+  const ThreadScratch scratch(affordable == 0 ? 0 : ownBytes);
+  if (affordable == 0 || !scratch.start)
+    return usageError("cannot allocate the " + Twine(scratchBytes) +
+                      " bytes of local and private memory that a work-group needs");
 
-  GroupQueue queue(pieces, (code.isBrief ? 1 : 8) * pool.size());
-  const auto work = [&](unsigned thread, const auto &goesOn) {
-    std::byte *own = static_cast<std::byte *>(scratch.base()) + thread * scratchBytes;
+  GroupQueue queue(pieces, (code.isBrief ? 1 : 8) * threads);
+  const auto work = [&](void *own, const auto &goesOn) {
     cpu::LaunchState run = state;
     const bool isDone = queue.drain(
         [&](const Size3 &id) {
@@ -161,8 +156,13 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, cons
   };
   const auto start = std::chrono::steady_clock::now();
   const auto isEarly = [&] { return std::chrono::steady_clock::now() - start < briefTime; };
-  if ((!code.isBrief && volume(pieces) > 1) || !work(0, isEarly))
-    pool.run([&](unsigned thread) { work(thread, [] { return true; }); });
+  if ((!code.isBrief && volume(pieces) > 1) || !work(scratch.start, isEarly))
+    pool.run(
+        [&] {
+          if (const ThreadScratch own(ownBytes); own.start)
+            work(own.start, [] { return true; });
+        },
+        std::min<uint64_t>({threads, affordable, volume(pieces)}) - 1);
   return std::chrono::steady_clock::now() - start;
 }
 

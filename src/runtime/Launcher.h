@@ -5,8 +5,6 @@
 #include "runtime/Jit.h"
 #include "runtime/ThreadPool.h"
 
-#include <llvm/Support/Memory.h>
-
 namespace lanewise {
 
 /// About what it takes to wake the other threads, and to bring data to their caches.
@@ -26,24 +24,22 @@ struct LaunchCode {
   bool isBrief = false;
 };
 
+/// Any number of threads may launch at once.
 class Launcher {
 public:
-  explicit Launcher(unsigned threads, ThreadPool::Stacks stacks = ThreadPool::Plain)
-      : pool(threads, stacks) {}
+  /// A launch takes at most `threads` of the pool's threads, counting the caller's.
+  Launcher(ThreadPool &pool, unsigned threads) : threads(threads), pool(pool) {}
 
-  unsigned threads() const { return pool.size(); }
+  const unsigned threads;
 
   /// Runs the work-items of `box`, and returns how long they took. `range` must have its local
   /// size. Unless the code is for runs, the box must consist of whole work-groups.
   llvm::Expected<std::chrono::nanoseconds> launch(const LaunchCode &code, const NDRange &range,
                                                   const cpu::Box &box, const Signature &signature,
-                                                  llvm::ArrayRef<LaunchArgument> arguments);
+                                                  llvm::ArrayRef<LaunchArgument> arguments) const;
 
 private:
-  llvm::Error reserveScratch(uint64_t bytes);
-
-  ThreadPool pool;
-  llvm::sys::OwningMemoryBlock scratch;
+  ThreadPool &pool;
 };
 
 } // namespace lanewise

@@ -10,13 +10,21 @@ namespace {
 #define VECTOR(name) {spv::BuiltIn::name, #name, true}
 #define SUBGROUP(name) {spv::BuiltIn::name, #name, false, true}
 constexpr BuiltInInfo entries[] = {
-    VECTOR(GlobalInvocationId), VECTOR(LocalInvocationId),
-    VECTOR(WorkgroupId),        VECTOR(GlobalSize),
-    VECTOR(WorkgroupSize),      VECTOR(NumWorkgroups),
-    VECTOR(GlobalOffset),       {spv::BuiltIn::WorkDim, "WorkDim", false},
-    SUBGROUP(SubgroupId),       SUBGROUP(SubgroupLocalInvocationId),
-    SUBGROUP(SubgroupSize),     SUBGROUP(SubgroupMaxSize),
+    VECTOR(GlobalInvocationId),
+    VECTOR(LocalInvocationId),
+    VECTOR(WorkgroupId),
+    VECTOR(GlobalSize),
+    VECTOR(EnqueuedWorkgroupSize),
+    VECTOR(WorkgroupSize),
+    VECTOR(NumWorkgroups),
+    VECTOR(GlobalOffset),
+    {spv::BuiltIn::WorkDim, "WorkDim", false},
+    SUBGROUP(SubgroupId),
+    SUBGROUP(SubgroupLocalInvocationId),
+    SUBGROUP(SubgroupSize),
+    SUBGROUP(SubgroupMaxSize),
     SUBGROUP(NumSubgroups),
+    SUBGROUP(NumEnqueuedSubgroups),
 };
 #undef SUBGROUP
 #undef VECTOR

@@ -19,7 +19,9 @@ constexpr unsigned threads = 1024;
 constexpr unsigned subgroupSize = 64;
 constexpr uint64_t localBytes = uint64_t(16) << 20;
 /// For each work-item.
-constexpr uint64_t privateBytes = uint64_t(1) << 20;
+constexpr uint64_t privateBytes = uint64_t(16) << 20;
+/// A single value, such as an array that is loaded whole.
+constexpr uint64_t valueBytes = uint64_t(1) << 20;
 /// The total size of a file's constant and initialized variables.
 constexpr uint64_t constantBytes = uint64_t(64) << 20;
 /// The instructions of a kernel once all its calls are inlined.

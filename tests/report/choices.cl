@@ -31,7 +31,7 @@ kernel void along(global float *out, global const float *a, int n) {
     out[x] += a[x * n + k];
 }
 
-// CHECK: on x86-64-v3: width 4, because more rows could evict each other from the cache
+// CHECK: on x86-64-v3: width 4, because the memory that more lanes walk along could clash in the cache
 kernel void pages(global float *a, global const float *b) {
   int first = get_global_id(0) * 1024;
   for (int k = 1; k < 1024; k++)

@@ -1,6 +1,5 @@
 // Building, compiling and linking programs. Each call does its work before it returns.
 #include "api/opencl/Options.h"
-#include "api/opencl/Platform.h"
 #include "api/opencl/Program.h"
 
 using namespace llvm;
@@ -11,9 +10,9 @@ namespace {
 
 using BuildCallback = void(CL_CALLBACK *)(cl_program, void *);
 
-cl_int checkRequest(cl_uint deviceCount, const cl_device_id *devices, BuildCallback notify,
-                    void *data) {
-  return !notify && data ? CL_INVALID_VALUE : checkDevices(deviceCount, devices);
+cl_int checkRequest(const Context &context, cl_uint deviceCount, const cl_device_id *devices,
+                    BuildCallback notify, void *data) {
+  return !notify && data ? CL_INVALID_VALUE : context.checkDevices(deviceCount, devices);
 }
 
 /// Puts any error into the log, and tells whether there was one.
@@ -28,13 +27,14 @@ bool failed(Build &build, Error error) {
 Error readOptions(Build &build, std::vector<std::string> &flags) {
   Error error = parseCompilerOptions(build.options).moveInto(flags);
   build.hasArgumentInfo = is_contained(flags, "-cl-kernel-arg-info");
+  build.needsWholeGroups = is_contained(flags, "-cl-uniform-work-group-size");
   return error;
 }
 
 Error loadExecutable(Build &build, const Cache &cache) {
   if (build.binary->kind != Binary::Executable)
     return Error::success();
-  return loadKernels(*build.binary, cache).moveInto(build.kernels);
+  return loadProgram(*build.binary, cache).moveInto(build.loaded);
 }
 
 /// Compiles the program's SPIR-V or source. `unit` gives the flags and the headers for the latter.
@@ -73,7 +73,7 @@ cl_int clBuildProgram(cl_program handle, cl_uint deviceCount, const cl_device_id
   Program *program = Program::from(handle);
   if (!program)
     return CL_INVALID_PROGRAM;
-  if (const cl_int code = checkRequest(deviceCount, devices, notify, data))
+  if (const cl_int code = checkRequest(*program->context, deviceCount, devices, notify, data))
     return code;
   if (std::holds_alternative<std::monostate>(program->origin))
     return CL_INVALID_OPERATION;
@@ -95,7 +95,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint deviceCount, const cl_device_
   Program *program = Program::from(handle);
   if (!program)
     return CL_INVALID_PROGRAM;
-  if (const cl_int code = checkRequest(deviceCount, devices, notify, data))
+  if (const cl_int code = checkRequest(*program->context, deviceCount, devices, notify, data))
     return code;
   if (!agree(headerCount, headers) || !agree(headerCount, headerNames))
     return CL_INVALID_VALUE;
@@ -128,7 +128,7 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
   Context *context = Context::from(handle);
   if (!context)
     return fail(status, CL_INVALID_CONTEXT);
-  if (const cl_int code = checkRequest(deviceCount, devices, notify, data))
+  if (const cl_int code = checkRequest(*context, deviceCount, devices, notify, data))
     return fail(status, code);
   if (inputCount == 0 || !inputs)
     return fail(status, CL_INVALID_VALUE);
@@ -136,7 +136,7 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
   if (!library)
     return fail(status, context->report(CL_INVALID_LINKER_OPTIONS, library.takeError()));
   std::vector<Binary> binaries;
-  bool hasArgumentInfo = false;
+  bool hasArgumentInfo = false, needsWholeGroups = false;
   for (const cl_program inputHandle : ArrayRef(inputs, inputCount)) {
     const Program *input = Program::from(inputHandle);
     if (!input)
@@ -146,13 +146,17 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
       return fail(status, CL_INVALID_OPERATION);
     binaries.push_back(*build->binary);
     hasArgumentInfo |= build->hasArgumentInfo;
+    needsWholeGroups |= build->needsWholeGroups;
   }
 
   // A link that fails still gives a program, which holds the log.
-  auto *program = new Program(*context, std::monostate());
+  DeviceList list;
+  readDevices(deviceCount, devices, list);
+  auto *program = new Program(*context, std::monostate(), std::move(list));
   program->publish();
   const cl_int code = program->rebuild(options, [&](Build &build) {
     build.hasArgumentInfo = hasArgumentInfo;
+    build.needsWholeGroups = needsWholeGroups;
     return failed(build, link(build, binaries, *library ? Binary::Library : Binary::Executable))
                ? CL_LINK_PROGRAM_FAILURE
                : CL_SUCCESS;

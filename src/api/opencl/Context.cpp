@@ -26,16 +26,17 @@ cl_int checkProperties(ArrayRef<cl_context_properties> properties) {
   return CL_SUCCESS;
 }
 
-/// `devices` is the result of validating the host's device list or device type.
-cl_context createContext(const cl_context_properties *properties, cl_int devices,
-                         Context::Notify notify, void *data, cl_int *status) {
+/// `validity` is the result of validating the host's device list or device type.
+cl_context createContext(const cl_context_properties *properties, DeviceList devices,
+                         cl_int validity, Context::Notify notify, void *data, cl_int *status) {
   if (const cl_int code = checkProperties(propertyList(properties)))
     return fail(status, code);
   if (!notify && data)
     return fail(status, CL_INVALID_VALUE);
-  if (devices != CL_SUCCESS)
-    return fail(status, devices);
-  return succeed(status, (new Context(propertyList(properties), notify, data))->publish());
+  if (validity != CL_SUCCESS)
+    return fail(status, validity);
+  return succeed(
+      status, (new Context(std::move(devices), propertyList(properties), notify, data))->publish());
 }
 
 } // namespace
@@ -47,16 +48,25 @@ cl_int Context::report(cl_int code, Error reason) const {
   return code;
 }
 
+cl_int Context::checkDevices(cl_uint count, const cl_device_id *handles) const {
+  if (!agree(count, handles))
+    return CL_INVALID_VALUE;
+  return all_of(ArrayRef(handles, count), [&](cl_device_id each) { return isAmong(each, devices); })
+             ? CL_SUCCESS
+             : CL_INVALID_DEVICE;
+}
+
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint count,
-                           const cl_device_id *devices, Context::Notify notify, void *data,
+                           const cl_device_id *handles, Context::Notify notify, void *data,
                            cl_int *status) {
-  return createContext(properties, count == 0 ? CL_INVALID_VALUE : checkDevices(count, devices),
-                       notify, data, status);
+  DeviceList devices;
+  const cl_int validity = count == 0 ? CL_INVALID_VALUE : readDevices(count, handles, devices);
+  return createContext(properties, std::move(devices), validity, notify, data, status);
 }
 
 cl_context clCreateContextFromType(const cl_context_properties *properties, cl_device_type type,
                                    Context::Notify notify, void *data, cl_int *status) {
-  return createContext(properties, checkDeviceType(type), notify, data, status);
+  return createContext(properties, {&Device::root()}, checkDeviceType(type), notify, data, status);
 }
 
 cl_int clSetContextDestructorCallback(cl_context handle,
@@ -76,9 +86,9 @@ cl_int clGetContextInfo(cl_context handle, cl_context_info name, size_t capacity
   case CL_CONTEXT_REFERENCE_COUNT:
     return reply.value<cl_uint>(context->hostReferences());
   case CL_CONTEXT_NUM_DEVICES:
-    return reply.value<cl_uint>(1);
+    return reply.value<cl_uint>(context->devices.size());
   case CL_CONTEXT_DEVICES:
-    return reply.value<cl_device_id>(theDevice());
+    return reply.list<cl_device_id>(handlesOf(context->devices));
   case CL_CONTEXT_PROPERTIES:
     return reply.list<cl_context_properties>(context->properties);
   default:

@@ -1,15 +1,16 @@
 // What the device says about itself.
 #include "abi/Launch.h"
+#include "api/opencl/Device.h"
 #include "api/opencl/Image.h"
 #include "api/opencl/Platform.h"
 #include "frontend/opencl/OpenCL.h"
+#include "runtime/Resources.h"
 #include "support/Limits.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Threading.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <unistd.h>
@@ -21,11 +22,6 @@ using namespace lanewise::opencl;
 // The cases use the specification's type names, some of which are the same C++ type.
 // NOLINTBEGIN(bugprone-branch-clone)
 namespace {
-
-uint64_t physicalMemory() {
-  static const uint64_t bytes = uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  return bytes;
-}
 
 uint64_t lastLevelCache() {
   return std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
@@ -63,7 +59,7 @@ std::vector<cl_name_version> languageFeatures() {
 std::optional<cl_int> identityInfo(cl_device_info name, const Reply &reply) {
   switch (name) {
   case CL_DEVICE_TYPE:
-    return reply.value<cl_device_type>(CL_DEVICE_TYPE_CPU);
+    return reply.value<cl_device_type>(deviceType());
   case CL_DEVICE_PLATFORM:
     return reply.value<cl_platform_id>(thePlatform());
   case CL_DEVICE_NAME: {
@@ -91,8 +87,6 @@ std::optional<cl_int> identityInfo(cl_device_info name, const Reply &reply) {
   case CL_DEVICE_AVAILABLE:
   case CL_DEVICE_ENDIAN_LITTLE:
     return reply.value<cl_bool>(CL_TRUE);
-  case CL_DEVICE_REFERENCE_COUNT:
-    return reply.value<cl_uint>(1);
   default:
     return std::nullopt;
   }
@@ -100,8 +94,6 @@ std::optional<cl_int> identityInfo(cl_device_info name, const Reply &reply) {
 
 std::optional<cl_int> executionInfo(cl_device_info name, const Reply &reply) {
   switch (name) {
-  case CL_DEVICE_MAX_COMPUTE_UNITS:
-    return reply.value<cl_uint>(hardware_concurrency().compute_thread_count());
   case CL_DEVICE_MAX_CLOCK_FREQUENCY: {
     static const cl_uint megahertz = std::strtoul(processorField("cpu MHz").c_str(), nullptr, 10);
     return reply.value<cl_uint>(megahertz);
@@ -129,11 +121,12 @@ std::optional<cl_int> executionInfo(cl_device_info name, const Reply &reply) {
   case CL_DEVICE_PROFILING_TIMER_RESOLUTION:
     return reply.value<size_t>(1);
   case CL_DEVICE_EXECUTION_CAPABILITIES:
-    return reply.value<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
+    return reply.value<cl_device_exec_capabilities>(CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL);
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
     return reply.value<cl_command_queue_properties>(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
                                                     CL_QUEUE_PROFILING_ENABLE);
   case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC:
+  case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
     return reply.value<cl_bool>(CL_TRUE);
   default:
     return std::nullopt;
@@ -145,10 +138,19 @@ std::optional<cl_int> memoryInfo(cl_device_info name, const Reply &reply) {
   case CL_DEVICE_ADDRESS_BITS:
     return reply.value<cl_uint>(64);
   case CL_DEVICE_GLOBAL_MEM_SIZE:
-    return reply.value<cl_ulong>(physicalMemory());
+    return reply.value<cl_ulong>(usableMemory());
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
-  case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
     return reply.value<cl_ulong>(allocationLimit());
+  // Programs take these figures for the size of a table in their source, and they share one limit.
+  case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+    return reply.value<cl_ulong>(limits::constantBytes / 4);
+  case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+  case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
+    return reply.value<size_t>(limits::constantBytes / 4);
+  case CL_DEVICE_SVM_CAPABILITIES:
+    return reply.value<cl_device_svm_capabilities>(
+        CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+        CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS);
   case CL_DEVICE_MAX_CONSTANT_ARGS:
     return reply.value<cl_uint>(512);
   case CL_DEVICE_MEM_BASE_ADDR_ALIGN:
@@ -208,7 +210,8 @@ std::optional<cl_int> languageInfo(cl_device_info name, const Reply &reply) {
   case CL_DEVICE_SINGLE_FP_CONFIG:
     return reply.value<cl_device_fp_config>(ieee | CL_FP_FMA | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
   case CL_DEVICE_DOUBLE_FP_CONFIG:
-    return reply.value<cl_device_fp_config>(ieee | CL_FP_FMA);
+    return reply.value<cl_device_fp_config>(ieee | CL_FP_FMA | CL_FP_ROUND_TO_ZERO |
+                                            CL_FP_ROUND_TO_INF);
   // The vectorizer fills SIMD lanes with work-items, so a kernel gains nothing from vector types.
   // Programs consult either the preferred or the native width, so both are 1.
   case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
@@ -256,12 +259,34 @@ std::optional<cl_int> imageInfo(cl_device_info name, const Reply &reply) {
   }
 }
 
+/// All that differs between the device and its sub-devices.
+std::optional<cl_int> partitionInfo(const Device &device, cl_device_info name, const Reply &reply) {
+  using Property = cl_device_partition_property;
+  switch (name) {
+  case CL_DEVICE_MAX_COMPUTE_UNITS:
+    return reply.value<cl_uint>(device.cores);
+  case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
+    return reply.value<cl_uint>(device.cores > 1 ? device.cores : 0);
+  case CL_DEVICE_PARTITION_PROPERTIES:
+    return device.cores > 1
+               ? reply.list<Property>({CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS})
+               : reply.value<Property>(0);
+  case CL_DEVICE_PARTITION_TYPE:
+    return device.parent ? reply.list<Property>(device.partition) : reply.value<Property>(0);
+  case CL_DEVICE_PARENT_DEVICE:
+    return reply.value<cl_device_id>(device.parent.get());
+  case CL_DEVICE_REFERENCE_COUNT:
+    return reply.value<cl_uint>(device.hostReferences());
+  default:
+    return std::nullopt;
+  }
+}
+
 /// The answers that stand for an optional feature's absence.
 std::optional<cl_int> absentInfo(cl_device_info name, const Reply &reply) {
   switch (name) {
   case CL_DEVICE_PIPE_SUPPORT:
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-  case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
   case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     return reply.value<cl_bool>(CL_FALSE);
   case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
@@ -273,21 +298,11 @@ std::optional<cl_int> absentInfo(cl_device_info name, const Reply &reply) {
   case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
   case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
   case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-  case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
     return reply.value<cl_uint>(0);
-  case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
-  case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
-    return reply.value<size_t>(0);
-  case CL_DEVICE_SVM_CAPABILITIES:
   case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
   case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
   case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:
     return reply.value<cl_bitfield>(0);
-  case CL_DEVICE_PARTITION_PROPERTIES:
-  case CL_DEVICE_PARTITION_TYPE:
-    return reply.value<cl_device_partition_property>(0);
-  case CL_DEVICE_PARENT_DEVICE:
-    return reply.value<cl_device_id>(nullptr);
   case CL_DEVICE_BUILT_IN_KERNELS:
     return reply.text("");
   case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
@@ -300,15 +315,14 @@ std::optional<cl_int> absentInfo(cl_device_info name, const Reply &reply) {
 } // namespace
 // NOLINTEND(bugprone-branch-clone)
 
-uint64_t opencl::allocationLimit() { return physicalMemory() / 2; }
-
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity, void *place,
+cl_int clGetDeviceInfo(cl_device_id handle, cl_device_info name, size_t capacity, void *place,
                        size_t *size) {
-  if (device != theDevice())
+  const Device *device = Device::from(handle);
+  if (!device)
     return CL_INVALID_DEVICE;
   for (const auto answer :
        {identityInfo, executionInfo, memoryInfo, languageInfo, imageInfo, absentInfo})
     if (const std::optional<cl_int> code = answer(name, {capacity, place, size}))
       return *code;
-  return CL_INVALID_VALUE;
+  return partitionInfo(*device, name, {capacity, place, size}).value_or(CL_INVALID_VALUE);
 }

@@ -1,19 +1,17 @@
 // The ICD dispatch table, through which the loader calls us. Unsupported calls return an error.
 #include "api/opencl/Kernel.h"
 #include "api/opencl/Memory.h"
-#include "api/opencl/Platform.h"
 #include "api/opencl/Sampler.h"
 
 using namespace lanewise::opencl;
 
 namespace {
 
-cl_int checkHandle(cl_device_id device) { return checkDevices(1, &device); }
+cl_int checkHandle(cl_device_id device) { return Device::check(device); }
 cl_int checkHandle(cl_context context) { return Context::check(context); }
 cl_int checkHandle(cl_command_queue queue) { return Queue::check(queue); }
 cl_int checkHandle(cl_mem memory) { return Memory::check(memory); }
 cl_int checkHandle(cl_program program) { return Program::check(program); }
-cl_int checkHandle(cl_kernel kernel) { return Kernel::check(kernel); }
 cl_int checkHandle(const void *) { return CL_SUCCESS; }
 
 /// An unsupported entry point of any signature. It validates its first handle, and returns `Code`.
@@ -34,9 +32,10 @@ Result refuse(First first, [[maybe_unused]] Rest... rest) {
 cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint count,
                                              const cl_device_id *devices, const char *,
                                              cl_int *status) {
-  for (const cl_int code : {Context::check(context), checkDevices(count, devices)})
-    if (code != CL_SUCCESS)
-      return fail(status, code);
+  if (const cl_int code = Context::check(context))
+    return fail(status, code);
+  if (const cl_int code = Context::from(context)->checkDevices(count, devices))
+    return fail(status, code);
   return fail(status, CL_INVALID_VALUE);
 }
 
@@ -103,7 +102,7 @@ constinit const cl_icd_dispatch lanewise::opencl::dispatchTable = {
     .clEnqueueUnmapMemObject = clEnqueueUnmapMemObject,
     .clEnqueueNDRangeKernel = clEnqueueNDRangeKernel,
     .clEnqueueTask = clEnqueueTask,
-    .clEnqueueNativeKernel = refuse,
+    .clEnqueueNativeKernel = clEnqueueNativeKernel,
     .clEnqueueMarker = clEnqueueMarker,
     .clEnqueueWaitForEvents = clEnqueueWaitForEvents,
     .clEnqueueBarrier = clEnqueueBarrier,
@@ -135,7 +134,7 @@ constinit const cl_icd_dispatch lanewise::opencl::dispatchTable = {
     .clRetainDeviceEXT = clRetainDevice,
     .clReleaseDeviceEXT = clReleaseDevice,
     .clCreateEventFromGLsyncKHR = refuse,
-    .clCreateSubDevices = refuse<CL_INVALID_VALUE>,
+    .clCreateSubDevices = clCreateSubDevices,
     .clRetainDevice = clRetainDevice,
     .clReleaseDevice = clReleaseDevice,
     .clCreateImage = clCreateImage,
@@ -168,20 +167,20 @@ constinit const cl_icd_dispatch lanewise::opencl::dispatchTable = {
     .clCreateCommandQueueWithProperties = clCreateCommandQueueWithProperties,
     .clCreatePipe = refuse,
     .clGetPipeInfo = refuse<CL_INVALID_MEM_OBJECT>,
-    .clSVMAlloc = refuse,
-    .clSVMFree = refuse,
-    .clEnqueueSVMFree = refuse,
-    .clEnqueueSVMMemcpy = refuse,
-    .clEnqueueSVMMemFill = refuse,
-    .clEnqueueSVMMap = refuse,
-    .clEnqueueSVMUnmap = refuse,
+    .clSVMAlloc = clSVMAlloc,
+    .clSVMFree = clSVMFree,
+    .clEnqueueSVMFree = clEnqueueSVMFree,
+    .clEnqueueSVMMemcpy = clEnqueueSVMMemcpy,
+    .clEnqueueSVMMemFill = clEnqueueSVMMemFill,
+    .clEnqueueSVMMap = clEnqueueSVMMap,
+    .clEnqueueSVMUnmap = clEnqueueSVMUnmap,
     .clCreateSamplerWithProperties = clCreateSamplerWithProperties,
-    .clSetKernelArgSVMPointer = refuse,
-    .clSetKernelExecInfo = refuse,
+    .clSetKernelArgSVMPointer = clSetKernelArgSVMPointer,
+    .clSetKernelExecInfo = clSetKernelExecInfo,
     .clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo,
     .clCloneKernel = clCloneKernel,
     .clCreateProgramWithIL = clCreateProgramWithIL,
-    .clEnqueueSVMMigrateMem = refuse,
+    .clEnqueueSVMMigrateMem = clEnqueueSVMMigrateMem,
     .clGetDeviceAndHostTimer = clGetDeviceAndHostTimer,
     .clGetHostTimer = clGetHostTimer,
     .clGetKernelSubGroupInfo = clGetKernelSubGroupInfo,

@@ -1,15 +1,19 @@
 #include "api/opencl/Event.h"
 
 #include "api/opencl/Queue.h"
-#include "api/opencl/Scheduler.h"
+#include "runtime/Scheduler.h"
 
 using namespace llvm;
+using namespace lanewise;
 using namespace lanewise::opencl;
 
-Event::Event(Context &context) : context(&context), type(CL_COMMAND_USER), status(CL_SUBMITTED) {}
+Event::Event(Context &context) : Object(nullptr), context(&context), type(CL_COMMAND_USER) {}
 
 Event::Event(Queue &queue, cl_command_type type)
-    : context(queue.context), queue(&queue), type(type), status(CL_QUEUED) {}
+    : Object(&queue, type == CL_COMMAND_BARRIER  ? Order::Barrier
+                     : type == CL_COMMAND_MARKER ? Order::Marker
+                                                 : Order::Free),
+      context(queue.context), queue(&queue), type(type) {}
 
 Event::~Event() = default;
 
@@ -26,7 +30,7 @@ cl_int clSetUserEventStatus(cl_event handle, cl_int status) {
     return CL_INVALID_EVENT;
   if (status > CL_COMPLETE)
     return CL_INVALID_VALUE;
-  return Scheduler::get().finishUserEvent(*event, status);
+  return Scheduler::get().signal(*event, status) ? CL_SUCCESS : CL_INVALID_OPERATION;
 }
 
 cl_int clSetEventCallback(cl_event handle, cl_int status,
@@ -36,7 +40,8 @@ cl_int clSetEventCallback(cl_event handle, cl_int status,
     return CL_INVALID_EVENT;
   if (!function || !is_contained({CL_SUBMITTED, CL_RUNNING, CL_COMPLETE}, status))
     return CL_INVALID_VALUE;
-  return Scheduler::get().addCallback(*event, {function, data, status});
+  const auto call = [=](int reached) { function(handle, reached, data); };
+  return Scheduler::get().addCallback(*event, status, call) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event *handles) {
@@ -50,8 +55,6 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *handles) {
     if (events.back()->context != events.front()->context)
       return CL_INVALID_CONTEXT;
   }
-  if (Scheduler::isOrphaned())
-    return refuseAfterFork(*events.front()->context);
   cl_int code = CL_SUCCESS;
   for (const Ref<Event> &event : events) {
     Scheduler::get().wait(*event);
@@ -91,7 +94,7 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info name, size_t c
   const Event *event = Event::from(handle);
   if (!event)
     return CL_INVALID_EVENT;
-  if (!event->queue || !event->queue->profiles() || event->status != CL_COMPLETE)
+  if (!event->queue || !event->queue->isTimed || event->status != CL_COMPLETE)
     return CL_PROFILING_INFO_NOT_AVAILABLE;
   const Reply reply{capacity, place, size};
   switch (name) {

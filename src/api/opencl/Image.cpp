@@ -1,8 +1,8 @@
 #include "api/opencl/Image.h"
 
 #include "abi/Arguments.h"
-#include "api/opencl/Platform.h"
 #include "api/opencl/Transfers.h"
+#include "runtime/Allocations.h"
 
 using namespace llvm;
 using namespace lanewise;
@@ -201,7 +201,9 @@ cl_mem clCreateImageWithProperties(cl_context handle, const cl_mem_properties *p
   const bool inPlace = flags & CL_MEM_USE_HOST_PTR;
   const ImageLayout layout =
       inPlace ? given : ImageLayout{given.dimension, given.format, given.size};
-  std::byte *bytes = inPlace ? static_cast<std::byte *>(host) : allocateBytes(layout.bytes());
+  std::byte *bytes =
+      inPlace ? static_cast<std::byte *>(host)
+              : allocations::allocate(layout.bytes(), Allocation::Image, "clCreateImage", context);
   if (!bytes)
     return fail(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   if (flags & CL_MEM_COPY_HOST_PTR)

@@ -44,6 +44,7 @@ cl_int setBuffer(const Kernel &kernel, Kernel::KernelArgument &argument, size_t 
     argument.memorySerial = memory->serial;
   }
   argument.memory = handle;
+  argument.pointer = nullptr;
   return CL_SUCCESS;
 }
 
@@ -79,7 +80,7 @@ cl_int setSampler(Kernel &kernel, const Kernel::KernelArgument &argument, size_t
                   const void *value) {
   cl_sampler handle = nullptr;
   if (const cl_int code = readHandle(size, value, handle))
-    return code;
+    return code == CL_INVALID_ARG_VALUE ? CL_INVALID_SAMPLER : code;
   const Sampler *sampler = Sampler::from(handle);
   if (!sampler)
     return CL_INVALID_SAMPLER;
@@ -150,7 +151,7 @@ cl_kernel clCreateKernel(cl_program handle, const char *name, cl_int *status) {
     return fail(status, CL_INVALID_PROGRAM_EXECUTABLE);
   if (!name)
     return fail(status, CL_INVALID_VALUE);
-  for (const BuiltKernel &built : build->kernels)
+  for (const BuiltKernel &built : build->loaded.kernels)
     if (built.signature.name == name)
       return succeed(status, createKernel(*program, build, built));
   return fail(status, CL_INVALID_KERNEL_NAME);
@@ -164,12 +165,12 @@ cl_int clCreateKernelsInProgram(cl_program handle, cl_uint capacity, cl_kernel *
   const std::shared_ptr<const Build> build = buildForKernels(*program);
   if (!build->isExecutable())
     return CL_INVALID_PROGRAM_EXECUTABLE;
-  if (kernels && capacity < build->kernels.size())
+  if (kernels && capacity < build->loaded.kernels.size())
     return CL_INVALID_VALUE;
   if (kernels)
-    for (const BuiltKernel &built : build->kernels)
+    for (const BuiltKernel &built : build->loaded.kernels)
       *kernels++ = createKernel(*program, build, built);
-  give(count, build->kernels.size());
+  give(count, build->loaded.kernels.size());
   return CL_SUCCESS;
 }
 

@@ -12,6 +12,8 @@ public:
     /// Not a reference: the specification forbids a kernel to keep its arguments alive.
     cl_mem memory = nullptr;
     uint64_t memorySerial = 0;
+    /// Instead of `memory`, from clSetKernelArgSVMPointer.
+    const void *pointer = nullptr;
     uint64_t localBytes = 0;
     /// For a by-value argument, its offset in `values`.
     size_t offset = 0;

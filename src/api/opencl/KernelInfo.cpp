@@ -1,6 +1,5 @@
 // What a kernel says about itself, its parameters, its work-groups and its subgroups.
 #include "api/opencl/Kernel.h"
-#include "api/opencl/Platform.h"
 #include "support/Limits.h"
 
 using namespace llvm;
@@ -115,7 +114,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device,
   const Kernel *kernel = Kernel::from(handle);
   if (!kernel)
     return CL_INVALID_KERNEL;
-  if (device && device != theDevice())
+  if (!kernel->program->suits(device))
     return CL_INVALID_DEVICE;
   const Reply reply{capacity, place, size};
   switch (name) {
@@ -143,7 +142,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_
   const Kernel *kernel = Kernel::from(handle);
   if (!kernel)
     return CL_INVALID_KERNEL;
-  if (device && device != theDevice())
+  if (!kernel->program->suits(device))
     return CL_INVALID_DEVICE;
   const ArrayRef<size_t> numbers(static_cast<const size_t *>(input),
                                  input ? dimensionsIn(inputSize) : 0);

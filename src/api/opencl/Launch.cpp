@@ -1,9 +1,9 @@
 // The commands that run a kernel.
-#include "api/opencl/Guest.h"
 #include "api/opencl/Kernel.h"
 #include "api/opencl/Memory.h"
-#include "api/opencl/Scheduler.h"
-#include "runtime/Launcher.h"
+#include "runtime/Allocations.h"
+#include "runtime/Scheduler.h"
+#include "runtime/Threads.h"
 #include "support/Limits.h"
 
 using namespace llvm;
@@ -12,25 +12,10 @@ using namespace lanewise::opencl;
 
 namespace {
 
-/// The threads that all kernels of the process run on, one launch at a time.
-struct Cores {
-  std::mutex mutex;
-  Launcher launcher{0};
-};
-
-/// Never destroyed. First called on a thread of ours, whose float mode and signal mask it inherits.
-Cores &cores() {
-  static Cores &instance = *new Cores;
-  return instance;
-}
-
 /// Compiles on a thread of ours, which has the stack for it.
 Error onOwnThread(function_ref<Error()> compile) {
   std::optional<Error> result;
-  if (!runOnOwnThread([&] {
-        cores();
-        result.emplace(compile());
-      }))
+  if (!compileOnOwnThread([&] { result.emplace(compile()); }))
     return errorCodeToError(std::make_error_code(std::errc::not_enough_memory));
   return std::move(*result);
 }
@@ -38,8 +23,8 @@ Error onOwnThread(function_ref<Error()> compile) {
 /// A launch, with the arguments as they were when it was enqueued.
 class KernelRun {
 public:
-  KernelRun(const Kernel &kernel, const NDRange &range)
-      : context(*kernel.program->context), built(kernel.built), range(range) {}
+  KernelRun(const Kernel &kernel, const Device &device)
+      : context(*kernel.program->context), built(kernel.built), threads(device.cores) {}
 
   cl_int takeArguments(const Kernel &kernel) {
     for (const Kernel::KernelArgument &argument : kernel.arguments) {
@@ -47,7 +32,12 @@ public:
       if (!argument.isSet ||
           (argument.memory && (!memory || memory->serial != argument.memorySerial)))
         return CL_INVALID_KERNEL_ARGS;
-      slots.push_back({memory, argument.localBytes != 0 ? argument.localBytes : argument.offset});
+      const LaunchArgument pointer =
+          argument.pointer ? allocations::argumentAt(argument.pointer) : LaunchArgument();
+      slots.push_back({memory, pointer.bytes,
+                       argument.pointer           ? pointer.offset
+                       : argument.localBytes != 0 ? argument.localBytes
+                                                  : argument.offset});
     }
     valueAlignment = kernel.valueAlignment;
     values.reserve(kernel.values.size() + valueAlignment.value());
@@ -56,7 +46,7 @@ public:
   }
 
   /// Compiles at enqueue time, so that the enqueue call can return any error.
-  cl_int findCode() {
+  cl_int findCode(const NDRange &range) {
     if (Error error =
             built->code->plan(range, argumentsWith(values.data()), onOwnThread).moveInto(planned))
       return context.report(CL_OUT_OF_RESOURCES, std::move(error));
@@ -83,31 +73,33 @@ private:
         arguments.push_back({{firstValue + slot.number, parameter.elementBytes}});
       else if (slot.memory)
         arguments.push_back({slot.memory->bytes, 0, slot.memory->layout.value_or(ImageLayout())});
-      else
+      else if (parameter.kind == Parameter::LocalBuffer)
         arguments.push_back({{}, slot.number});
+      else
+        arguments.push_back({.bytes = slot.reach, .offset = slot.number});
     return arguments;
   }
 
-  Error launch(ArrayRef<LaunchArgument> arguments) const {
-    if (!planned.entry)
-      return Error::success();
+  Error launch(ArrayRef<LaunchArgument> arguments) {
     const DefaultFloatMode mode;
-    const std::scoped_lock lock(cores().mutex);
     return built->code
-        ->run(planned, range, arguments, {cores().launcher, onOwnThread, Scheduler::restartCommand})
+        ->run(planned, arguments,
+              {{ThreadPool::shared(), threads}, onOwnThread, Scheduler::restartTask})
         .takeError();
   }
 
   struct BoundArgument {
     Ref<Memory> memory;
-    /// The size of a local buffer, or the offset of a value.
+    /// What a plain pointer can reach.
+    MutableArrayRef<std::byte> reach;
+    /// The offset of such a pointer or of a value, or the size of a local buffer.
     uint64_t number;
   };
 
   const Context &context;
   std::shared_ptr<const BuiltKernel> built;
-  PlannedLaunch planned;
-  NDRange range;
+  unsigned threads;
+  LoadedKernel::ReadyLaunch planned;
   SmallVector<BoundArgument, 16> slots;
   SmallVector<std::byte, 128> values;
   Align valueAlignment;
@@ -153,8 +145,13 @@ cl_int enqueueKernel(const Submission &submission, cl_command_type type, cl_kern
   if (!isEmpty)
     if (Error error = chooseLocalSize(range, kernel->built->signature).moveInto(range.local))
       return context.report(CL_INVALID_WORK_GROUP_SIZE, std::move(error));
+  if (!isEmpty && leavesPartialGroups(range.global, *range.local) &&
+      kernel->program->latestBuild()->needsWholeGroups)
+    return context.report(
+        CL_INVALID_WORK_GROUP_SIZE,
+        usageError("with -cl-uniform-work-group-size, the local size must divide the global size"));
 
-  KernelRun run(*kernel, range);
+  KernelRun run(*kernel, *submission.queue->device);
   if (const cl_int code = run.takeArguments(*kernel))
     return code;
   if (kernel->localBytes() > limits::localBytes)
@@ -163,7 +160,7 @@ cl_int enqueueKernel(const Submission &submission, cl_command_type type, cl_kern
                                      Twine(limits::localBytes) + " bytes"));
   if (isEmpty)
     return submission.submit(type);
-  if (const cl_int code = run.findCode())
+  if (const cl_int code = run.findCode(range))
     return code;
   return submission.submit(type, false, std::move(run));
 }

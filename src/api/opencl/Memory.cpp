@@ -2,10 +2,9 @@
 
 #include "abi/Launch.h"
 #include "api/opencl/Image.h"
-#include "api/opencl/Platform.h"
-#include "api/opencl/Scheduler.h"
-
-#include <sys/mman.h>
+#include "api/opencl/SharedMemory.h"
+#include "runtime/Allocations.h"
+#include "runtime/Scheduler.h"
 
 using namespace llvm;
 using namespace lanewise;
@@ -40,18 +39,6 @@ std::optional<cl_mem_flags> opencl::flagsOfPart(cl_mem_flags flags, cl_mem_flags
   return flags | (whole & placement);
 }
 
-std::byte *opencl::allocateBytes(size_t size) {
-  auto *bytes =
-      static_cast<std::byte *>(std::aligned_alloc(bufferAlignment, alignTo(size, bufferAlignment)));
-  // Huge pages spare a large buffer most of its page faults and TLB misses.
-  constexpr Align hugePage = Align::Constant<2 << 20>();
-  if (bytes && size >= 2 * hugePage.value()) {
-    const size_t head = offsetToAlignedAddr(bytes, hugePage);
-    madvise(bytes + head, alignDown(size - head, hugePage.value()), MADV_HUGEPAGE);
-  }
-  return bytes;
-}
-
 Memory *Memory::buffer(cl_mem handle) {
   Memory *memory = from(handle);
   return memory && !memory->layout ? memory : nullptr;
@@ -65,14 +52,14 @@ Memory *Memory::image(cl_mem handle) {
 Memory::~Memory() {
   std::byte *owned = parent || (flags & CL_MEM_USE_HOST_PTR) ? nullptr : bytes.data();
   if (destructorCallbacks.empty()) {
-    std::free(owned);
+    allocations::release(owned);
     return;
   }
   // The lambda holds references, so the parent and the context outlive the callbacks.
-  Scheduler::get().callOutsideCommands(
+  Scheduler::get().callOutsideTasks(
       [call = destructorCallbacks.caller(this), owned, whole = parent, home = context] {
         call();
-        std::free(owned);
+        allocations::release(owned);
       });
 }
 
@@ -116,9 +103,13 @@ cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties *
     return fail(status, CL_INVALID_BUFFER_SIZE);
   if (bool(host) != bool(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
     return fail(status, CL_INVALID_HOST_PTR);
+  if (const auto shared = flags & CL_MEM_USE_HOST_PTR ? sharedAllocationAt(host) : std::nullopt;
+      shared && size > size_t(shared->bytes.end() - static_cast<std::byte *>(host)))
+    return fail(status, CL_INVALID_BUFFER_SIZE);
 
-  std::byte *bytes =
-      flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte *>(host) : allocateBytes(size);
+  std::byte *bytes = flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte *>(host)
+                                                 : allocations::allocate(size, Allocation::Buffer,
+                                                                         "clCreateBuffer", context);
   if (!bytes)
     return fail(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
   if (flags & CL_MEM_COPY_HOST_PTR)
@@ -186,7 +177,7 @@ cl_int clGetMemObjectInfo(cl_mem handle, cl_mem_info name, size_t capacity, void
   case CL_MEM_OFFSET:
     return reply.value<size_t>(memory->parent ? start - memory->parent->bytes.data() : 0);
   case CL_MEM_USES_SVM_POINTER:
-    return reply.value<cl_bool>(CL_FALSE);
+    return reply.value<cl_bool>((memory->flags & CL_MEM_USE_HOST_PTR) && sharedAllocationAt(start));
   case CL_MEM_PROPERTIES:
     return reply.list<cl_mem_properties>(memory->properties);
   default:

@@ -46,15 +46,13 @@ public:
 private:
   static inline std::atomic<uint64_t> created = 0;
 
-  mutable std::mutex mutex;
+  mutable ForkSafeMutex mutex;
   std::vector<const void *> mappings;
 };
 
 bool areValidFlags(cl_mem_flags flags);
 /// The flags of a sub-buffer or view. It inherits what it omits, and may not allow more access.
 std::optional<cl_mem_flags> flagsOfPart(cl_mem_flags flags, cl_mem_flags whole);
-/// Allocates storage that a `Memory` object will free. Returns null if there is no room.
-std::byte *allocateBytes(size_t size);
 
 /// Validates a command and one memory object that it uses. `memory` is null for an invalid handle.
 cl_int checkOperand(const Submission &submission, const Memory *memory);

@@ -6,7 +6,7 @@ namespace lanewise::opencl::handles {
 namespace {
 
 struct Registry {
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   llvm::DenseMap<const void *, cl_int> kinds;
 };
 

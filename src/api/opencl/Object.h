@@ -2,11 +2,11 @@
 #pragma once
 
 #include "api/opencl/Api.h"
+#include "runtime/Fork.h"
 
 #include <llvm/ADT/IntrusiveRefCntPtr.h>
 
 #include <atomic>
-#include <mutex>
 #include <vector>
 
 namespace lanewise::opencl {
@@ -42,9 +42,10 @@ bool contains(const void *handle, cl_int kind);
 } // namespace handles
 
 /// An object lives while the host or another object refers to it. `Invalid` is the error code for
-/// a wrong handle of this kind.
-template <class Derived, class Base, cl_int Invalid>
-class Object : public Base, public llvm::ThreadSafeRefCountedBase<Derived> {
+/// a wrong handle of this kind, and `Counted` is the base class that counts references.
+template <class Derived, class Base, cl_int Invalid,
+          class Counted = llvm::ThreadSafeRefCountedBase<Derived>>
+class Object : public Base, public Counted {
 public:
   static Derived *from(Base *handle) {
     return handles::contains(handle, Invalid) ? static_cast<Derived *>(handle) : nullptr;
@@ -89,7 +90,7 @@ public:
 private:
   friend Derived;
 
-  Object() = default;
+  explicit Object(auto... arguments) : Counted(arguments...) {}
   ~Object() {
     if (published)
       handles::remove(static_cast<Base *>(this));
@@ -123,7 +124,7 @@ public:
   }
 
 private:
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   std::vector<std::pair<Function, void *>> callbacks;
 };
 

@@ -1,10 +1,10 @@
 #include "api/opencl/Platform.h"
 
+#include "api/opencl/Device.h"
 #include "frontend/opencl/OpenCL.h"
+#include "runtime/Scheduler.h"
 
 #include <llvm/ADT/StringExtras.h>
-
-#include <chrono>
 
 using namespace llvm;
 using namespace lanewise::opencl;
@@ -16,33 +16,7 @@ cl_platform_id thePlatform() {
   return &platform;
 }
 
-cl_device_id theDevice() {
-  static _cl_device_id device;
-  return &device;
-}
-
 std::string releaseVersion() { return LANEWISE_VERSION; }
-
-cl_int checkDeviceType(cl_device_type type) {
-  constexpr cl_device_type ours = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
-  constexpr cl_device_type known =
-      ours | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
-  if (type != CL_DEVICE_TYPE_ALL && (type == 0 || (type & ~known)))
-    return CL_INVALID_DEVICE_TYPE;
-  return type & ours ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
-}
-
-cl_int checkDevices(cl_uint count, const cl_device_id *devices) {
-  if (!agree(count, devices))
-    return CL_INVALID_VALUE;
-  return all_of(ArrayRef(devices, count), [](cl_device_id device) { return device == theDevice(); })
-             ? CL_SUCCESS
-             : CL_INVALID_DEVICE;
-}
-
-cl_ulong deviceTime() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 cl_name_version named(StringRef name, cl_version version) {
   cl_name_version result{version, {}};
@@ -119,24 +93,20 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capa
   const cl_int code = checkDeviceType(type);
   give(count, code == CL_SUCCESS ? 1 : 0);
   if (code == CL_SUCCESS)
-    give(devices, theDevice());
+    give(devices, &Device::root());
   return code;
 }
-
-cl_int clRetainDevice(cl_device_id device) { return checkDevices(1, &device); }
-
-cl_int clReleaseDevice(cl_device_id device) { return checkDevices(1, &device); }
 
 cl_int clGetHostTimer(cl_device_id device, cl_ulong *host) {
   return clGetDeviceAndHostTimer(device, host, host);
 }
 
 cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *onDevice, cl_ulong *onHost) {
-  if (device != theDevice())
+  if (!Device::from(device))
     return CL_INVALID_DEVICE;
   if (!onDevice || !onHost)
     return CL_INVALID_VALUE;
-  *onDevice = *onHost = deviceTime();
+  *onDevice = *onHost = lanewise::Scheduler::now();
   return CL_SUCCESS;
 }
 

@@ -1,4 +1,4 @@
-// The one platform, and its one device: this machine's processor.
+// The one platform.
 #pragma once
 
 #include "api/opencl/Object.h"
@@ -8,22 +8,9 @@
 namespace lanewise::opencl {
 
 cl_platform_id thePlatform();
-cl_device_id theDevice();
 
 /// Our release, such as `0.1.0`.
 std::string releaseVersion();
-
-/// Success if the device is of that type.
-cl_int checkDeviceType(cl_device_type type);
-
-/// Success if each entry is the device.
-cl_int checkDevices(cl_uint count, const cl_device_id *devices);
-
-/// The size of the largest memory object.
-uint64_t allocationLimit();
-
-/// The clock of the device and of profiling, in nanoseconds.
-cl_ulong deviceTime();
 
 cl_name_version named(llvm::StringRef name, cl_version version);
 

@@ -1,7 +1,6 @@
 #include "api/opencl/Program.h"
 
-#include "api/opencl/Guest.h"
-#include "api/opencl/Platform.h"
+#include "runtime/Threads.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -23,12 +22,13 @@ cl_program_binary_type typeOf(const std::optional<Binary> &binary) {
 std::string bytesOf(const Build &build) { return build.binary ? encodeBinary(*build.binary) : ""; }
 
 /// The host passes a list of its own buffers, one for each device.
-cl_int giveBinaries(const Build &build, const Reply &reply) {
-  if (reply.place && reply.capacity < sizeof(char *))
+cl_int giveBinaries(const Build &build, size_t devices, const Reply &reply) {
+  if (reply.place && reply.capacity < devices * sizeof(char *))
     return CL_INVALID_VALUE;
-  if (char *buffer = reply.place ? *static_cast<char **>(reply.place) : nullptr)
-    copy(bytesOf(build), buffer);
-  give(reply.size, sizeof(char *));
+  for (char *buffer : ArrayRef(static_cast<char **>(reply.place), reply.place ? devices : 0))
+    if (buffer)
+      copy(bytesOf(build), buffer);
+  give(reply.size, devices * sizeof(char *));
   return CL_SUCCESS;
 }
 
@@ -36,17 +36,18 @@ cl_int executableInfo(const Build &build, cl_program_info name, const Reply &rep
   if (!build.isExecutable())
     return CL_INVALID_PROGRAM_EXECUTABLE;
   if (name == CL_PROGRAM_NUM_KERNELS)
-    return reply.value<size_t>(build.kernels.size());
+    return reply.value<size_t>(build.loaded.kernels.size());
   if (name != CL_PROGRAM_KERNEL_NAMES)
     return reply.value<cl_bool>(CL_FALSE);
   const auto nameOf = [](const BuiltKernel &kernel) { return StringRef(kernel.signature.name); };
-  return reply.text(join(map_range(build.kernels, nameOf), ";"));
+  return reply.text(join(map_range(build.loaded.kernels, nameOf), ";"));
 }
 
 } // namespace
 
-Program::Program(Context &context, ProgramOrigin origin)
-    : context(&context), origin(std::move(origin)) {
+Program::Program(Context &context, ProgramOrigin origin, DeviceList devices)
+    : context(&context), devices(devices.empty() ? context.devices : std::move(devices)),
+      origin(std::move(origin)) {
   const auto first = std::make_shared<Build>();
   if (const auto *binary = std::get_if<Binary>(&this->origin))
     first->binary = *binary;
@@ -78,7 +79,7 @@ cl_int Program::rebuild(const char *options, function_ref<cl_int(Build &)> step)
     build = std::make_shared<Build>(Build{CL_BUILD_IN_PROGRESS, next->options, "", {}, {}});
   }
   cl_int code = CL_OUT_OF_HOST_MEMORY;
-  runOnOwnThread([&] { code = step(*next); });
+  compileOnOwnThread([&] { code = step(*next); });
   next->status = code == CL_SUCCESS ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
   if (code != CL_SUCCESS)
     next->binary.reset();
@@ -137,7 +138,7 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
   Context *context = Context::from(handle);
   if (!context)
     return fail(status, CL_INVALID_CONTEXT);
-  if (const cl_int code = checkDevices(count, devices))
+  if (const cl_int code = context->checkDevices(count, devices))
     return fail(status, code);
   if (count == 0 || !lengths || !binaries)
     return fail(status, CL_INVALID_VALUE);
@@ -157,7 +158,9 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
   }
   if (failure != CL_SUCCESS)
     return fail(status, failure);
-  return succeed(status, (new Program(*context, std::move(binary)))->publish());
+  DeviceList list;
+  readDevices(count, devices, list);
+  return succeed(status, (new Program(*context, std::move(binary), std::move(list)))->publish());
 }
 
 cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity, void *place,
@@ -172,18 +175,19 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity
   case CL_PROGRAM_CONTEXT:
     return reply.value<cl_context>(program->context.get());
   case CL_PROGRAM_NUM_DEVICES:
-    return reply.value<cl_uint>(1);
+    return reply.value<cl_uint>(program->devices.size());
   case CL_PROGRAM_DEVICES:
-    return reply.value<cl_device_id>(theDevice());
+    return reply.list<cl_device_id>(handlesOf(program->devices));
   case CL_PROGRAM_SOURCE:
     return reply.text(program->source() ? *program->source() : "");
   case CL_PROGRAM_IL:
     return program->spirv() ? reply.list<uint8_t>(arrayRefFromStringRef(program->spirv()->bytes))
                             : reply.list<uint8_t>({});
   case CL_PROGRAM_BINARY_SIZES:
-    return reply.value<size_t>(bytesOf(*program->latestBuild()).size());
+    return reply.list<size_t>(
+        std::vector(program->devices.size(), bytesOf(*program->latestBuild()).size()));
   case CL_PROGRAM_BINARIES:
-    return giveBinaries(*program->latestBuild(), reply);
+    return giveBinaries(*program->latestBuild(), program->devices.size(), reply);
   case CL_PROGRAM_NUM_KERNELS:
   case CL_PROGRAM_KERNEL_NAMES:
   case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
@@ -199,7 +203,7 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
   const Program *program = Program::from(handle);
   if (!program)
     return CL_INVALID_PROGRAM;
-  if (device != theDevice())
+  if (!isAmong(device, program->devices))
     return CL_INVALID_DEVICE;
   const std::shared_ptr<const Build> build = program->latestBuild();
   const Reply reply{capacity, place, size};
@@ -213,7 +217,7 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
   case CL_PROGRAM_BINARY_TYPE:
     return reply.value<cl_program_binary_type>(typeOf(build->binary));
   case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-    return reply.value<size_t>(0);
+    return reply.value<size_t>(build->loaded.data ? build->loaded.data->bytes() : 0);
   default:
     return CL_INVALID_VALUE;
   }

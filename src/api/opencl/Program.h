@@ -3,7 +3,7 @@
 
 #include "api/opencl/Context.h"
 #include "compiler/Build.h"
-#include "exec/cpu/Kernels.h"
+#include "exec/cpu/LoadedProgram.h"
 
 #include <variant>
 
@@ -15,9 +15,11 @@ struct Build {
   std::string options;
   std::string log;
   std::optional<Binary> binary;
-  std::vector<BuiltKernel> kernels;
+  LoadedProgram loaded;
   /// Whether `-cl-kernel-arg-info` was given to this build, or to any input of a link.
   bool hasArgumentInfo = false;
+  /// The same for `-cl-uniform-work-group-size`.
+  bool needsWholeGroups = false;
 
   bool isExecutable() const {
     return status == CL_BUILD_SUCCESS && binary->kind == Binary::Executable;
@@ -29,7 +31,13 @@ public:
   /// What a program is made from. One that clLinkProgram makes has nothing.
   using ProgramOrigin = std::variant<std::monostate, std::string, SpirvUnit, Binary>;
 
-  Program(Context &context, ProgramOrigin origin);
+  /// No devices means those of the context.
+  Program(Context &context, ProgramOrigin origin, DeviceList devices = {});
+
+  /// Whether a query may name this device. It may name none if the program has only one.
+  bool suits(cl_device_id device) const {
+    return device ? isAmong(device, devices) : devices.size() == 1;
+  }
 
   const std::string *source() const { return std::get_if<std::string>(&origin); }
   const SpirvUnit *spirv() const { return std::get_if<SpirvUnit>(&origin); }
@@ -44,13 +52,15 @@ public:
   cl_int rebuild(const char *options, llvm::function_ref<cl_int(Build &)> step);
 
   const Ref<Context> context;
+  /// One build serves all of them.
+  const DeviceList devices;
   const ProgramOrigin origin;
   std::atomic<unsigned> kernelCount = 0;
   /// Held during the build that clCreateKernel starts for a binary that has not been built.
-  std::mutex implicitBuild;
+  ForkSafeMutex implicitBuild;
 
 private:
-  mutable std::mutex mutex;
+  mutable ForkSafeMutex mutex;
   std::shared_ptr<const Build> build;
   Specializations constants;
 };

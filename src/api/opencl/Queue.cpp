@@ -1,9 +1,9 @@
 #include "api/opencl/Queue.h"
 
-#include "api/opencl/Platform.h"
-#include "api/opencl/Scheduler.h"
+#include "runtime/Scheduler.h"
 
 using namespace llvm;
+using namespace lanewise;
 using namespace lanewise::opencl;
 
 namespace {
@@ -14,7 +14,7 @@ cl_command_queue createQueue(cl_context handle, cl_device_id device,
   Context *context = Context::from(handle);
   if (!context)
     return fail(status, CL_INVALID_CONTEXT);
-  if (device != theDevice())
+  if (!isAmong(device, context->devices))
     return fail(status, CL_INVALID_DEVICE);
   if (!flags)
     return fail(status, CL_INVALID_VALUE);
@@ -22,11 +22,10 @@ cl_command_queue createQueue(cl_context handle, cl_device_id device,
     return fail(status, CL_INVALID_QUEUE_PROPERTIES);
   if (*flags & ~(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE))
     return fail(status, CL_INVALID_VALUE);
-  if (Scheduler::isOrphaned())
-    return fail(status, refuseAfterFork(*context));
   if (!Scheduler::get().start())
     return fail(status, CL_OUT_OF_HOST_MEMORY);
-  return succeed(status, (new Queue(*context, *flags, properties))->publish());
+  return succeed(status,
+                 (new Queue(*context, *Device::from(device), *flags, properties))->publish());
 }
 
 /// The queue flags in a property list, or nothing if the list is invalid.
@@ -50,15 +49,15 @@ Submission::Submission(cl_command_queue handle, cl_uint waitCount, const cl_even
     : queue(Queue::from(handle)), event(event) {
   if (!queue)
     error = CL_INVALID_COMMAND_QUEUE;
-  else if (Scheduler::isOrphaned())
-    error = refuseAfterFork(*queue->context);
   else if (!agree(waitCount, waitList))
     error = CL_INVALID_EVENT_WAIT_LIST;
   for (cl_uint index = 0; error == CL_SUCCESS && index < waitCount; ++index)
-    if (!dependencies.emplace_back(Event::from(waitList[index])))
+    if (Event *dependency = Event::from(waitList[index]); !dependency)
       error = CL_INVALID_EVENT_WAIT_LIST;
-    else if (dependencies.back()->context != queue->context)
+    else if (dependency->context != queue->context)
       error = CL_INVALID_CONTEXT;
+    else
+      dependencies.push_back(dependency);
 }
 
 cl_int Submission::submit(Event &command, bool blocking) const {
@@ -106,7 +105,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name
   case CL_QUEUE_CONTEXT:
     return reply.value<cl_context>(queue->context.get());
   case CL_QUEUE_DEVICE:
-    return reply.value<cl_device_id>(theDevice());
+    return reply.value<cl_device_id>(queue->device.get());
   case CL_QUEUE_REFERENCE_COUNT:
     return reply.value<cl_uint>(queue->hostReferences());
   case CL_QUEUE_PROPERTIES:
@@ -133,8 +132,6 @@ cl_int clFinish(cl_command_queue handle) {
   const Ref<Queue> queue = Queue::from(handle);
   if (!queue)
     return CL_INVALID_COMMAND_QUEUE;
-  if (Scheduler::isOrphaned())
-    return refuseAfterFork(*queue->context);
   Scheduler::get().finish(*queue);
   return Scheduler::get().takeFailure(*queue);
 }

@@ -7,29 +7,18 @@
 
 namespace lanewise::opencl {
 
-class Queue : public Object<Queue, _cl_command_queue, CL_INVALID_COMMAND_QUEUE> {
+class Queue : public Object<Queue, _cl_command_queue, CL_INVALID_COMMAND_QUEUE>, public Stream {
 public:
-  Queue(Context &context, cl_command_queue_properties flags,
+  Queue(Context &context, Device &device, cl_command_queue_properties flags,
         llvm::ArrayRef<cl_queue_properties> properties)
-      : context(&context), flags(flags), properties(properties) {}
-
-  bool profiles() const { return flags & CL_QUEUE_PROFILING_ENABLE; }
-  bool inOrder() const { return !(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
+      : Stream(!(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+               flags & CL_QUEUE_PROFILING_ENABLE),
+        context(&context), device(&device), flags(flags), properties(properties) {}
 
   const Ref<Context> context;
+  const Ref<Device> device;
   const cl_command_queue_properties flags;
   const std::vector<cl_queue_properties> properties;
-
-private:
-  friend class Scheduler;
-
-  /// The commands that have not finished, oldest first.
-  llvm::simple_ilist<Event, InQueue> unfinished;
-  size_t unfinishedCount = 0;
-  /// The latest barrier, until it finishes.
-  Event *barrier = nullptr;
-  /// The error code of a failed command, kept until a blocking call has returned it to the host.
-  cl_int failure = CL_SUCCESS;
 };
 
 /// The parameters that every clEnqueue function has.
@@ -66,7 +55,7 @@ public:
 private:
   cl_int submit(Event &command, bool blocking) const;
 
-  llvm::SmallVector<Event *> dependencies;
+  llvm::SmallVector<Task *> dependencies;
   cl_event *const event;
 };
 

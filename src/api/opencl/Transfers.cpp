@@ -81,9 +81,27 @@ void opencl::fillBytes(MutableArrayRef<std::byte> bytes, ArrayRef<std::byte> pat
   }
 }
 
+std::optional<FillPattern> FillPattern::read(const void *pattern, size_t patternSize,
+                                             uintptr_t start, size_t size) {
+  FillPattern result;
+  if (!pattern || !isPowerOf2_64(patternSize) || patternSize > result.bytes.size() ||
+      start % patternSize != 0 || size % patternSize != 0)
+    return std::nullopt;
+  std::memcpy(result.bytes.data(), pattern, result.size = patternSize);
+  return result;
+}
+
+bool opencl::areValidMapFlags(cl_map_flags flags) {
+  return flags == CL_MAP_WRITE_INVALIDATE_REGION || !(flags & ~(CL_MAP_READ | CL_MAP_WRITE));
+}
+
+bool opencl::areValidMigrationFlags(cl_mem_migration_flags flags) {
+  return !(flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED));
+}
+
 void *opencl::submitMap(const Submission &submission, cl_command_type type, bool blocking,
                         Memory &memory, cl_map_flags flags, size_t offset, cl_int *status) {
-  if (flags != CL_MAP_WRITE_INVALIDATE_REGION && (flags & ~(CL_MAP_READ | CL_MAP_WRITE)))
+  if (!areValidMapFlags(flags))
     return fail(status, CL_INVALID_VALUE);
   if (((flags & CL_MAP_READ) && !memory.hostMayRead()) ||
       ((flags & ~CL_MAP_READ) && !memory.hostMayWrite()))
@@ -170,13 +188,11 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem handle, const void *pa
   const Ref<Memory> buffer = Memory::buffer(handle);
   if (const cl_int code = checkOperand(submission, buffer.get()))
     return code;
-  std::array<std::byte, sizeof(cl_long16)> bytes = {};
-  if (!pattern || !isPowerOf2_64(patternSize) || patternSize > bytes.size() ||
-      offset % patternSize != 0 || size % patternSize != 0 || !buffer->contains(offset, size))
+  const std::optional<FillPattern> copy = FillPattern::read(pattern, patternSize, offset, size);
+  if (!copy || !buffer->contains(offset, size))
     return CL_INVALID_VALUE;
-  std::memcpy(bytes.data(), pattern, patternSize);
-  return submission.submit(CL_COMMAND_FILL_BUFFER, false, [=] {
-    fillBytes(buffer->bytes.slice(offset, size), ArrayRef(bytes).take_front(patternSize));
+  return submission.submit(CL_COMMAND_FILL_BUFFER, false, [=, bytes = *copy] {
+    fillBytes(buffer->bytes.slice(offset, size), bytes);
     return CL_SUCCESS;
   });
 }
@@ -211,8 +227,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
   const Submission submission(queue, waitCount, waitList, event);
   if (submission.error)
     return submission.error;
-  if (count == 0 || !handles ||
-      (flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)))
+  if (count == 0 || !handles || !areValidMigrationFlags(flags))
     return CL_INVALID_VALUE;
   std::vector<Ref<Memory>> held;
   for (const cl_mem handle : ArrayRef(handles, count))

@@ -1,10 +1,11 @@
 #include "exec/cpu/CpuKernel.h"
 
 #include "exec/cpu/Slices.h"
+#include "runtime/Resources.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Process.h>
-#include <llvm/Support/Threading.h>
 
 using namespace llvm;
 
@@ -31,10 +32,19 @@ std::string tuningKey(const LaunchClass &launches, const CpuOptions &options) {
                  launches.outgrowsCache, toField(launches.magnitudes), keyOf(launches.assumed));
 }
 
+cpu::ParameterSet buffersOf(const Signature &signature) {
+  cpu::ParameterSet buffers = 0;
+  for (const auto [index, parameter] : enumerate(signature.parameters))
+    if (parameter.kind == Parameter::GlobalBuffer)
+      buffers |= cpu::parameterBit(index);
+  return buffers;
+}
+
 } // namespace
 
 void CpuKernel::explain(const Twine &text) const {
-  static const bool isWanted = sys::Process::GetEnv("LANEWISE_EXPLAIN").has_value();
+  static const bool isWanted =
+      !is_contained({"", "0"}, sys::Process::GetEnv("LANEWISE_EXPLAIN").value_or(""));
   if (isWanted)
     errs() << ("lanewise: '" + variants.name + "' " + text + "\n").str();
 }
@@ -54,7 +64,7 @@ PlannedLaunch::ClassEntry &CpuKernel::entryFor(LaunchFacts &facts) {
       return *found;
   }
   const CpuOptions &options = variants.options;
-  facts.outline.threads = hardware_concurrency(options.threads).compute_thread_count();
+  facts.outline.threads = options.threads != 0 ? options.threads : usableCores();
   facts.outline.width = options.width;
   facts.outline.subgroupSize = options.subgroupSize;
   cpu::LaunchOutline outline = facts.outline;
@@ -69,8 +79,11 @@ PlannedLaunch::ClassEntry &CpuKernel::entryFor(LaunchFacts &facts) {
   if (const auto saved = variants.recall("tuning", tuningKey(facts.launchClass, options)))
     entry.second.restore(*saved);
   const Size3 extent = facts.box.extent();
-  explain(formatv("starts, for {0:$[ x ]} work-items, with {1}",
-                  make_range(extent.begin(), extent.end()), describe(entry.second.champion())));
+  const cpu::ParameterSet overlapping = traits.written & buffersOf(signature) & ~assumed.distinct;
+  explain(formatv(
+      "starts, for {0:$[ x ]} work-items{1} and {2} buffers, with {3}",
+      make_range(extent.begin(), extent.end()), assumed.clipped ? " that pass its guard" : "",
+      overlapping != 0 ? "overlapping" : "distinct", describe(entry.second.champion())));
   return entry;
 }
 
@@ -143,7 +156,7 @@ Expected<PlannedLaunch> CpuKernel::plan(const NDRange &range, ArrayRef<LaunchArg
 }
 
 CpuKernel::Turn CpuKernel::nextTurn(const PlannedLaunch &launch, const cpu::Box &rest,
-                                    const Size3 &local, unsigned threads) {
+                                    const Size3 &local, unsigned threads, bool tunes) {
   const std::scoped_lock lock(mutex);
   Tuner &tuner = launch.entry->second;
   const bool isTimed = tuner.secondsForItem() != 0;
@@ -152,13 +165,14 @@ CpuKernel::Turn CpuKernel::nextTurn(const PlannedLaunch &launch, const cpu::Box 
               : launch.estimatedWork * secondsForInstruction / double(launch.box.items());
   // The first turn only measures, so that a wrong estimate cannot start a compilation.
   const double eagerness = variants.options.eagerness;
-  if (isTimed || eagerness > 1)
+  if (tunes && (isTimed || eagerness > 1))
     tuner.challengeIfRepaid(variants.compileSeconds / eagerness,
                             secondsForItem * double(rest.items()));
-  if (tuner.isDueling() && variants.size() >= mostVariants)
+  if (tunes && tuner.isDueling() && variants.size() >= mostVariants)
     tuner.settle();
-  const bool isSliced = !traits.needsOrder && !tuner.isSettled() && (tuner.isDueling() || !isTimed);
-  Turn turn = turnFor(launch, tuner.current(),
+  const bool isSliced =
+      tunes && !traits.needsOrder && !tuner.isSettled() && (tuner.isDueling() || !isTimed);
+  Turn turn = turnFor(launch, tunes ? tuner.current() : tuner.champion(),
                       isSliced ? sliceOf(launch.box, rest,
                                          {tuner.champion(), tuner.challenger(), local, threads,
                                           secondsForItem * eagerness})
@@ -184,8 +198,14 @@ Expected<std::chrono::nanoseconds> CpuKernel::run(const PlannedLaunch &launch, c
   std::chrono::nanoseconds total{};
   if (!launch.entry)
     return total;
+  std::atomic_flag &isInUse = launch.entry->second.isInUse;
+  const bool tunes = !isInUse.test_and_set();
+  const scope_exit leave([&] {
+    if (tunes)
+      isInUse.clear();
+  });
   for (cpu::Box rest = launch.box; rest.items() != 0;) {
-    Turn turn = nextTurn(launch, rest, *range.local, host.launcher.threads());
+    Turn turn = nextTurn(launch, rest, *range.local, host.launcher.threads, tunes);
     const auto runner = [&](function_ref<Error()> compile) {
       const auto start = std::chrono::steady_clock::now();
       Error error = host.runner(compile);
@@ -209,7 +229,8 @@ Expected<std::chrono::nanoseconds> CpuKernel::run(const PlannedLaunch &launch, c
     if (!time)
       return time;
     total += *time;
-    endTurn(*launch.entry, turn.box.items(), launch.box.items(), *time);
+    if (tunes)
+      endTurn(*launch.entry, turn.box.items(), launch.box.items(), *time);
     rest = without(rest, turn.box);
   }
   return total;

@@ -5,7 +5,6 @@
 #include "exec/cpu/Variants.h"
 #include "runtime/Launcher.h"
 
-#include <mutex>
 #include <set>
 
 namespace lanewise {
@@ -23,7 +22,7 @@ struct PlannedLaunch {
 
 /// What a launch needs from the program that it runs in.
 struct LaunchHost {
-  Launcher &launcher;
+  Launcher launcher;
   CompileRunner runner;
   /// Called if the launch had to compile before its first work-item could start.
   llvm::function_ref<void()> startsLate = nullptr;
@@ -34,11 +33,13 @@ class CpuKernel {
 public:
   /// `bitcode` holds a module from `prepareForCpu`, and `traits` are those of its kernel.
   CpuKernel(Signature signature, cpu::KernelTraits traits, std::string bitcode, CpuOptions options,
-            Cache cache = {})
+            Cache cache, std::shared_ptr<const DataSegment> data)
       : signature(std::move(signature)), traits(std::move(traits)),
-        variants(this->signature.name, std::move(bitcode), std::move(options), std::move(cache)) {}
+        variants(this->signature.name, std::move(bitcode), std::move(options), std::move(cache),
+                 std::move(data)) {}
 
-  /// `range` must have its local size. Of the arguments' buffers, this uses only the addresses.
+  /// `range` must have its local size, and no partial groups. Of the arguments' buffers, this uses
+  /// only the addresses.
   llvm::Expected<PlannedLaunch> plan(const NDRange &range, llvm::ArrayRef<LaunchArgument> arguments,
                                      CompileRunner runner);
   /// Takes the same range and arguments as `plan` did. Returns how long the work-items took.
@@ -63,7 +64,7 @@ private:
   static Turn turnFor(const PlannedLaunch &launch, const cpu::Plan &plan, const cpu::Box &box);
   llvm::Expected<LaunchCode> codeFor(Turn &turn, CompileRunner runner);
   Turn nextTurn(const PlannedLaunch &launch, const cpu::Box &rest, const Size3 &local,
-                unsigned threads);
+                unsigned threads, bool tunes);
   void endTurn(PlannedLaunch::ClassEntry &entry, uint64_t items, uint64_t launchItems,
                std::chrono::nanoseconds time);
   void explain(const llvm::Twine &text) const;
@@ -72,7 +73,7 @@ private:
   const cpu::KernelTraits traits;
   Variants variants;
   /// For what follows.
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   std::map<LaunchClass, Tuner> classes;
   /// Those that have had code of their own from the start.
   std::set<Size3> localSizes;

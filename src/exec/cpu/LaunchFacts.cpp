@@ -66,7 +66,7 @@ Size3 lineStartsOf(const cpu::KernelTraits &traits, ArrayRef<LaunchArgument> arg
   for (auto [axis, start] : enumerate(starts))
     if (const cpu::AccessTraits *output = cpu::streamedOutput(traits, axis);
         output && output->index && output->parameter) {
-      const auto buffer = reinterpret_cast<uintptr_t>(arguments[*output->parameter].bytes.data());
+      const uintptr_t buffer = arguments[*output->parameter].address();
       start = -(buffer + formulas[*output->index] * output->bytes) % cacheLine / output->bytes;
     }
   return starts;

@@ -3,9 +3,12 @@
 #include "abi/Arguments.h"
 #include "compiler/Bitcode.h"
 #include "compiler/CpuPipeline.h"
-#include "exec/cpu/CpuKernel.h"
-#include "runtime/Launcher.h"
+#include "exec/cpu/LoadedKernel.h"
+#include "runtime/Resources.h"
 #include "target/cpu/Machine.h"
+#include "transform/Extract.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
 
 using namespace llvm;
 
@@ -14,10 +17,16 @@ namespace {
 
 class CpuExecutable : public Executable {
 public:
-  CpuExecutable(const Module &prepared, Signature signature, cpu::KernelTraits traits,
-                const CpuOptions &options)
-      : kernel(signature, std::move(traits), bitcodeOf(prepared), options),
-        signature(std::move(signature)), launcher(options.threads, ThreadPool::Fenced) {}
+  CpuExecutable(const Signature &signature, PreparedCode code,
+                LoadedKernel::PartPreparer preparePart, const CpuOptions &options,
+                const std::shared_ptr<const DataSegment> &data)
+      : kernel(signature, std::move(code), std::move(preparePart), options, {}, data),
+        signature(signature),
+        pool(options.threads != 0 ? options.threads : usableCores(), ThreadPool::Fenced) {
+    if (data)
+      for (const auto &symbol : data->symbols())
+        initialValues.emplace_back(symbol.second, symbol.second.vec());
+  }
 
   Expected<std::chrono::nanoseconds> launch(const NDRange &requested,
                                             ArrayRef<LaunchArgument> arguments) override {
@@ -26,18 +35,35 @@ public:
       return error;
     if (Error error = checkImageArguments(signature, arguments))
       return error;
+    for (const auto &[variable, value] : initialValues)
+      if (!equal(variable, value))
+        copy(value, variable.begin());
     const auto here = [](function_ref<Error()> compile) { return compile(); };
-    Expected<PlannedLaunch> planned = kernel.plan(range, arguments, here);
-    if (!planned)
-      return planned.takeError();
-    return kernel.run(*planned, range, arguments, {launcher, here});
+    Expected<LoadedKernel::ReadyLaunch> ready = kernel.plan(range, arguments, here);
+    if (!ready)
+      return ready.takeError();
+    return kernel.run(*ready, arguments, {{pool, pool.size()}, here});
   }
 
 private:
-  CpuKernel kernel;
+  LoadedKernel kernel;
   Signature signature;
-  Launcher launcher;
+  ThreadPool pool;
+  /// A constant is in pages that cannot be written, but then it never differs from this.
+  std::vector<std::pair<MutableArrayRef<std::byte>, std::vector<std::byte>>> initialValues;
 };
+
+Expected<PreparedCode> preparePart(StringRef bitcode, StringRef name, const CpuOptions &options) {
+  LLVMContext context;
+  const ErrorTrap trap(context);
+  const std::unique_ptr<Module> module = cantFail(parseBitcodeFile({bitcode, name}, context));
+  const auto machine = cantFail(cpu::createMachine(options.cpu));
+  auto prepared =
+      prepareForCpu(*module->getFunction(name), *machine, options.passes, {.isForPart = true});
+  if (!prepared)
+    return prepared.takeError();
+  return PreparedCode::of(**prepared, *machine);
+}
 
 } // namespace
 
@@ -53,9 +79,20 @@ Expected<std::unique_ptr<Executable>> loadOnCpu(const Function &kernel, const Cp
   auto prepared = prepareForCpu(kernel, **machine, options.passes);
   if (!prepared)
     return prepared.takeError();
+  Expected<std::string> object = compileProgramData(*kernel.getParent(), **machine);
+  if (!object)
+    return object.takeError();
+  std::shared_ptr<const DataSegment> data;
+  if (!object->empty())
+    if (Error error = DataSegment::load(*object).moveInto(data))
+      return error;
+  std::string bitcode = signature->allowsPartialGroups ? bitcodeOf(*extractKernel(kernel)) : "";
   return std::make_unique<CpuExecutable>(
-      **prepared, std::move(*signature),
-      cpu::traitsOf(*kernelsOf(**prepared).front(), cpu::nativeWidth(**machine)), options);
+      *signature, PreparedCode::of(**prepared, **machine),
+      [bitcode = std::move(bitcode), name = signature->name, options] {
+        return preparePart(bitcode, name, options);
+      },
+      options, data);
 }
 
 } // namespace lanewise

@@ -8,6 +8,8 @@
 #include "exec/cpu/Duel.h"
 #include "exec/cpu/LaunchFacts.h"
 
+#include <atomic>
+
 namespace lanewise {
 
 class Tuner {
@@ -46,6 +48,9 @@ public:
   void disqualify() { endDuel(); }
   /// Ends the search, and keeps the champion.
   void settle();
+
+  /// Set while a launch takes turns. Others that run meanwhile get the champion, and are not timed.
+  std::atomic_flag isInUse;
 
 private:
   void endDuel();

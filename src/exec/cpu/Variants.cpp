@@ -83,7 +83,7 @@ Expected<LoadedCode> Variants::load(const cpu::Specialization &assumed, const cp
   }
   compileSeconds = fromField<double>((*fields)[SecondsField]);
   return loadObject((*fields)[ObjectField], groupFunctionName(name),
-                    fromField<cpu::GroupLayout>((*fields)[LayoutField]));
+                    fromField<cpu::GroupLayout>((*fields)[LayoutField]), data.get());
 }
 
 Expected<std::vector<std::string>> Variants::compile(const cpu::Specialization &assumed,

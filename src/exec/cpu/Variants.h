@@ -3,11 +3,11 @@
 
 #include "compiler/Cache.h"
 #include "compiler/Cpu.h"
+#include "runtime/Fork.h"
 #include "runtime/Jit.h"
 
 #include <atomic>
 #include <map>
-#include <mutex>
 
 namespace lanewise {
 
@@ -17,10 +17,11 @@ using CompileRunner = llvm::function_ref<llvm::Error(llvm::function_ref<llvm::Er
 /// Thread-safe. No lock is held during a compilation, so other launches go on meanwhile.
 class Variants {
 public:
-  /// `bitcode` holds a module from `prepareForCpu`.
-  Variants(std::string name, std::string bitcode, CpuOptions options, Cache cache)
+  /// `bitcode` holds a module from `prepareForCpu`. `data` is null if the program has none.
+  Variants(std::string name, std::string bitcode, CpuOptions options, Cache cache,
+           std::shared_ptr<const DataSegment> data)
       : name(std::move(name)), options(std::move(options)), cache(std::move(cache)),
-        bitcode(std::move(bitcode)) {}
+        bitcode(std::move(bitcode)), data(std::move(data)) {}
 
   /// The code lives as long as this object.
   llvm::Expected<const LoadedCode *> find(const cpu::Specialization &assumed, const cpu::Plan &plan,
@@ -47,7 +48,8 @@ private:
 
   const Cache cache;
   const std::string bitcode;
-  mutable std::mutex mutex;
+  const std::shared_ptr<const DataSegment> data;
+  mutable ForkSafeMutex mutex;
   std::map<std::tuple<cpu::Specialization, cpu::Plan>, LoadedCode, std::less<>> loaded;
 };
 

@@ -49,8 +49,8 @@ private:
   unsigned sizeOf(const Type &type) {
     if (!isSupported(type))
       refuse("the interpreter does not support the type " + to_string(type));
-    else if (scalarCount(type) > limits::privateBytes)
-      refuse("a value is past the limit of " + Twine(limits::privateBytes) + " components");
+    else if (scalarCount(type) > limits::valueBytes)
+      refuse("a value is past the limit of " + Twine(limits::valueBytes) + " components");
     return refusal ? 0 : scalarCount(type);
   }
 

@@ -72,7 +72,8 @@ uint64_t Subgroup::query(BuiltinId builtin, unsigned lane, uint64_t dimension) c
   case BuiltinId::GroupId: return along(context.group, 0);
   case BuiltinId::GlobalSize: return along(range.global, 1);
   case BuiltinId::LocalSize: return along(context.local, 1);
-  case BuiltinId::NumGroups: return along(range.global, 1) / along(context.local, 1);
+  case BuiltinId::EnqueuedLocalSize: return along(*range.local, 1);
+  case BuiltinId::NumGroups: return divideCeil(along(range.global, 1), along(*range.local, 1));
   case BuiltinId::GlobalOffset: return along(range.offset, 0);
   case BuiltinId::WorkDim: return range.dimensions;
   case BuiltinId::SubGroupLocalId: return lane;
@@ -80,6 +81,7 @@ uint64_t Subgroup::query(BuiltinId builtin, unsigned lane, uint64_t dimension) c
   case BuiltinId::SubGroupSize: return size;
   case BuiltinId::MaxSubGroupSize: return context.options.subgroupSize;
   case BuiltinId::NumSubGroups: return context.subgroupCount();
+  case BuiltinId::EnqueuedNumSubGroups: return divideCeil(volume(*range.local), context.options.subgroupSize);
   // clang-format on
   default:
     llvm_unreachable("not a query");
@@ -176,6 +178,8 @@ Error Subgroup::runLane(const DecodedInstruction &decoded, unsigned lane, DatumL
       out[0] = Scalar(64, in[0][0].number());
     else if (builtin->kind == BuiltinKind::Marker)
       copy(in[0], out.begin());
+    else if (builtin->kind == BuiltinKind::Pointer)
+      out[0] = Scalar(32, context.memory.spaceAt(in[0][0].number())).dependOn(in[0][0]);
     else if (builtin->isPure())
       evaluateBuiltin(*builtin, type, in, out);
     else if (builtin->kind == BuiltinKind::Query)

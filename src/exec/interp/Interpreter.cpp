@@ -14,6 +14,8 @@ namespace {
 
 using namespace interp;
 
+constexpr uint64_t mostPrivateBytes = uint64_t(4) << 30;
+
 Error runGroup(MutableArrayRef<Subgroup> subgroups) {
   for (Subgroup &subgroup : subgroups)
     if (Error error = subgroup.start())
@@ -33,15 +35,23 @@ Error runGroup(MutableArrayRef<Subgroup> subgroups) {
 
 Error runGroups(LaunchContext &context) {
   std::vector<Subgroup> subgroups;
-  subgroups.reserve(context.subgroupCount());
-  for (unsigned id = 0; id < context.subgroupCount(); ++id)
-    subgroups.emplace_back(context, id);
-  Size3 counts = context.range.global;
-  for (auto [count, local] : zip(counts, context.local))
-    count /= local;
+  const Size3 &global = context.range.global, &whole = *context.range.local;
+  Size3 counts;
+  for (const unsigned axis : seq(3U))
+    counts[axis] = divideCeil(global[axis], whole[axis]);
   for (uint64_t group = 0; group < volume(counts); ++group) {
     context.group = {group % counts[0], group / counts[0] % counts[1],
                      group / counts[0] / counts[1]};
+    Size3 size;
+    for (const unsigned axis : seq(3U))
+      size[axis] = std::min(whole[axis], global[axis] - context.group[axis] * whole[axis]);
+    if (subgroups.empty() || size != context.local) {
+      context.local = size;
+      subgroups.clear();
+      subgroups.reserve(context.subgroupCount());
+      for (unsigned id = 0; id < context.subgroupCount(); ++id)
+        subgroups.emplace_back(context, id);
+    }
     context.memory.renewLocal();
     context.witnesses.inGroup.clear();
     if (Error error = runGroup(subgroups))
@@ -83,6 +93,7 @@ public:
     if (Error error = checkImageArguments(signature, arguments))
       return std::move(error);
     LaunchContext context{code, kernel.getDataLayout(), options, memory, range, *local, arguments};
+    context.range.local = *local;
     context.excusesExits = isCudaKernel(kernel);
     for (auto [index, argument] : enumerate(arguments))
       if (Error error = bind(index, argument, context.arguments.emplace_back()))
@@ -90,7 +101,12 @@ public:
     if (memory.bytesIn(LocalSpace) > limits::localBytes)
       return errorAt(locationOf(kernel), "a work-group needs more local memory than the limit of " +
                                              Twine(limits::localBytes) + " bytes");
+    if (memory.bytesIn(PrivateSpace) * volume(*local) > mostPrivateBytes)
+      return errorAt(locationOf(kernel),
+                     "a work-group needs more private memory than the interpreter's limit of " +
+                         Twine(mostPrivateBytes >> 30) + " GiB");
 
+    memory.restoreVariables();
     const auto start = std::chrono::steady_clock::now();
     Error error = runGroups(context);
     if (!options.output)

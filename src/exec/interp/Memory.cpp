@@ -45,6 +45,16 @@ void SimulatedMemory::renew(uint64_t address, unsigned item, bool zero) {
   object->copies[copy].undefined.assign(object->size, zero ? 0 : 0xff);
 }
 
+void SimulatedMemory::restoreVariables() {
+  for (MemoryObject &object : objects)
+    if (object.space == GlobalSpace && !object.readOnly) {
+      if (object.initial.empty())
+        object.initial = object.copies;
+      else
+        object.copies = object.initial;
+    }
+}
+
 void SimulatedMemory::renewLocal() {
   for (auto [index, object] : enumerate(objects))
     if (object.space == LocalSpace)

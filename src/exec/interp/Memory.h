@@ -22,12 +22,18 @@ public:
   /// Makes the object at `address` uninitialized or, if asked, zero.
   void renew(uint64_t address, unsigned item, bool zero = false);
   void renewLocal();
+  /// Gives each writable variable in global memory the value that it had at the first such call.
+  void restoreVariables();
   /// Makes the object a view of the host's memory.
   void bind(uint64_t address, llvm::MutableArrayRef<std::byte> bytes);
   void resize(uint64_t address, uint64_t size) { objectAt(address)->size = size; }
   /// Refuses stores to the object from now on.
   void protect(uint64_t address) { objectAt(address)->readOnly = true; }
   uint64_t bytesIn(unsigned space) const;
+  unsigned spaceAt(uint64_t address) {
+    const MemoryObject *object = objectAt(address);
+    return object ? object->space : GlobalSpace;
+  }
 
   llvm::Error load(const Scalar &pointer, unsigned item, llvm::Type &type, OutDatum result);
   llvm::Error store(const Scalar &pointer, unsigned item, llvm::Type &type, Datum value);
@@ -46,6 +52,7 @@ private:
     bool readOnly = false;
     uint8_t *host = nullptr;
     std::vector<Storage> copies = {};
+    std::vector<Storage> initial = {};
   };
   /// Points at data and at its mask of undefined bits. Host memory has no mask: it is all defined.
   struct ShadowedBytes {

@@ -43,7 +43,7 @@ Size3 Subgroup::localId(unsigned lane) const {
 Size3 Subgroup::globalId(unsigned lane) const {
   Size3 result = localId(lane);
   for (auto [axis, value] : enumerate(result))
-    value += context.range.offset[axis] + context.group[axis] * context.local[axis];
+    value += context.range.offset[axis] + context.group[axis] * (*context.range.local)[axis];
   return result;
 }
 

@@ -34,6 +34,7 @@ struct LaunchContext {
   const InterpreterOptions &options;
   SimulatedMemory &memory;
   NDRange range;
+  /// The size of the current work-group. That of a whole one is `range.local`.
   Size3 local;
   llvm::ArrayRef<LaunchArgument> given;
   /// The value of each kernel parameter. For a byval one, it is the address of the bytes to copy.

@@ -42,6 +42,7 @@ constexpr StringLiteral extensions[] = {
     "__opencl_c_generic_address_space",
     "__opencl_c_images",
     "__opencl_c_int64",
+    "__opencl_c_program_scope_global_variables",
     "__opencl_c_read_write_images",
     "__opencl_c_subgroups",
     "__opencl_c_work_group_collective_functions",
@@ -60,9 +61,9 @@ constexpr StringLiteral fixedArguments[] = {
 
 /// These options only permit an optimization, so they can be ignored.
 bool isIgnored(StringRef flag) {
-  return is_contained({"-cl-denorms-are-zero", "-cl-opt-disable", "-cl-no-subgroup-ifp",
-                       "-cl-strict-aliasing", "-cl-uniform-work-group-size"},
-                      flag);
+  return is_contained(
+      {"-cl-denorms-are-zero", "-cl-opt-disable", "-cl-no-subgroup-ifp", "-cl-strict-aliasing"},
+      flag);
 }
 
 Error checkFlag(StringRef flag) {

@@ -3,7 +3,6 @@
 #include "abi/Launch.h"
 #include "frontend/clang/Compilation.h"
 #include "frontend/opencl/Arguments.h"
-#include "import/Passes.h"
 #include "ir/OperandRules.h"
 
 #include <clang/AST/ASTContext.h>
@@ -109,17 +108,6 @@ void foldKernelStubs(Module &module) {
 
 } // namespace
 
-Error refuseGlobalVariables(const Module &module) {
-  for (const GlobalVariable &variable : module.globals())
-    if (variable.getAddressSpace() == GlobalSpace && !variable.isConstant() &&
-        !variable.use_empty())
-      return errorAt(
-          locationOfUse(variable),
-          "'" + variable.getName() +
-              "' is a variable in global memory, which is not supported; pass a buffer instead");
-  return Error::success();
-}
-
 Expected<std::unique_ptr<Module>> compileOpenCL(const SourceInput &input, bool forAmdgpu,
                                                 LLVMContext &context, Coverage *coverage) {
   Expected<std::vector<std::string>> arguments = clangArguments(input.flags);
@@ -138,8 +126,6 @@ Expected<std::unique_ptr<Module>> compileOpenCL(const SourceInput &input, bool f
   if (!module)
     return module;
   foldKernelStubs(**module);
-  if (Error error = refuseGlobalVariables(**module))
-    return error;
   return module;
 }
 

@@ -20,10 +20,6 @@ llvm::Expected<std::unique_ptr<llvm::Module>> compileOpenCL(const SourceInput &i
                                                             llvm::LLVMContext &context,
                                                             Coverage *coverage);
 
-/// Refuses program-scope variables in global memory. Kernels must share them, but each of ours is
-/// compiled alone and would get its own copy.
-llvm::Error refuseGlobalVariables(const llvm::Module &module);
-
 /// The compiler supports these, but the OpenCL driver does not offer them: its API cannot make such
 /// images.
 constexpr llvm::StringLiteral compilerOnlyExtensions[] = {

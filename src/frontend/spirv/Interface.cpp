@@ -340,6 +340,8 @@ void describeEntry(Decoder &in, const EntryPointInfo &entry) {
   function.setCallingConv(CallingConv::SPIR_KERNEL);
   if (in.root.stage != Stage::Kernel)
     setStage(function, in.root.stage);
+  else
+    function.addFnAttr(uniformGroupsAttribute, "false");
   if (const auto size = in.outline.mode(entry.function, spv::ExecutionMode::SubgroupSize);
       size && size->size() == 1)
     setRequiredSubgroupSize(function, size->front());

@@ -56,6 +56,8 @@ private:
     switch (entry.kind) {
     case BuiltinKind::Query:
       return operands.empty() ? query(entry.id) : queryAlong(entry.id, operands[0]);
+    case BuiltinKind::Pointer:
+      return spaceOf(operands[0]);
     case BuiltinKind::Synchronization:
       return synchronize(entry, operands[0]);
     case BuiltinKind::Subgroup:
@@ -63,6 +65,15 @@ private:
     default:
       return nullptr;
     }
+  }
+
+  Value *spaceOf(Value *pointer) {
+    Value *space = builder.getInt32(GlobalSpace);
+    for (const auto &[test, found] : {std::pair(Intrinsic::amdgcn_is_shared, LocalSpace),
+                                      std::pair(Intrinsic::amdgcn_is_private, PrivateSpace)})
+      space = builder.CreateSelect(builder.CreateIntrinsic(test, {pointer}),
+                                   builder.getInt32(found), space);
+    return space;
   }
 
   Value *launchField(BuiltinId id, unsigned dimension) {
@@ -99,10 +110,9 @@ private:
   }
 
   Value *queryAlong(BuiltinId id, Value *dimension) {
-    using enum BuiltinId;
     if (const auto *known = dyn_cast<ConstantInt>(dimension); known && known->getZExtValue() < 3)
       return along(id, known->getZExtValue());
-    Value *result = builder.getInt64(is_contained({GlobalSize, LocalSize, NumGroups}, id));
+    Value *result = builder.getInt64(builtin(id).isSize);
     for (const unsigned each : {0, 1, 2})
       result = builder.CreateSelect(builder.CreateICmpEQ(dimension, builder.getInt32(each)),
                                     along(id, each), result);

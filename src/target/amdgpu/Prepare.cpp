@@ -122,7 +122,7 @@ Error exportRoots(Module &module) {
   for (Function *kernel : kernels) {
     if (Error error = signatureOf(*kernel).takeError())
       return error;
-    kernel->addFnAttr("uniform-work-group-size", "true");
+    kernel->addFnAttr(uniformGroupsAttribute, "true");
   }
   const auto isRoot = [&](const Function &function) {
     return kernels.empty() ? !function.isDeclaration() && !function.hasLocalLinkage()

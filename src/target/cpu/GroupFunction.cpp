@@ -61,7 +61,7 @@ public:
   void run() {
     for (Instruction &instruction : make_early_inc_range(instructions(function))) {
       const Builtin *entry = builtinOf(instruction);
-      if (!entry || entry->isPure())
+      if (!entry || entry->isPure() || entry->kind == BuiltinKind::Pointer)
         continue;
       builder.SetInsertPoint(&instruction);
       if (Value *result = lower(entry->id, cast<CallInst>(instruction)))
@@ -70,7 +70,35 @@ public:
     }
   }
 
+  /// Scratch memory holds local variables, private ones from `privateStart` on, and then the
+  /// buffers in local memory. Every other address is global.
+  void lowerSpaceOf(Instruction &call, uint64_t privateStart, const GroupLayout &layout) {
+    builder.SetInsertPoint(&call);
+    Type *word = builder.getInt64Ty();
+    Value *address = builder.CreatePtrToInt(call.getOperand(0), word);
+    Value *offset =
+        builder.CreateSub(address, builder.CreatePtrToInt(function.getArg(ScratchMemory), word));
+    Value *privateBytes =
+        builder.CreateAdd(builder.CreateMul(builder.CreateZExt(vectors(), word),
+                                            builder.getInt64(layout.bytesPerVector)),
+                          builder.getInt64(layout.localBytes - privateStart));
+    Value *isPrivate = builder.CreateICmpULE(
+        builder.CreateSub(offset, builder.getInt64(privateStart)), privateBytes);
+    Value *inScratch =
+        builder.CreateICmpULE(offset, field(word, offsetof(LaunchState, scratch_bytes)));
+    Value *other = builder.CreateSelect(inScratch, builder.getInt32(LocalSpace),
+                                        builder.getInt32(GlobalSpace));
+    call.replaceAllUsesWith(builder.CreateSelect(isPrivate, builder.getInt32(PrivateSpace), other));
+    call.eraseFromParent();
+  }
+
 private:
+  Value *vectors() {
+    return assumed.localSize && !lanes.inRuns
+               ? builder.getInt32(lanes.vectorsIn(*assumed.localSize))
+               : field(builder.getInt32Ty(), offsetof(LaunchState, vectors));
+  }
+
   Value *field(Type *type, size_t offset) {
     LoadInst *load =
         builder.CreateLoad(type, builder.CreateInBoundsPtrAdd(function.getArg(DispatchInfo),
@@ -98,9 +126,7 @@ private:
     case BuiltinId::WorkDim:
       return field(call.getType(), offsetof(LaunchState, dimensions));
     case BuiltinId::NumSubGroups:
-      return assumed.localSize && !lanes.inRuns
-                 ? builder.getInt32(lanes.vectorsIn(*assumed.localSize))
-                 : field(call.getType(), offsetof(LaunchState, vectors));
+      return vectors();
     case BuiltinId::Printf:
       return print(call);
     case BuiltinId::MemFence:
@@ -188,9 +214,17 @@ Function *makeGroupFunction(Function &group, const Twine &name, const Specializa
   InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false);
   group.eraseFromParent();
 
-  BuiltinLowering(*function, assumed, layout.lanes).run();
+  BuiltinLowering lowering(*function, assumed, layout.lanes);
+  lowering.run();
   dropLocalAtomicity(*function);
-  layOutScratch(*function, *function->getArg(ScratchMemory), layout);
+  SmallVector<Instruction *> questions;
+  for (Instruction &instruction : instructions(*function))
+    if (isBuiltinCall(instruction, BuiltinId::SpaceOf))
+      questions.push_back(&instruction);
+  const uint64_t privateStart = layOutScratch(*function, *function->getArg(ScratchMemory), layout,
+                                              /*separatesSpaces=*/!questions.empty());
+  for (Instruction *question : questions)
+    lowering.lowerSpaceOf(*question, privateStart, layout);
   return function;
 }
 

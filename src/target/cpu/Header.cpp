@@ -18,7 +18,7 @@ namespace {
 
 // Headers of different releases may meet in one program. So `lanewise_range` never changes, and
 // the number in `lanewise_v2` rises with each change to the ABI, such as one to these figures.
-static_assert(sizeof(LaunchState) == 112 && scratchAlignment == 4096 && bufferAlignment == 128);
+static_assert(sizeof(LaunchState) == 120 && scratchAlignment == 4096 && bufferAlignment == 128);
 constexpr StringLiteral prologue =
     R"(/* Written by lanewise. Each NAME_launch returns 0 once its kernel has run, or -1 if the sizes do
    not suit it or memory runs out. With -fopenmp it uses all cores. Link with -lm. */

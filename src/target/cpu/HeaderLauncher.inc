@@ -77,7 +77,7 @@ static inline uint64_t lanewise_v2_vectors_of(const lanewise_v2_kernel *kernel,
 /* `kinds` has an L for each argument that is the size of a buffer in local memory. */
 static inline int lanewise_v2_launch(const lanewise_v2_kernel *kernel, lanewise_range range,
                                      uintptr_t *arguments, const char *kinds) {
-  lanewise_v2_dispatch all = {{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {0, 0, 0}, 0, 0, NULL};
+  lanewise_v2_dispatch all = {{1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {0, 0, 0}, 0, 0, NULL, 0};
   uint64_t begin[3], end[3], step[3], counts[3], bytes;
   const lanewise_v2_code *code = &kernel->general;
   int failed = 0;
@@ -110,9 +110,10 @@ static inline int lanewise_v2_launch(const lanewise_v2_kernel *kernel, lanewise_
       const uint64_t size = arguments[index];
       if (size > kernel->most_bytes)
         return -1;
-      arguments[index] = bytes + (0 - bytes) % lanewise_v2_buffer_alignment;
+      arguments[index] = bytes - bytes % lanewise_v2_buffer_alignment + lanewise_v2_buffer_alignment;
       bytes = arguments[index] + size;
     }
+  all.scratch_bytes = bytes;
 #ifdef _OPENMP
 #pragma omp parallel reduction(| : failed)
 #endif

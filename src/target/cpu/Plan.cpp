@@ -289,6 +289,9 @@ private:
     choice.plan.prefetches = isThorough && lanes.width > 1 && lanes.rows == 1 &&
                              choice.plan.chunk == 0 &&
                              streamsAlong(axis) >= (lanes.inRuns ? followedStreams : 1);
+    if (choice.plan.prefetches)
+      choice.reasons.emplace_back(
+          "it prefetches, because the processor would not follow its accesses");
     if (const unsigned widest = widestFor(lanes); lanes.width > widest) {
       lanes.width = widest;
       choice.widthReason = widest == native ? WidthReason::FillsRegister : WidthReason::ShortRows;
@@ -392,7 +395,7 @@ StringRef describe(WidthReason reason) {
   case WidthReason::SharedLoads:
     return "that leaves registers for several rows";
   case WidthReason::CacheWays:
-    return "more rows could evict each other from the cache";
+    return "the memory that more lanes walk along could clash in the cache";
   case WidthReason::Requested:
     return "it was asked for";
   }

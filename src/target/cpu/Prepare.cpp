@@ -55,7 +55,7 @@ bool seesGroups(const Module &module) {
              return any_of(function.args(), isLocal);
            return !function.use_empty() && !entry->isPure() && entry->kind != BuiltinKind::Image &&
                   !is_contained({GlobalId, GlobalSize, GlobalOffset, LocalSize, NumGroups, WorkDim,
-                                 MemFence, Pin},
+                                 MemFence, Pin, SpaceOf},
                                 entry->id);
          });
 }

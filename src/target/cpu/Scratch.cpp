@@ -98,7 +98,8 @@ Value *VectorArrays::address(IRBuilderBase &builder, const Array &array) const {
   return array.field == 0 ? element : builder.CreatePtrAdd(element, builder.getInt64(array.field));
 }
 
-void layOutScratch(Function &function, Value &scratch, GroupLayout &layout) {
+uint64_t layOutScratch(Function &function, Value &scratch, GroupLayout &layout,
+                       bool separatesSpaces) {
   const VectorArrays arrays(*function.getParent());
   markDisjoint(function, scratch, arrays);
   const DataLayout &sizes = function.getDataLayout();
@@ -119,11 +120,12 @@ void layOutScratch(Function &function, Value &scratch, GroupLayout &layout) {
       variable.eraseFromParent();
     }
 
+  const uint64_t privateStart = layout.localBytes += separatesSpaces;
   uint64_t onStack = 0;
   for (Instruction &instruction : make_early_inc_range(function.getEntryBlock()))
     if (auto *variable = dyn_cast<AllocaInst>(&instruction)) {
       const uint64_t size = *variable->getAllocationSize(sizes);
-      if (onStack + size <= stackBytes) {
+      if (!separatesSpaces && onStack + size <= stackBytes) {
         onStack += size;
         continue;
       }
@@ -133,6 +135,7 @@ void layOutScratch(Function &function, Value &scratch, GroupLayout &layout) {
 
   place(*arrays.storage, 0, *arrays.storage->getAlign());
   arrays.storage->eraseFromParent();
+  return privateStart;
 }
 
 } // namespace lanewise::cpu

@@ -33,7 +33,10 @@ public:
 };
 
 /// Moves local variables, the arrays, and private variables that are too large for a stack, into
-/// the memory at `scratch`. Fills in `layout.localBytes`.
-void layOutScratch(llvm::Function &function, llvm::Value &scratch, GroupLayout &layout);
+/// the memory at `scratch`. Fills in `layout.localBytes`, and returns where the local variables
+/// end. With `separatesSpaces`, no private variable stays on the stack, and a gap lies between the
+/// two kinds, so that even a pointer to the end of an array tells its address space.
+uint64_t layOutScratch(llvm::Function &function, llvm::Value &scratch, GroupLayout &layout,
+                       bool separatesSpaces);
 
 } // namespace lanewise::cpu

@@ -55,7 +55,12 @@ bool communicates(const Function &kernel) {
 /// `noalias` also tells LLVM that no barrier changes the buffer (transform/NoAlias.h). So in a
 /// kernel that communicates, only the buffers that it never writes get it.
 void markDistinct(Function &kernel, ParameterSet distinct) {
-  if (distinct == 0 || !knowsAllPointers(kernel))
+  // A host can learn a variable's address, and pass that.
+  const bool writesVariables =
+      any_of(kernel.getParent()->globals(), [](const GlobalVariable &each) {
+        return each.getAddressSpace() == GlobalSpace && !each.isConstant();
+      });
+  if (distinct == 0 || writesVariables || !knowsAllPointers(kernel))
     return;
   if (communicates(kernel))
     distinct &= ~writtenParameters(kernel);
@@ -93,7 +98,11 @@ void specialize(Function &kernel, const Specialization &assumed) {
   markDistinct(kernel, assumed.distinct);
   if (!assumed.values.empty())
     substitute(kernel, assumed.values);
-  if (assumed.smallBuffers && knowsAllPointers(kernel))
+  const auto isSmall = [&](const GlobalVariable &variable) {
+    return kernel.getDataLayout().getTypeAllocSize(variable.getValueType()) < smallBufferBytes;
+  };
+  if (assumed.smallBuffers && knowsAllPointers(kernel) &&
+      all_of(kernel.getParent()->globals(), isSmall))
     kernel.addFnAttr(smallBuffersAttribute);
 }
 

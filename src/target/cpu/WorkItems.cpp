@@ -200,9 +200,7 @@ void answerQueries(ArrayRef<CallInst *> queries, Ids &ids) {
       result = ids.answer(entry.id);
     } else {
       IRBuilder<> builder(call);
-      const bool isSize = is_contained(
-          {BuiltinId::GlobalSize, BuiltinId::LocalSize, BuiltinId::NumGroups}, entry.id);
-      result = builder.getInt64(isSize ? 1 : 0);
+      result = builder.getInt64(entry.isSize);
       for (auto [dimension, answer] : enumerate(answers[entry.id])) {
         if (!answer)
           answer = ids.answer(entry.id, dimension);

@@ -80,6 +80,7 @@ private:
 
   Id writeCall(llvm::CallInst &call);
   Id writeFunctionCall(llvm::CallInst &call);
+  Id writeSpaceOf(llvm::CallInst &call);
   Id writeInput(llvm::CallInst &call);
   Id writeHalfConversion(llvm::CallInst &call, bool toHalf);
   Id writeExtended(llvm::CallInst &call, const Builtin &entry);

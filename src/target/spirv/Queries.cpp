@@ -26,9 +26,7 @@ void replaceQueries(Function &function, IRBuilder<> &builder,
     if (entry->operandLetters().empty()) {
       result = answer(*entry, 0);
     } else {
-      const bool isSize = is_contained(
-          {BuiltinId::GlobalSize, BuiltinId::LocalSize, BuiltinId::NumGroups}, entry->id);
-      result = builder.getInt64(isSize);
+      result = builder.getInt64(entry->isSize);
       for (uint32_t dimension = 0; dimension < 3; ++dimension) {
         Value *asked = builder.CreateICmpEQ(instruction.getOperand(0), builder.getInt32(dimension));
         if (asked == builder.getTrue())

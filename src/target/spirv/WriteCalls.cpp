@@ -65,6 +65,8 @@ Id FunctionWriter::writeCall(CallInst &call) {
     return writeFunctionCall(call);
   if (entry->kind == BuiltinKind::Image)
     return entry->id == BuiltinId::Sampler ? writeSampler(call) : writeImageCall(call);
+  if (entry->kind == BuiltinKind::Pointer)
+    return writeSpaceOf(call);
   if (entry->kind == BuiltinKind::Synchronization) {
     writeSynchronization(call, *entry);
     return 0;
@@ -83,6 +85,26 @@ Id FunctionWriter::writeFunctionCall(CallInst &call) {
   if (id != Intrinsic::ctpop && id != Intrinsic::bitreverse)
     builder.addUnmetNeed("an instruction that SPIR-V does not have");
   return emit(id == Intrinsic::ctpop ? Op::OpBitCount : Op::OpBitReverse, call.getType(), operands);
+}
+
+/// A cast to a storage class gives null unless the pointer is in it.
+Id FunctionWriter::writeSpaceOf(CallInst &call) {
+  if (profile.isVulkan())
+    builder.addUnmetNeed("generic pointers, which Vulkan does not have");
+  LLVMContext &context = call.getContext();
+  Type *address = Type::getInt64Ty(context);
+  Id space = idOf(ConstantInt::get(call.getType(), GlobalSpace));
+  for (const auto &[storage, found] : {std::pair(spv::StorageClass::Workgroup, LocalSpace),
+                                       std::pair(spv::StorageClass::Function, PrivateSpace)}) {
+    const Id cast = emit(Op::OpGenericCastToPtrExplicit, PointerType::get(context, found),
+                         {idOf(call.getArgOperand(0)), storage});
+    const Id isInside =
+        emit(Op::OpINotEqual, Type::getInt1Ty(context),
+             {emit(Op::OpConvertPtrToU, address, {cast}), idOf(ConstantInt::get(address, 0))});
+    space = emit(Op::OpSelect, call.getType(),
+                 {isInside, idOf(ConstantInt::get(call.getType(), found)), space});
+  }
+  return space;
 }
 
 Id FunctionWriter::writeInput(CallInst &call) {

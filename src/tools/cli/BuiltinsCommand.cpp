@@ -11,9 +11,9 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-constexpr std::array kindNames = {"query",     "synchronization", "subgroup", "elementwise",
-                                  "geometric", "output",          "stage",    "image",
-                                  "marker",    "listed"};
+constexpr std::array kindNames = {"query",       "pointer",   "synchronization", "subgroup",
+                                  "elementwise", "geometric", "output",          "stage",
+                                  "image",       "marker",    "listed"};
 static_assert(kindNames.size() == size_t(BuiltinKind::Listed) + 1);
 
 constexpr StringLiteral legend =

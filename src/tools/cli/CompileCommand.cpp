@@ -57,6 +57,7 @@ public:
       return error;
     if (local)
       source.spirv.localSize = local->size;
+    source.forVulkan = target == "vulkan";
     return passFlags.run(target, recordingCompiler.passes, [&]() -> Expected<ExitStatus> {
       if (Error error = target == "amdgcn" ? writeAmdgpu() : isSpirv() ? writeSpirv() : writeCpu())
         return error;

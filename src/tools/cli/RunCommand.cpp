@@ -107,6 +107,7 @@ private:
     if (!range)
       return range.takeError();
     source.kernel = kernelName;
+    source.forVulkan = device == "vulkan";
     source.spirv = {.localSize = range->local, .descriptorCounts = arrayLengthsOf(assignments)};
     Expected<SourceModule> program = compiler.load(source, Form::KernelIR);
     if (!program)
@@ -120,7 +121,7 @@ private:
     Expected<Size3> localSize = chooseLocalSize(*range, *signature);
     if (!localSize)
       return localSize.takeError();
-    auto executable = load(*program, **kernel, *signature, *localSize);
+    auto executable = load(*program, **kernel, *signature, *range, *localSize);
     if (!executable)
       return executable.takeError();
     return statusAfter(launch(**executable, *signature, *range));
@@ -162,12 +163,16 @@ private:
   }
 
   Expected<std::unique_ptr<Executable>> load(const SourceModule &program, const Function &kernel,
-                                             const Signature &signature, const Size3 &localSize) {
+                                             const Signature &signature, const NDRange &range,
+                                             const Size3 &localSize) {
     cpu.subgroupSize = subgroupSize != 0 ? subgroupSize : defaultSubgroupSize;
     cpu.passes = compiler.passes;
     if (device == "interp") {
       const unsigned lanes = requiredSubgroupSize(kernel).value_or(cpu.subgroupSize);
-      UniformityClaims claims({.localSize = localSize, .subgroupSize = lanes});
+      UniformityClaims claims({.localSize = leavesPartialGroups(range.global, localSize)
+                                                ? std::nullopt
+                                                : std::optional(localSize),
+                               .subgroupSize = lanes});
       return interpret(kernel,
                        {.subgroupSize = lanes, .claims = checkUniformity ? &claims : nullptr});
     }

@@ -156,6 +156,37 @@ TEST_F(Events, ALongQueueBehindAUserEventDoesNotBlockItsHost) {
   EXPECT_THAT(read(cell), ElementsAre(5000));
 }
 
+TEST_F(Events, AWriteInAnotherQueueEndsAKernelThatSpins) {
+  const Owned spin = kernel("kernel void k(global atomic_int *x) {"
+                            "  while (!atomic_load(x)) {} atomic_store(x, 2); }",
+                            "-cl-std=CL3.0");
+  if (__has_feature(thread_sanitizer))
+    GTEST_SKIP() << "it does not see that the kernel orders the write before the read";
+  setArgument(spin, 0, cell);
+  EXPECT_OK(launch(spin, 1));
+  EXPECT_OK(clFlush(queue));
+  const Owned other = queueWith(0);
+  write(other, 1);
+  EXPECT_OK(clFlush(other));
+  EXPECT_THAT(read(cell), ElementsAre(2));
+}
+
+TEST_F(Events, ANativeKernelGetsACopyOfItsArgumentsWithAddresses) {
+  struct Arguments {
+    int value;
+    void *buffer;
+  } arguments{7, nullptr};
+  const void *place = static_cast<const void *>(&arguments.buffer);
+  const auto store = [](void *copy) {
+    const auto &[value, buffer] = *static_cast<Arguments *>(copy);
+    *static_cast<int *>(buffer) = value;
+  };
+  EXPECT_OK(clEnqueueNativeKernel(queue, store, &arguments, sizeof arguments, 1, cell.address(),
+                                  &place, 0, nullptr, nullptr));
+  arguments.value = 8;
+  EXPECT_THAT(read(cell), ElementsAre(7));
+}
+
 TEST_F(Events, ProfilingTimesAscendOnTheHostsClock) {
   const Owned timed = queueWith(CL_QUEUE_PROFILING_ENABLE);
   std::vector<cl_ulong> times(1);

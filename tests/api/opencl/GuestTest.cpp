@@ -41,35 +41,48 @@ TEST_F(Guest, InstallsNoSignalHandler) {
   EXPECT_TRUE(interrupt.sa_handler == SIG_DFL || interrupt.sa_handler == SIG_IGN);
 }
 
-TEST_F(Guest, AChildOfForkIsRefusedRatherThanLeftWaiting) {
-  const Owned nine = kernel("kernel void k(global int *x) { x[0] = 9; }");
-  EXPECT_THAT(run(nine, 1), Each(9));
-  Owned gate = make(clCreateUserEvent, context);
-  Owned<cl_event> marker;
-  EXPECT_OK(clEnqueueMarkerWithWaitList(queue, 1, gate.address(), marker.address()));
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(20);
-    const std::array codes{clEnqueueMarkerWithWaitList(queue, 0, nullptr, nullptr),
-                           clWaitForEvents(1, marker.address()), clFinish(queue),
-                           refusal(clCreateCommandQueue, context, device, 0)};
-    _exit(int(std::ranges::count(codes, CL_OUT_OF_RESOURCES)));
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+constexpr bool isSanitized = true;
+#else
+constexpr bool isSanitized = false;
+#endif
+
+TEST_F(Guest, ChildrenOfForkBuildAndLaunchWhileTheParentDoes) {
+  if (isSanitized)
+    GTEST_SKIP() << "a sanitizer's own locks may be held in the child";
+  const Owned nine = kernel("kernel void k(global int *x) { x[get_global_id(0)] = 9; }");
+  const auto buildAndRun = [](const Host &host, int number) {
+    const Owned own = host.kernel("kernel void k(global int *x) { x[get_global_id(0)] = N; }",
+                                  "-DN=" + std::to_string(number));
+    EXPECT_THAT(host.run(own, 1 << 16), Each(number));
+  };
+  const std::jthread busy([&](const std::stop_token &stop) {
+    for (int number = 0; !stop.stop_requested(); ++number)
+      buildAndRun(Host(), number % 4);
+  });
+  for (int number = 0; number < 20; ++number) {
+    EXPECT_THAT(run(nine, 1 << 16), Each(9));
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      EXPECT_THAT(run(nine, 1 << 16), Each(9));
+      buildAndRun(*this, 100 + number);
+      _exit(HasFailure());
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    ASSERT_EQ(status, 0);
   }
-  int status = 0;
-  ASSERT_EQ(waitpid(child, &status, 0), child);
-  EXPECT_TRUE(WIFEXITED(status) && WEXITSTATUS(status) == 4) << status;
-  EXPECT_OK(clSetUserEventStatus(gate, CL_COMPLETE));
-  EXPECT_THAT(run(nine, 1), Each(9));
 }
 
 TEST_F(Guest, LargePrivateArraysNeedNoStackOfTheHost) {
   const auto work = [](void *self) -> void * {
     const Host &host = *static_cast<Host *>(self);
     const Owned arrays = host.kernel(R"(kernel void k(global int *x) {
-      int large[200000], small[1000];
+      int large[1000000], small[1000];
       const int id = get_global_id(0), zero = x[id];
-      for (int i = 0; i < 200000; ++i) large[i + zero] = small[i % 1000 + zero] = i + id;
-      x[id] = large[199999 + zero] - small[zero]; })");
+      for (int i = 0; i < 1000000; ++i) large[i + zero] = small[i % 1000 + zero] = i + id;
+      x[id] = large[999999 + zero] - small[zero]; })");
     EXPECT_THAT(host.run(arrays, 64, 16), Each(999));
     return nullptr;
   };
@@ -150,12 +163,6 @@ std::pair<int64_t, int64_t> footprint() {
 }
 
 /// The first tenth of the steps warms up. A leak of 32 bytes a step fails.
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-constexpr bool isSanitized = true;
-#else
-constexpr bool isSanitized = false;
-#endif
-
 void expectFlat(int steps, const std::function<void(int)> &step) {
   if (isSanitized)
     GTEST_SKIP() << "a sanitizer replaces the heap";
@@ -187,8 +194,8 @@ TEST_F(Guest, MemoryIsFlatOver100000LaunchesWithoutAWait) {
 TEST_F(Guest, MemoryIsFlatOver1000Builds) {
   // One build in ten is of new source, and the others come from the cache.
   expectFlat(1000, [&](int number) {
-    const Owned k =
-        kernel("kernel void k(global int *x) { *x = N; }", "-DN=" + std::to_string(number / 10));
+    const Owned k = kernel("global int n = N; kernel void k(global int *x) { *x = n++; }",
+                           "-cl-std=CL3.0 -DN=" + std::to_string(number / 10));
     EXPECT_THAT(run(k, 1), Each(number / 10));
   });
 }

@@ -73,10 +73,6 @@ TEST_F(Handles, AReplyNeverPassesItsBuffer) {
 
 TEST_F(Handles, AbsentFeaturesGiveTheirErrorCodes) {
   EXPECT_EQ(refusal(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
-  EXPECT_EQ(clSVMAlloc(context, 0, 64, 0), nullptr);
-  EXPECT_EQ(clEnqueueSVMUnmap(queue, &device, 0, nullptr, nullptr), CL_INVALID_OPERATION);
-  const cl_device_partition_property halves[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
-  EXPECT_EQ(clCreateSubDevices(device, halves, 0, nullptr, nullptr), CL_INVALID_VALUE);
   const cl_queue_properties onDevice[] = {
       CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
   EXPECT_EQ(refusal(clCreateCommandQueueWithProperties, context, device, onDevice),

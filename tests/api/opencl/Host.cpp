@@ -36,7 +36,7 @@ cl_device_id deviceOf(const std::string &name) {
   for (cl_platform_id platform : platforms)
     if (platform &&
         info<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_NAME).starts_with(name))
-      EXPECT_OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, nullptr));
+      EXPECT_OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
   EXPECT_NE(device, nullptr) << name;
   return device;
 }

@@ -22,6 +22,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 struct Release {
+  void operator()(cl_device_id handle) const { EXPECT_OK(clReleaseDevice(handle)); }
   void operator()(cl_context handle) const { EXPECT_OK(clReleaseContext(handle)); }
   void operator()(cl_command_queue handle) const { EXPECT_OK(clReleaseCommandQueue(handle)); }
   void operator()(cl_mem handle) const { EXPECT_OK(clReleaseMemObject(handle)); }
@@ -96,6 +97,7 @@ constexpr const char *addSource =
 /// A context with a queue.
 struct Host {
   explicit Host(const std::string &platform = "lanewise") : device(deviceOf(platform)) {}
+  explicit Host(cl_device_id device) : device(device) {}
 
   Owned<cl_command_queue> queueWith(cl_command_queue_properties flags) const {
     return make(clCreateCommandQueue, context, device, flags);

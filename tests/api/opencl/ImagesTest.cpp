@@ -318,6 +318,7 @@ TEST_F(Images, AnArgumentMustBeOfTheParametersKindAndAllowItsAccess) {
   EXPECT_EQ(set(1, countingImage(shapes[0])), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(set(1, plane(1, 1, ints, CL_MEM_READ_ONLY)), CL_INVALID_ARG_VALUE);
   EXPECT_EQ(set(2, plane(1, 1)), CL_INVALID_SAMPLER);
+  EXPECT_EQ(clSetKernelArg(k, 2, sizeof(cl_sampler), nullptr), CL_INVALID_SAMPLER);
 }
 
 } // namespace

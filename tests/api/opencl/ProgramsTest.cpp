@@ -43,13 +43,11 @@ TEST_F(Programs, EveryRefusalIsInTheLog) {
                         "kernel void k(global int *x) { *x = f(*x); }"),
               HasSubstr("recurs"));
   EXPECT_THAT(
-      failureOf("kernel void k(global int *x) { int a[1 << 20]; a[*x] = 1; *x = a[x[1]]; }"),
+      failureOf("kernel void k(global int *x) { int a[1 << 23]; a[*x] = 1; *x = a[x[1]]; }"),
       HasSubstr("private memory"));
   EXPECT_THAT(failureOf("constant int t[200000000] = {1};"
                         "kernel void k(global int *x) { *x = t[*x]; }"),
               HasSubstr("past the limit of 64 MiB"));
-  EXPECT_THAT(failureOf("global int n; kernel void k() { ++n; }", "-cl-std=CL2.0"),
-              HasSubstr("variable in global memory"));
   EXPECT_THAT(failureOf("kernel void k() { __asm__(\"ud2\"); }"), HasSubstr("error"));
 }
 

@@ -169,8 +169,18 @@ TEST_F(Spirv, WhatCannotRunIsInTheLog) {
   std::string faulty = specializable;
   EXPECT_THAT(failureOf(assembled(faulty.replace(faulty.rfind("%chosen"), 7, "%negates"))),
               testing::ContainsRegex("word [0-9]+: OpStore"));
-  EXPECT_THAT(failureOf(fromClang("global int n; kernel void k(global int *x) { *x = ++n; }")),
-              HasSubstr("variable in global memory"));
+}
+
+TEST_F(Spirv, HasVariablesAndPartialGroups) {
+  const std::string module = fromClang(
+      "global int n = 4; kernel void k(global int *x) {"
+      "  x[get_global_id(0)] = n + get_local_size(0) + 10 * get_enqueued_local_size(0); }");
+  const auto program = [&] {
+    return make(clCreateProgramWithIL, context, module.data(), module.size());
+  };
+  EXPECT_THAT(run(kernelOf(program()), 3, 2), ElementsAre(26, 26, 25));
+  EXPECT_EQ(launch(kernelOf(program(), "-cl-uniform-work-group-size"), 3, 2),
+            CL_INVALID_WORK_GROUP_SIZE);
 }
 
 } // namespace

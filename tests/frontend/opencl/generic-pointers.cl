@@ -21,11 +21,5 @@ kernel void k(global int *out) {
   EXPECT(spaces((Span){0}) == 0);
   EXPECT(to_global(pointer) == (i % 3 == 0 ? out : 0));
   EXPECT((get_fence(pointer) == CLK_LOCAL_MEM_FENCE) == (i % 3 == 1));
-#ifdef FORGED
-  // RUN: %{refused} lanewise compile %s -cl-std=CL3.0 -DFORGED --target cpu -o %t \
-  // RUN:   | FileCheck %s --check-prefix=FORGED
-  // FORGED: generic-pointers.cl:[[#@LINE+1]]:{{[0-9]+}}: error: 'to_local' is not supported on a pointer that comes from memory or from an integer
-  EXPECT(to_local((int *)(long)i));
-#endif
   FINISH();
 }

@@ -7,7 +7,6 @@
 // RUN: %{compile} %s -DUNDEFINED | %{check}=UNDEFINED
 // RUN: %{compile} %s -DVARIABLE | %{check}=VARIABLE
 // RUN: %{compile} %s -DASSEMBLY | %{check}=ASSEMBLY
-// RUN: %{compile} %s -DSHARED -cl-std=CL2.0 | %{check}=SHARED
 // RUN: %{compile} %s -DHEADER | %{check}=HEADER
 // RUN: %{compile} %t.absent.cl | %{check}=FILE
 // RUN: %{compile} %s -cl-std=CL9 | %{check}=VERSION
@@ -39,10 +38,6 @@ kernel void k(global int *out) {
 #elif ASSEMBLY
   // ASSEMBLY: refusals.cl:[[#@LINE+1]]:3: error: inline assembly is not supported
   __asm__ volatile("nop");
-#elif SHARED
-  static int calls[2];
-  // SHARED: refusals.cl:[[#@LINE+1]]:{{.*}} error: 'k.calls' is a variable in global memory
-  *out = ++calls[1];
 #elif HEADER
 // HEADER: refusals.cl:[[#@LINE+1]]:10: error: 'absent.h' file not found
 #include "absent.h"

@@ -1,10 +1,10 @@
 // A private array may be far larger than a thread's stack allows for 16 lanes, up to a limit.
-// RUN: lanewise run %s -DN=250000 --global 64 --local 16 --arg out=iota:64 --print out \
+// RUN: lanewise run %s -DN=1000000 --global 64 --local 16 --arg out=iota:64 --print out \
 // RUN:   | FileCheck %s
-// RUN: %{refused} lanewise run %s -DN=300000 --global 1 --arg out=iota:1 | FileCheck %s --check-prefix=BIG
+// RUN: %{refused} lanewise run %s -DN=5000000 --global 1 --arg out=iota:1 | FileCheck %s --check-prefix=BIG
 
 // CHECK: {{^}}189{{$}}
-// BIG: memory-limits.cl:[[@LINE+1]]: error: 'k' needs 1200000 bytes of private memory; the limit is 1048576
+// BIG: memory-limits.cl:[[@LINE+1]]: error: 'k' needs 20000000 bytes of private memory; the limit is 16777216
 kernel void k(global int *out) {
   int table[N];
   for (int j = 0; j < N; j++)

@@ -1,8 +1,8 @@
-// The kernels of an executable program binary, for a host that loads whole programs.
+// The kernels and the data of an executable program binary, for a host that loads whole programs.
 #pragma once
 
 #include "compiler/Binary.h"
-#include "exec/cpu/CpuKernel.h"
+#include "exec/cpu/LoadedKernel.h"
 #include "target/cpu/Prepare.h"
 
 namespace lanewise {
@@ -16,10 +16,16 @@ struct BuiltKernel {
   std::string attributes;
   std::optional<unsigned> requiredSubgroupSize;
   cpu::MemoryUse memory;
-  std::unique_ptr<CpuKernel> code;
+  std::unique_ptr<LoadedKernel> code;
+};
+
+struct LoadedProgram {
+  std::vector<BuiltKernel> kernels;
+  /// Null if the kernels share no variable.
+  std::shared_ptr<const DataSegment> data;
 };
 
 /// Reports all of the program's errors. Machine code is generated at a kernel's first launch.
-llvm::Expected<std::vector<BuiltKernel>> loadKernels(const Binary &executable, const Cache &cache);
+llvm::Expected<LoadedProgram> loadProgram(const Binary &executable, const Cache &cache);
 
 } // namespace lanewise

@@ -1,18 +1,19 @@
-#include "api/opencl/Guest.h"
+#include "runtime/Threads.h"
 
+#include "runtime/Fork.h"
 #include "support/Limits.h"
 
 #include <csignal>
 #include <memory>
-#include <optional>
-#include <pthread.h>
 #include <span>
 
-namespace lanewise::opencl {
+namespace lanewise {
 namespace {
 
 /// Large private variables live in scratch memory, so a kernel's frame is mostly spilled registers.
 constexpr size_t kernelStackBytes = 1 << 20;
+/// Our threads also run the host's callbacks, which may expect a stack of the usual size.
+constexpr size_t threadStackBytes = 16 << 20;
 
 using Work = std::function<void()>;
 
@@ -22,7 +23,7 @@ void *runWork(void *work) {
   return nullptr;
 }
 
-std::optional<pthread_t> createThread(Work work) {
+std::optional<pthread_t> createThread(Work work, size_t stackBytes) {
   sigset_t blocked;
   sigset_t hosts;
   sigfillset(&blocked);
@@ -30,7 +31,7 @@ std::optional<pthread_t> createThread(Work work) {
     sigdelset(&blocked, fault);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, limits::stackBytes);
+  pthread_attr_setstacksize(&attributes, stackBytes);
 
   Work *copy = new Work(std::move(work));
   pthread_t thread;
@@ -64,18 +65,16 @@ bool hasStackForKernels() {
   return left >= kernelStackBytes && left <= stack.size();
 }
 
-bool startThread(std::function<void()> work) {
-  const std::optional<pthread_t> thread = createThread(std::move(work));
-  if (thread)
-    pthread_detach(*thread);
-  return thread.has_value();
+std::optional<pthread_t> startThread(std::function<void()> work) {
+  return createThread(std::move(work), threadStackBytes);
 }
 
-bool runOnOwnThread(llvm::function_ref<void()> work) {
-  const std::optional<pthread_t> thread = createThread(work);
+bool compileOnOwnThread(llvm::function_ref<void()> work) {
+  const ForkDelay delay;
+  const std::optional<pthread_t> thread = createThread(work, limits::stackBytes);
   if (thread)
     pthread_join(*thread, nullptr);
   return thread.has_value();
 }
 
-} // namespace lanewise::opencl
+} // namespace lanewise

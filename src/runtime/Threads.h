@@ -5,8 +5,10 @@
 
 #include <cfenv>
 #include <functional>
+#include <optional>
+#include <pthread.h>
 
-namespace lanewise::opencl {
+namespace lanewise {
 
 /// While it lives, this thread rounds to nearest, keeps denormals and does not trap.
 class DefaultFloatMode {
@@ -24,11 +26,12 @@ private:
 /// Whether this thread has enough stack left to run a kernel.
 bool hasStackForKernels();
 
-/// Runs `work` on a new thread with a large stack, the default floating-point mode, and the host's
-/// signals blocked. Threads that it starts inherit the last two. False if there is no thread.
-bool startThread(std::function<void()> work);
+/// Runs `work` on a new thread with a stack for kernels, the default floating-point mode, and the
+/// host's signals blocked. The caller must join or detach it. Empty if there is no thread.
+std::optional<pthread_t> startThread(std::function<void()> work);
 
-/// Like `startThread`, but waits for the thread to finish.
-bool runOnOwnThread(llvm::function_ref<void()> work);
+/// Runs a compilation on such a thread, with a stack for the compiler, and waits for it. So does a
+/// fork. False if there is no thread.
+bool compileOnOwnThread(llvm::function_ref<void()> work);
 
-} // namespace lanewise::opencl
+} // namespace lanewise

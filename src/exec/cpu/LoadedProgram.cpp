@@ -1,0 +1,185 @@
+#include "exec/cpu/LoadedProgram.h"
+
+#include "compiler/Bitcode.h"
+#include "compiler/Build.h"
+#include "compiler/CpuPipeline.h"
+#include "ir/Components.h"
+#include "target/cpu/Machine.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Process.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+/// The processor to compile for. Empty means the host's.
+const std::string &chosenProcessor() {
+  static const std::string name = sys::Process::GetEnv("LANEWISE_CPU").value_or("");
+  return name;
+}
+
+uint64_t numberIn(const MDOperand &operand) {
+  const auto *number = mdconst::dyn_extract_or_null<ConstantInt>(operand);
+  return number ? number->getLimitedValue() : 0;
+}
+
+std::string spellType(const Type &type, bool isSigned) {
+  return ScalarType::of(type, isSigned).name() +
+         (type.isVectorTy() ? utostr(componentCount(type)) : "");
+}
+
+std::string attributesOf(const Function &kernel) {
+  SmallVector<std::string> attributes;
+  for (const StringRef name :
+       {"reqd_work_group_size", "work_group_size_hint", "intel_reqd_sub_group_size"})
+    if (const MDNode *sizes = kernel.getMetadata(name))
+      attributes.push_back(formatv("{0}({1:$[,]})", name, map_range(sizes->operands(), numberIn)));
+  if (const MDNode *hint = kernel.getMetadata("vec_type_hint"); hint && hint->getNumOperands() == 2)
+    if (const auto *value = mdconst::dyn_extract_or_null<Constant>(hint->getOperand(0)))
+      attributes.push_back(formatv("vec_type_hint({0})",
+                                   spellType(*value->getType(), numberIn(hint->getOperand(1)))));
+  return join(attributes, " ");
+}
+
+std::vector<std::string> typeQualifiersOf(const Function &kernel) {
+  std::vector<std::string> qualifiers(kernel.arg_size());
+  if (const MDNode *node = kernel.getMetadata("kernel_arg_type_qual"))
+    for (auto [words, operand] : zip(qualifiers, node->operands()))
+      if (const auto *text = dyn_cast_or_null<MDString>(operand))
+        words = text->getString();
+  return qualifiers;
+}
+
+void forEachField(PreparedCode &code, const auto &visit) {
+  cpu::KernelTraits &traits = code.traits;
+  visit(code.bitcode, static_cast<cpu::KernelProperties &>(traits), traits.formulas, traits.guards,
+        traits.loops, traits.accesses);
+}
+
+/// Visitors for `forEachField`.
+auto saveTo(std::vector<std::string> &fields) {
+  return [&](const auto &...values) { (fields.push_back(toField(values)), ...); };
+}
+auto loadFrom(ArrayRef<std::string> &fields) {
+  return [&]<class... T>(T &...values) { ((values = fromField<T>(fields.consume_front())), ...); };
+}
+
+/// All that the cache holds of a kernel, so that a cached build reads no IR.
+struct PreparedKernel {
+  BuiltKernel facts;
+  PreparedCode code;
+
+  /// Lists the fields for both saving and loading. When loading, `visit` overwrites `count`.
+  void forEachField(const auto &visit) {
+    auto &[signature, typeQualifiers, attributes, subgroupSize, memory, loaded] = facts;
+    auto &[name, parameters, localSize, largestGroup, allowsPartialGroups] = signature;
+    size_t count = parameters.size();
+    visit(count, name, localSize, largestGroup, allowsPartialGroups, attributes, subgroupSize,
+          memory);
+    lanewise::forEachField(code, visit);
+    parameters.resize(count);
+    typeQualifiers.resize(count);
+    for (auto [parameter, qualifiers] : zip(parameters, typeQualifiers)) {
+      auto &[ownName, kind, typeName, scalar, components, elementBytes, variableBytes, initialValue,
+             image] = parameter;
+      visit(ownName, kind, typeName, scalar, components, elementBytes, variableBytes, initialValue,
+            image, qualifiers);
+    }
+  }
+};
+
+using Preparer = function_ref<Error(Module &, TargetMachine &, std::vector<std::string> &fields)>;
+
+/// The fields that `prepare` gives for the executable's kernel IR, from the cache if it has them.
+Expected<std::vector<std::string>> prepareOnce(const Binary &executable, StringRef what,
+                                               const Cache &cache, Preparer prepare) {
+  const StringRef key[] = {"prepared", what, chosenProcessor(), executable.bitcode};
+  if (std::optional<std::vector<std::string>> fields = cache.find(key))
+    return std::move(*fields);
+  Expected<SourceModule> program = kernelIROf(executable);
+  if (!program)
+    return program.takeError();
+  const ErrorTrap trap(*program->context);
+  auto machine = cpu::createMachine(chosenProcessor());
+  if (!machine)
+    return machine.takeError();
+  if (Error error = cpu::checkRunsHere(**machine))
+    return error;
+  std::vector<std::string> fields;
+  if (Error error = prepare(*program->module, **machine, fields))
+    return error;
+  cache.store(key, fields);
+  return fields;
+}
+
+/// The first field is the program's data, and the others are its kernels.
+Error prepareProgram(Module &program, TargetMachine &machine, std::vector<std::string> &fields) {
+  if (Error error = compileProgramData(program, machine).moveInto(fields.emplace_back()))
+    return error;
+  for (const Function *kernel : kernelsOf(program)) {
+    Expected<Signature> signature = signatureOf(*kernel);
+    if (!signature)
+      return signature.takeError();
+    auto prepared = prepareForCpu(*kernel, machine);
+    if (!prepared)
+      return prepared.takeError();
+    PreparedKernel{{std::move(*signature), typeQualifiersOf(*kernel), attributesOf(*kernel),
+                    requiredSubgroupSize(*kernel), cpu::memoryUseOf(*kernelsOf(**prepared).front()),
+                    nullptr},
+                   PreparedCode::of(**prepared, machine)}
+        .forEachField(saveTo(fields));
+  }
+  return Error::success();
+}
+
+Expected<PreparedCode> preparePart(const Binary &executable, const std::string &kernel,
+                                   const Cache &cache) {
+  PreparedCode code;
+  auto fields = prepareOnce(
+      executable, "part of " + kernel, cache,
+      [&](Module &program, TargetMachine &machine, std::vector<std::string> &fields) -> Error {
+        auto prepared =
+            prepareForCpu(*program.getFunction(kernel), machine, {}, {.isForPart = true});
+        if (!prepared)
+          return prepared.takeError();
+        code = PreparedCode::of(**prepared, machine);
+        forEachField(code, saveTo(fields));
+        return Error::success();
+      });
+  if (!fields)
+    return fields.takeError();
+  ArrayRef<std::string> rest = *fields;
+  forEachField(code, loadFrom(rest));
+  return code;
+}
+
+} // namespace
+
+Expected<LoadedProgram> loadProgram(const Binary &executable, const Cache &cache) {
+  auto fields = prepareOnce(executable, "program", cache, prepareProgram);
+  if (!fields)
+    return fields.takeError();
+  LoadedProgram program;
+  ArrayRef<std::string> rest = *fields;
+  if (const std::string &data = rest.consume_front(); !data.empty())
+    if (Error error = DataSegment::load(data).moveInto(program.data))
+      return error;
+  const auto kept = std::make_shared<const Binary>(executable);
+  while (!rest.empty()) {
+    PreparedKernel kernel;
+    kernel.forEachField(loadFrom(rest));
+    const Signature &signature = kernel.facts.signature;
+    kernel.facts.code = std::make_unique<LoadedKernel>(
+        signature, std::move(kernel.code),
+        [kept, name = signature.name, cache] { return preparePart(*kept, name, cache); },
+        CpuOptions{chosenProcessor()}, cache, program.data);
+    program.kernels.push_back(std::move(kernel.facts));
+  }
+  return program;
+}
+
+} // namespace lanewise
