@@ -3,6 +3,8 @@
 //   bench-latency FILE.cl...  for each, milliseconds to build it and launch each kernel once, on
 //                             one work-group whose arguments are all zeros
 //   bench-latency             microseconds to enqueue an empty kernel and wait for it
+//   bench-latency --queues    how many times as fast two queues run kernels of one group as one
+//   does
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
@@ -71,6 +73,22 @@ public:
     check(clFinish(queue));
   }
 
+  /// Deals launches of one work-item out to some queues, and returns the seconds until all have
+  /// ended.
+  double deal(cl_kernel kernel, int launches, int queueCount) const {
+    std::vector<cl_command_queue> queues(queueCount);
+    for (cl_command_queue &each : queues)
+      each = make(clCreateCommandQueue, context, device, 0);
+    const size_t one = 1;
+    const Clock::time_point start = Clock::now();
+    for (int number = 0; number < launches; ++number)
+      check(clEnqueueNDRangeKernel(queues[number % queueCount], kernel, 1, nullptr, &one, &one, 0,
+                                   nullptr, nullptr));
+    std::ranges::for_each(queues, [](cl_command_queue each) { check(clFlush(each)); });
+    std::ranges::for_each(queues, [](cl_command_queue each) { check(clFinish(each)); });
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  }
+
 private:
   cl_int passZero(cl_kernel kernel, cl_uint index, cl_kernel_arg_address_qualifier space) const {
     if (space == CL_KERNEL_ARG_ADDRESS_LOCAL)
@@ -114,10 +132,28 @@ double launchMicroseconds(const Host &host) {
   return std::chrono::duration<double, std::micro>(times[times.size() / 2]).count();
 }
 
+/// From the best of five turns each. A kernel takes about 0.1 ms, and never stores its result.
+double gainFromTwoQueues(const Host &host) {
+  cl_kernel kernel = host.build(R"(kernel void chain(global uint *x) {
+    uint hash = *x;
+    for (int i = 0; i < 50000; ++i) hash = (hash ^ hash >> 7) * 2654435761u + i;
+    if (hash == 1) *x = 1; })")
+                         .front();
+  host.passZeros(kernel);
+  std::array best = {1e9, 1e9};
+  for (int turn = 0; turn < 10; ++turn)
+    best[turn % 2] = std::min(best[turn % 2], host.deal(kernel, 1000, 1 + turn % 2));
+  return best[0] / best[1];
+}
+
 } // namespace
 
 int main(int count, char **words) {
   const Host host;
+  if (count == 2 && std::string_view(words[1]) == "--queues") {
+    std::cout << gainFromTwoQueues(host) << '\n';
+    return 0;
+  }
   if (count == 1)
     std::cout << launchMicroseconds(host) << '\n';
   for (int index = 1; index < count; ++index) {

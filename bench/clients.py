@@ -71,6 +71,10 @@ def launch(session: Session) -> Figures:
     return {"empty launch, µs": float(session.output([session.latency]))}
 
 
+def queues(session: Session) -> Figures:
+    return {"two queues over one, launches/s": float(session.output([session.latency, "--queues"]))}
+
+
 def clpeak(session: Session) -> Figures:
     text = session.output(["clpeak", "--compute-sp"])
     return {f"clpeak {kind}, GFLOP/s": number(rf"^ *{kind} *: ([0-9.]+)", text)
@@ -112,7 +116,7 @@ def darktable(session: Session) -> Figures:
 
 CLIENTS: dict[str, Callable[[Session], Figures]] = {
     client.__name__: client
-    for client in (builds, cached, launch, clpeak, sgemm, hashcat, darktable)
+    for client in (builds, cached, launch, queues, clpeak, sgemm, hashcat, darktable)
 }
 
 

@@ -89,9 +89,9 @@ bool countsAllLanes(const CallBase &call, const LaunchGeometry &geometry) {
 }
 
 std::optional<Fact> factOfQuery(const CallBase &call, const Builtin &builtin,
-                                const LaunchGeometry &geometry, unsigned width) {
+                                const LaunchGeometry &geometry, Scope scope, unsigned width) {
   const auto between = [&](uint64_t low, uint64_t high) {
-    Fact fact = Fact::opaque(&call, builtin.atMost, wholeFunction, width);
+    Fact fact = Fact::opaque(&call, scope, wholeFunction, width);
     fact.range = Range::between(width, low, high);
     return fact;
   };
@@ -172,7 +172,7 @@ void applyIds(const CallBase &call, const Builtin *builtin, const LaunchGeometry
     return;
   std::optional<Fact> fact;
   if (builtin && builtin->kind == BuiltinKind::Query)
-    fact = factOfQuery(call, *builtin, geometry, result.width());
+    fact = factOfQuery(call, *builtin, geometry, result.scope, result.width());
   else if (countsAllLanes(call, geometry))
     fact = laneId(geometry, result.width());
   if (!fact)

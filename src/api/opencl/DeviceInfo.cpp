@@ -165,8 +165,9 @@ std::optional<cl_int> memoryInfo(cl_device_info name, const Reply &reply) {
     return reply.value<cl_ulong>(lastLevelCache());
   case CL_DEVICE_LOCAL_MEM_TYPE:
     return reply.value<cl_device_local_mem_type>(CL_GLOBAL);
+  // Programs size their tiles by this, so it is what a core's cache holds. Kernels may take more.
   case CL_DEVICE_LOCAL_MEM_SIZE:
-    return reply.value<cl_ulong>(limits::localBytes);
+    return reply.value<cl_ulong>(256 << 10);
   case CL_DEVICE_HOST_UNIFIED_MEMORY:
     return reply.value<cl_bool>(CL_TRUE);
   // Zero means the size of the type.

@@ -71,7 +71,7 @@ cl_int readLayout(const cl_image_desc &given, const ImageKind &kind, bool hasHos
     return CL_MEM_OBJECT_ALLOCATION_FAILURE;
   layout.rowPitch = given.image_row_pitch;
   layout.slicePitch = geometry.hasLayer || geometry.axes == 3 ? given.image_slice_pitch : 0;
-  const bool fits = (hasHost || (layout.rowPitch == 0 && layout.slicePitch == 0)) &&
+  const bool fits = (hasHost || given.buffer || (layout.rowPitch == 0 && layout.slicePitch == 0)) &&
                     checkImageLayout(layout).empty() &&
                     layout.slicePitch % layout.level(0).rowPitch == 0 &&
                     given.num_mip_levels == 0 && given.num_samples == 0 &&

@@ -307,6 +307,16 @@ TEST_F(Images, WrongDescriptionsHaveTheirErrorCodes) {
               CL_INVALID_IMAGE_SIZE);
 }
 
+TEST_F(Images, OneOnABufferMayStateItsPitch) {
+  const Owned texels = buffer(std::vector<int>(4));
+  cl_image_desc description{CL_MEM_OBJECT_IMAGE1D_BUFFER, 4, 0, 0, 0, 16, 0, 0, 0, {texels}};
+  const Owned image = make(clCreateImage, context, 0, &ints, &description, nullptr);
+  EXPECT_EQ(info<size_t>(clGetImageInfo, image, CL_IMAGE_WIDTH), 4U);
+  description.image_row_pitch = 20;
+  EXPECT_EQ(refusal(clCreateImage, context, 0, &ints, &description, nullptr),
+            CL_INVALID_IMAGE_DESCRIPTOR);
+}
+
 TEST_F(Images, AnArgumentMustBeOfTheParametersKindAndAllowItsAccess) {
   const Owned k = kernel("kernel void k(global int *x, write_only image2d_t out, sampler_t s) {}");
   const auto set = [&](cl_uint index, Owned<cl_mem> memory) {
