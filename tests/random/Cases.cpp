@@ -44,7 +44,9 @@ std::string withSource(const std::string &source, const SourceOptions &options,
 
 std::string withOpenCLKernel(const std::string &source,
                              function_ref<std::string(Function &)> check) {
-  return withSource(source, translate("", Language::OpenCL).options, check);
+  SourceOptions options = translate("", Language::OpenCL).options;
+  options.flags = {"-cl-std=CL3.0"};
+  return withSource(source, options, check);
 }
 
 KernelCase::KernelCase(uint64_t seed)

@@ -33,7 +33,7 @@ struct KernelCase {
   bool forAmdgpu = false;
 };
 
-/// Compiles OpenCL C, and returns what `check` says of its one kernel.
+/// Compiles OpenCL C 3.0, and returns what `check` says of its one kernel.
 std::string withOpenCLKernel(const std::string &source,
                              llvm::function_ref<std::string(llvm::Function &)> check);
 

@@ -27,7 +27,7 @@
     if (RARELY(!isOrdinaryPower(x, y))) {                                                          \
       const bool whole = trunc(y) == y, odd = whole & (trunc(y / 2) != y / 2);                     \
       result = size == 1 ? 1 : limitOfPower(result, size, y);                                      \
-      result = odd ? copysign(result, x) : result;                                                 \
+      result = copysign(result, odd ? x : 1);                                                      \
       result = ((x < 0) & (size < INFINITY) & !whole) ? NAN : result;                              \
       result = y == 0 ? 1 : result;                                                                \
     }                                                                                              \

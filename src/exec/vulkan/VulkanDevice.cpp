@@ -201,6 +201,9 @@ VulkanDevice::~VulkanDevice() {
 }
 
 Expected<VkPhysicalDevice> VulkanDevice::choose(StringRef wanted) {
+  // With AVX-512, lavapipe on LLVM 15 loses the sign in some forms of `c ? copysign(a, b) : a`.
+  // This value turns off only that extension.
+  setenv("GALLIUM_OVERRIDE_CPU_CAPS", "avx", /*replace=*/0);
   auto application = vulkanStructure<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
   application.pApplicationName = "lanewise";
   application.apiVersion = VK_API_VERSION_1_3;

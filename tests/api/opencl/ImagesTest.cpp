@@ -312,7 +312,7 @@ TEST_F(Images, OneOnABufferMayStateItsPitch) {
   cl_image_desc description{CL_MEM_OBJECT_IMAGE1D_BUFFER, 4, 0, 0, 0, 16, 0, 0, 0, {texels}};
   const Owned image = make(clCreateImage, context, 0, &ints, &description, nullptr);
   EXPECT_EQ(info<size_t>(clGetImageInfo, image, CL_IMAGE_WIDTH), 4U);
-  description.image_row_pitch = 20;
+  description.image_row_pitch = 12;
   EXPECT_EQ(refusal(clCreateImage, context, 0, &ints, &description, nullptr),
             CL_INVALID_IMAGE_DESCRIPTOR);
 }

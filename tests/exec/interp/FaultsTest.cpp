@@ -77,7 +77,7 @@ TEST(Faults, WhatCannotRunIsRefused) {
   EXPECT_THAT(failureOf("call void @f()", "define void @f() { call void @f()\n ret void }"),
               HasSubstr("'f' is recursive"));
   EXPECT_THAT(failureOf("%x = sitofp i32 %id to fp128"), HasSubstr("the type fp128"));
-  EXPECT_THAT(failureOf("%a = alloca [2000000 x i8]"), HasSubstr("more private memory"));
+  EXPECT_THAT(failureOf("%a = alloca [20000000 x i8]"), HasSubstr("more private memory"));
   EXPECT_THAT(failureOf("%a = alloca i8, i32 %id"), HasSubstr("known before the launch"));
   EXPECT_THAT(failureOf("%t = call i64 @llvm.readcyclecounter()"), HasSubstr("does not support"));
 }
