@@ -4,6 +4,8 @@
 #include "image/ImageTypes.h"
 #include "support/Size3.h"
 
+#include <llvm/ADT/Twine.h>
+
 #include <string>
 
 namespace lanewise {

@@ -10,7 +10,7 @@ using namespace std::chrono_literals;
 namespace lanewise {
 namespace {
 
-/// A submission that finds more unfinished tasks than this runs half of them, to bound memory.
+/// A submission that finds more unfinished tasks than this waits for half of them, to bound memory.
 constexpr size_t backlog = 1024;
 
 /// A running kernel may spin until a ready task has run. So if no core becomes free for this long,
@@ -89,13 +89,24 @@ void Scheduler::submit(Task &task, ArrayRef<Task *> dependencies) {
     makeReady(task);
     wakeServer();
   }
+  if (stream.unfinishedCount <= backlog / 2)
+    stream.stalledAt = 0;
+  else if (stream.unfinishedCount > stream.stalledAt + backlog)
+    throttle(stream, lock);
+}
 
-  // Stop at a task that is not ready: it may wait for an event that this thread will signal.
-  if (stream.unfinishedCount > backlog)
-    helpUntil(&stream, nullptr, lock, [&] {
-      return stream.unfinishedCount <= backlog / 2 ||
-             stream.unfinished.front().status == Task::waiting;
-    });
+/// A task may be waiting for something that this thread does only after it has submitted. So this
+/// runs none itself, and gives up once the stream has stalled.
+void Scheduler::throttle(Stream &stream, Lock &lock) {
+  flushLocked();
+  const auto isShort = [&] { return stream.unfinishedCount <= backlog / 2; };
+  for (uint64_t oldest = 0; !isShort(); sleepUntil(lock, isShort, patience)) {
+    const Task &front = stream.unfinished.front();
+    if (front.status == Task::waiting || std::exchange(oldest, front.sequence) == front.sequence) {
+      stream.stalledAt = stream.unfinishedCount;
+      return;
+    }
+  }
 }
 
 void Scheduler::setStatus(Task &task, int status) {
@@ -172,12 +183,12 @@ void Scheduler::execute(Task &task, Lock &lock) {
   lock.lock();
 }
 
-/// A thread that waits for one task leaves later ones alone, as they might wait for that thread.
+/// Only a task that the wait needs, as any other might itself be waiting for this thread.
 Task *Scheduler::readyTaskOf(Stream &stream, Task *awaited, uint64_t last) {
   Task *first = awaited && !stream.isInOrder ? awaited : &stream.unfinished.front();
   if (first->status == Task::ready && !first->isStarted)
     return first;
-  if (stream.isInOrder)
+  if (awaited || stream.isInOrder)
     return nullptr;
   const auto found = find_if(
       ready, [&](const Task &task) { return task.stream == &stream && task.sequence <= last; });
@@ -185,7 +196,7 @@ Task *Scheduler::readyTaskOf(Stream &stream, Task *awaited, uint64_t last) {
 }
 
 void Scheduler::helpUntil(Stream *stream, Task *awaited, Lock &lock, function_ref<bool()> isDone) {
-  for (const uint64_t last = awaited ? awaited->sequence : submitted; !isDone();)
+  for (const uint64_t last = submitted; !isDone();)
     if (Task *next =
             stream && hasStackForKernels() ? readyTaskOf(*stream, awaited, last) : nullptr) {
       execute(*next, lock);

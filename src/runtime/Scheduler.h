@@ -48,7 +48,7 @@ public:
   bool addCallback(Task &task, int status, llvm::unique_function<void(int)> function);
   using Callback = llvm::unique_function<void()>;
   /// Calls `callback` now, or on the callback thread if this thread is performing a task. A task
-  /// may run inside `submit` while the host holds a lock, and the callback may submit too.
+  /// may run inside a wait while the host holds a lock, which the callback may need.
   void callOutsideTasks(Callback callback);
 
 private:
@@ -69,6 +69,7 @@ private:
   void retire(Task &task, int status);
   void execute(Task &task, Lock &lock);
 
+  void throttle(Stream &stream, Lock &lock);
   Task *readyTaskOf(Stream &stream, Task *awaited, uint64_t last);
   void helpUntil(Stream *stream, Task *awaited, Lock &lock, llvm::function_ref<bool()> isDone);
   void sleepUntil(Lock &lock, llvm::function_ref<bool()> isDone,

@@ -84,6 +84,8 @@ private:
   /// The tasks that have not finished, oldest first.
   llvm::simple_ilist<Task, InStream> unfinished;
   size_t unfinishedCount = 0;
+  /// That count when a submission last gave up waiting for it to fall, or 0.
+  size_t stalledAt = 0;
   /// The latest barrier, until it finishes.
   Task *barrier = nullptr;
   /// The status of a task that failed, until `Scheduler::takeFailure`.

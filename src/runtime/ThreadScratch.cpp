@@ -3,6 +3,7 @@
 #include <llvm/Support/Memory.h>
 
 #include <pthread.h>
+#include <utility>
 
 using namespace llvm;
 
@@ -14,7 +15,7 @@ constexpr uint64_t mostKeptBytes = 128 << 20;
 /// It has no destructor, since a host may launch from its own, which run later.
 thread_local sys::MemoryBlock block;
 
-void release(void * = nullptr) { (void)sys::Memory::releaseMappedMemory(block); }
+void release(void * = nullptr) { const sys::OwningMemoryBlock unmapped(std::exchange(block, {})); }
 
 void *reserve(uint64_t bytes) {
   if (block.base() && bytes <= block.allocatedSize())

@@ -8,14 +8,14 @@ using namespace llvm;
 
 namespace lanewise {
 
-SetVector<const Constant *> constantsReachedFrom(const Function &kernel) {
+SetVector<const Constant *> constantsReachedFrom(const GlobalObject &root) {
   SetVector<const Constant *> reached;
   const auto visitOperands = [&](const User &user) {
     for (const Value *operand : user.operand_values())
       if (isa<Constant>(operand) && !isa<ConstantData>(operand))
         reached.insert(cast<Constant>(operand));
   };
-  reached.insert(&kernel);
+  reached.insert(&root);
   for (size_t next = 0; next < reached.size(); ++next) {
     visitOperands(*reached[next]);
     if (const auto *function = dyn_cast<Function>(reached[next]))

@@ -8,8 +8,8 @@
 
 namespace lanewise {
 
-/// The kernel, and the functions, variables and other constants that it refers to, to any depth.
-llvm::SetVector<const llvm::Constant *> constantsReachedFrom(const llvm::Function &kernel);
+/// The root, and the functions, variables and other constants that it refers to, to any depth.
+llvm::SetVector<const llvm::Constant *> constantsReachedFrom(const llvm::GlobalObject &root);
 
 /// A new module in the same context, with a copy of the kernel and of what it refers to. Only the
 /// kernel is visible from outside it.

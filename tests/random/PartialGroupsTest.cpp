@@ -13,24 +13,24 @@ using namespace lanewise::test;
 
 namespace {
 
-constexpr StringLiteral queries[] = {"get_global_id({0})",
-                                     "get_local_id({0})",
-                                     "get_group_id({0})",
-                                     "get_global_size({0})",
-                                     "get_local_size({0})",
-                                     "get_enqueued_local_size({0})",
-                                     "get_num_groups({0})",
-                                     "get_global_offset({0})",
-                                     "get_local_linear_id() + {0}",
-                                     "get_work_dim() + {0}",
-                                     "get_group_id({0}) * get_local_size({0}) + get_local_id({0})",
-                                     "get_global_id({0}) / get_local_size({0})",
-                                     "get_num_sub_groups() + {0}",
-                                     "get_enqueued_num_sub_groups() + {0}",
-                                     "get_sub_group_size() + {0}",
-                                     "sub_group_reduce_add(hash + {0})",
-                                     "work_group_scan_inclusive_add(hash + {0})",
-                                     "work_group_reduce_max(hash + {0})"};
+constexpr const char *queries[] = {"get_global_id({0})",
+                                   "get_local_id({0})",
+                                   "get_group_id({0})",
+                                   "get_global_size({0})",
+                                   "get_local_size({0})",
+                                   "get_enqueued_local_size({0})",
+                                   "get_num_groups({0})",
+                                   "get_global_offset({0})",
+                                   "get_local_linear_id() + {0}",
+                                   "get_work_dim() + {0}",
+                                   "get_group_id({0}) * get_local_size({0}) + get_local_id({0})",
+                                   "get_global_id({0}) / get_local_size({0})",
+                                   "get_num_sub_groups() + {0}",
+                                   "get_enqueued_num_sub_groups() + {0}",
+                                   "get_sub_group_size() + {0}",
+                                   "sub_group_reduce_add(hash + {0})",
+                                   "work_group_scan_inclusive_add(hash + {0})",
+                                   "work_group_reduce_max(hash + {0})"};
 
 std::string randomSource(Random &random, const Size3 &local) {
   std::string text = random.percent(25) ? formatv("__attribute__((reqd_work_group_size({0}))) ",
@@ -45,8 +45,7 @@ std::string randomSource(Random &random, const Size3 &local) {
     for (uint64_t count = 1 + random.below(5); count != 0; --count) {
       const std::string dimension =
           random.percent(20) ? "get_work_dim() - 1" : utostr(random.below(4));
-      text += "  hash = hash * 31 + " +
-              formatv(queries[random.below(std::size(queries))].data(), dimension).str() + ";\n";
+      text += "  hash = hash * 31 + " + formatv(random.pick(queries), dimension).str() + ";\n";
     }
   return text + "  out[get_global_linear_id()] += hash;\n}\n";
 }

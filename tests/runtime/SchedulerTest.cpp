@@ -69,16 +69,16 @@ TEST(Scheduler, TasksThatWaitForEachOtherEndOnOneCore) {
   EXPECT_TRUE(all.try_wait());
 }
 
-TEST(Scheduler, AWaitLeavesLaterTasksToOtherThreads) {
+TEST(Scheduler, AWaitLeavesTasksThatItDoesNotNeedToOtherThreads) {
   Scheduler &scheduler = schedulerWith<2>();
   Stream stream(/*isInOrder=*/false, false);
   const TaskRef gate = new Task(nullptr);
   std::latch started(1), hostIsBack(1);
-  const TaskRef awaited = submit(scheduler, stream, [] {}, gate.get());
   submit(scheduler, stream, [&] {
     started.count_down();
     hostIsBack.wait();
   });
+  const TaskRef awaited = submit(scheduler, stream, [] {}, gate.get());
   const std::jthread opener([&] {
     started.wait();
     scheduler.signal(*gate, Task::complete);
@@ -87,6 +87,19 @@ TEST(Scheduler, AWaitLeavesLaterTasksToOtherThreads) {
   EXPECT_EQ(awaited->status, Task::complete);
   hostIsBack.count_down();
   scheduler.finish(stream);
+}
+
+TEST(Scheduler, ALongStreamBehindATaskThatWaitsForTheHostDoesNotBlockIt) {
+  Scheduler &scheduler = schedulerWith<2>();
+  Stream stream(true, false);
+  std::latch hostIsDone(1);
+  submit(scheduler, stream, [&] { hostIsDone.wait(); });
+  int count = 0;
+  for (int number = 0; number < 3000; ++number)
+    submit(scheduler, stream, [&] { ++count; });
+  hostIsDone.count_down();
+  scheduler.finish(stream);
+  EXPECT_EQ(count, 3000);
 }
 
 /// Each task checks that what it depends on has run, through memory that only that order protects.

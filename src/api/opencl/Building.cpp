@@ -152,7 +152,7 @@ cl_program clLinkProgram(cl_context handle, cl_uint deviceCount, const cl_device
   // A link that fails still gives a program, which holds the log.
   DeviceList list;
   readDevices(deviceCount, devices, list);
-  auto *program = new Program(*context, std::monostate(), std::move(list));
+  auto *program = new Program(*context, std::monostate(), list);
   program->publish();
   const cl_int code = program->rebuild(options, [&](Build &build) {
     build.hasArgumentInfo = hasArgumentInfo;

@@ -91,6 +91,7 @@ private:
   friend Derived;
 
   explicit Object(auto... arguments) : Counted(arguments...) {}
+  // NOLINTNEXTLINE(modernize-use-override): only some `Counted` have a virtual destructor.
   ~Object() {
     if (published)
       handles::remove(static_cast<Base *>(this));

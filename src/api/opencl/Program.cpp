@@ -45,8 +45,8 @@ cl_int executableInfo(const Build &build, cl_program_info name, const Reply &rep
 
 } // namespace
 
-Program::Program(Context &context, ProgramOrigin origin, DeviceList devices)
-    : context(&context), devices(devices.empty() ? context.devices : std::move(devices)),
+Program::Program(Context &context, ProgramOrigin origin, const DeviceList &devices)
+    : context(&context), devices(devices.empty() ? context.devices : devices),
       origin(std::move(origin)) {
   const auto first = std::make_shared<Build>();
   if (const auto *binary = std::get_if<Binary>(&this->origin))
@@ -160,7 +160,7 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
     return fail(status, failure);
   DeviceList list;
   readDevices(count, devices, list);
-  return succeed(status, (new Program(*context, std::move(binary), std::move(list)))->publish());
+  return succeed(status, (new Program(*context, std::move(binary), list))->publish());
 }
 
 cl_int clGetProgramInfo(cl_program handle, cl_program_info name, size_t capacity, void *place,

@@ -32,7 +32,7 @@ public:
   using ProgramOrigin = std::variant<std::monostate, std::string, SpirvUnit, Binary>;
 
   /// No devices means those of the context.
-  Program(Context &context, ProgramOrigin origin, DeviceList devices = {});
+  Program(Context &context, ProgramOrigin origin, const DeviceList &devices = {});
 
   /// Whether a query may name this device. It may name none if the program has only one.
   bool suits(cl_device_id device) const {

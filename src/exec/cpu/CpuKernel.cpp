@@ -115,7 +115,9 @@ Expected<LaunchCode> CpuKernel::codeFor(Turn &turn, CompileRunner runner) {
         std::clamp<double>(seconds / secondsForTile, code.tile.forEachThread, mostTilesForThread));
   assumed.wholeVectors = false;
   // A plan that is not thorough is for brief launches, which do not repay a second compilation.
-  if (lanes.inRuns && !plan.isThorough && (code.edge = variants.findLoaded(assumed, plan)))
+  if (lanes.inRuns && !plan.isThorough)
+    code.edge = variants.findLoaded(assumed, plan);
+  if (code.edge)
     return code;
   const bool hasEdge =
       lanes.inRuns && (margin != 0 || extent[0] % lanes.width != 0 || extent[1] % lanes.rows != 0);

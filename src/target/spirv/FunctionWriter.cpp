@@ -3,6 +3,7 @@
 #include "target/spirv/Accesses.h"
 #include "target/spirv/Halves.h"
 #include "target/spirv/Primitives.h"
+#include "transform/Extract.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
@@ -159,6 +160,9 @@ void FunctionWriter::writeVariables() {
       if (const auto *global = dyn_cast<GlobalVariable>(operand); global && !ids.contains(global)) {
         ids[global] = use(declarations.variable(*global), declarations.storageOf(*global));
         objects.push_back(global);
+        for (const Constant *reached : constantsReachedFrom(*global))
+          if (const auto *pointee = dyn_cast<GlobalVariable>(reached))
+            use(declarations.variable(*pointee), declarations.storageOf(*pointee));
       }
     noteUnmetNeed(&instruction);
   }

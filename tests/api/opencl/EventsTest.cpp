@@ -78,7 +78,7 @@ TEST_F(Events, ALongRowOfOutOfOrderBarriersKeepsItsOrder) {
   EXPECT_THAT(read(cell), ElementsAre(20000));
 }
 
-// The queue grows long enough for an enqueue to run its commands.
+// The queue grows long enough for an enqueue to wait for its commands.
 TEST_F(Events, ADestructorCallbackMayTakeTheHostsLockAndEnqueue) {
   struct Shared {
     Events &test;

@@ -5,7 +5,7 @@
 // RUN: %{agree} %{launch} -DPOINTERS | FileCheck %s
 // RUN: lanewise run %{launch} --on vulkan | paste -sd ' ' | FileCheck %s
 // CHECK: {{^}}41 7{{$}}
-// RUN: lanewise compile %s -cl-std=CL3.0 -DPOINTERS --target opencl -S -o - | grep 'OpVariable.*CrossWorkgroup'
+// RUN: lanewise compile %s -cl-std=CL3.0 -DPOINTERS --target opencl --spirv 1.4 -S -o - | grep 'OpVariable.*CrossWorkgroup'
 // RUN: lanewise compile %s -cl-std=CL3.0 -DPOINTERS --target amdgcn -S -o - | grep '^tickets:'
 // RUN: lanewise compile %s -cl-std=CL3.0 -DPOINTERS --target cpu --emit-llvm -o - \
 // RUN:   | grep '@lanewise.variable.tickets = internal'

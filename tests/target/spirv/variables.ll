@@ -5,7 +5,7 @@
 ; CHECK: "initialValue": "03000000"
 
 ; That is not possible for one whose address is the value of another.
-; RUN: sed 's/^; @/@/' %s | %{refused} lanewise compile -x llvm - --target vulkan -o %t \
+; RUN: sed 's/^; @/@/' %s | %{refused} lanewise compile -x ir - --target vulkan -o %t \
 ; RUN:   | FileCheck %s --check-prefix=POINTED
 target triple = "spir64"
 
