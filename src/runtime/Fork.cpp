@@ -1,5 +1,6 @@
 #include "runtime/Fork.h"
 
+#include <llvm/ADT/iterator_range.h>
 #include <llvm/ADT/simple_ilist.h>
 
 #include <pthread.h>

@@ -4,6 +4,8 @@
 #include "runtime/Threads.h"
 #include "support/Assert.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 using namespace llvm;
 using namespace std::chrono_literals;
 

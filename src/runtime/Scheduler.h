@@ -9,6 +9,9 @@
 #include "runtime/Fork.h"
 #include "runtime/Stream.h"
 
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <condition_variable>
 #include <deque>
 #include <optional>
