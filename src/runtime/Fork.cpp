@@ -28,10 +28,10 @@ private:
     pthread_atfork([] { get().prepare(); }, [] { get().inParent(); }, [] { get().inChild(); });
   }
 
-  /// The mutexes have no common order, so this takes all of them or none.
+  /// The locks have no common order, so this takes all of them or none.
   void prepare() {
-    pthread_rwlock_wrlock(&delays);
     for (;; std::this_thread::yield()) {
+      pthread_rwlock_wrlock(&delays);
       mutex.lock();
       auto next = list.begin();
       while (next != list.end() && next->try_lock())
@@ -39,6 +39,7 @@ private:
       if (next == list.end())
         return;
       unlockBefore(next);
+      pthread_rwlock_unlock(&delays);
     }
   }
 

@@ -15,10 +15,11 @@ function(lanewise_client_driver target file)
   # As options, the archives come before the shared library that the layers name.
   target_link_options(${target} PRIVATE LINKER:--start-group ${llvm} LINKER:--end-group,--gc-sections)
   # -Bsymbolic: the loader has functions of the same names. nodelete: our threads outlive a dlclose.
-  # The build id keys the kernel cache.
+  # The build id keys the kernel cache. Exit.cpp explains --wrap.
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
   target_link_options(${target} PRIVATE
-    LINKER:--as-needed,--version-script=${exports},-Bsymbolic,-z,nodelete,--build-id)
+    LINKER:--as-needed,--version-script=${exports},-Bsymbolic,-z,nodelete,--build-id
+    LINKER:--wrap=__cxa_atexit)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file} LINK_DEPENDS ${exports})
 endfunction()
 

@@ -200,6 +200,21 @@ TEST_F(Guest, MemoryIsFlatOver1000Builds) {
   });
 }
 
+void buildAndRunInANewContext() {
+  static int value = 0;
+  const Host host;
+  const std::string source =
+      "kernel void k(global int *x) { *x = sqrt(*x + 9.f) + " + std::to_string(++value) + "; }";
+  if (host.run(host.kernel(source), 1) != std::vector{3 + value})
+    _exit(1);
+}
+
+// The handler is older than the driver, so it runs after any destructor of the driver's would.
+TEST(Exit, AHandlerOfTheHostMayStillBuildAndLaunch) {
+  EXPECT_EXIT((std::atexit(buildAndRunInANewContext), buildAndRunInANewContext(), std::exit(0)),
+              testing::ExitedWithCode(0), "");
+}
+
 void runBesidePocl() {
   writeFile(scratchFolder() / "vendors/pocl.icd", readFile("/etc/OpenCL/vendors/pocl.icd"));
   setenv("POCL_CACHE_DIR", (scratchFolder() / "pocl").c_str(), 1);
