@@ -13,6 +13,7 @@ namespace lanewise {
 namespace {
 
 std::function<llvm::Error()> explainTrap;
+pid_t launchingThread = 0;
 
 void reportFault(int number, siginfo_t *, void *) {
   // Several threads may fault at once. The first reports, and ends the others.
@@ -31,11 +32,13 @@ void reportFault(int number, siginfo_t *, void *) {
   _exit(static_cast<int>(ExitStatus::BadInput));
 }
 
-/// JIT code belongs to no loaded file, but it calls the C library to copy and fill memory.
+/// JIT code belongs to no loaded file, but it calls the C library to copy and fill memory. Any
+/// other thread than the launching one only runs kernels, from data that an overrun may have
+/// spoilt.
 void reportFaultInJitCode(int number, siginfo_t *info, void *context) {
   const greg_t address = static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_RIP];
   Dl_info place;
-  if (dladdr(reinterpret_cast<void *>(address), &place) == 0 ||
+  if (gettid() != launchingThread || dladdr(reinterpret_cast<void *>(address), &place) == 0 ||
       std::string_view(place.dli_fname).ends_with("/libc.so.6"))
     reportFault(number, info, context);
   std::signal(number, SIG_DFL);
@@ -46,6 +49,7 @@ void reportFaultInJitCode(int number, siginfo_t *info, void *context) {
 
 FaultGuard::FaultGuard(Suspect suspect, std::function<llvm::Error()> explain) {
   explainTrap = std::move(explain);
+  launchingThread = gettid();
   struct sigaction action{};
   action.sa_sigaction = suspect == JitCode ? reportFaultInJitCode : reportFault;
   action.sa_flags = SA_SIGINFO;
