@@ -1,6 +1,7 @@
 // Loads and stores: one scalar access, one vector access with shuffles, or a gather or scatter.
 #include "ir/KernelIR.h"
 #include "support/Assert.h"
+#include "support/CacheLine.h"
 #include "vectorize/LaneAddresses.h"
 #include "vectorize/Progression.h"
 #include "vectorize/Transpose.h"
@@ -17,7 +18,6 @@ namespace {
 
 /// Up to this lane stride, in elements, a contiguous load and a shuffle are faster than a gather.
 constexpr int64_t largestShuffledStride = 4;
-constexpr uint64_t cacheLine = 64;
 
 /// Emits the wide forms of one load or store, which is treated as an array of components.
 class WideAccess {

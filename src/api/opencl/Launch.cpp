@@ -32,12 +32,13 @@ public:
       if (!argument.isSet ||
           (argument.memory && (!memory || memory->serial != argument.memorySerial)))
         return CL_INVALID_KERNEL_ARGS;
-      const LaunchArgument pointer =
-          argument.pointer ? allocations::argumentAt(argument.pointer) : LaunchArgument();
-      slots.push_back({memory, pointer.bytes,
-                       argument.pointer           ? pointer.offset
-                       : argument.localBytes != 0 ? argument.localBytes
-                                                  : argument.offset});
+      if (argument.pointer) {
+        const LaunchArgument pointer = allocations::argumentAt(argument.pointer);
+        slots.push_back({nullptr, pointer.bytes, pointer.offset});
+      } else {
+        slots.push_back(
+            {memory, {}, argument.localBytes != 0 ? argument.localBytes : argument.offset});
+      }
     }
     valueAlignment = kernel.valueAlignment;
     values.reserve(kernel.values.size() + valueAlignment.value());

@@ -1,6 +1,7 @@
 #include "exec/cpu/LaunchFacts.h"
 
 #include "abi/CpuImages.h"
+#include "support/CacheLine.h"
 #include "support/Limits.h"
 
 #include <cstring>
@@ -61,7 +62,6 @@ bool outgrowsCache(const cpu::KernelTraits &traits, ArrayRef<LaunchArgument> arg
 
 Size3 lineStartsOf(const cpu::KernelTraits &traits, ArrayRef<LaunchArgument> arguments,
                    const cpu::FormulaValues &formulas) {
-  constexpr uint64_t cacheLine = 64;
   Size3 starts{};
   for (auto [axis, start] : enumerate(starts))
     if (const cpu::AccessTraits *output = cpu::streamedOutput(traits, axis);

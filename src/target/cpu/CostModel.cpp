@@ -1,5 +1,7 @@
 #include "target/cpu/CostModel.h"
 
+#include "support/CacheLine.h"
+
 using namespace llvm;
 
 namespace lanewise::cpu {
@@ -30,7 +32,6 @@ constexpr double busyIfCounted = 0.6, busyIfNot = 0.35;
 
 /// Whether scalar code finds the address near the one before.
 bool staysInLine(const AccessTraits &access, unsigned axis) {
-  constexpr int64_t cacheLine = 64;
   const Slope slope = access.loop == 0 ? access.along[axis] : access.inLoop;
   return !access.isGlobal || slope.kind == Slope::Irregular ||
          (slope.kind == Slope::Known && slope.step > -cacheLine && slope.step < cacheLine);

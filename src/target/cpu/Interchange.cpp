@@ -3,6 +3,7 @@
 #include "analysis/Uniformity.h"
 #include "ir/Builtins.h"
 #include "ir/KernelIR.h"
+#include "support/CacheLine.h"
 #include "target/cpu/Slopes.h"
 #include "transform/Passes.h"
 
@@ -17,7 +18,6 @@ namespace lanewise::cpu {
 namespace {
 
 bool walksDownColumns(Loop &loop, const LoopInfo &loops, const Slopes &alongLanes) {
-  constexpr int64_t cacheLine = 64;
   const Slopes inLoop(loop, loops);
   bool walks = false;
   for (const BasicBlock *block : loop.blocks())
@@ -35,7 +35,9 @@ bool walksDownColumns(Loop &loop, const LoopInfo &loops, const Slopes &alongLane
   return walks;
 }
 
-bool onlyReturns(const BasicBlock *block) { return isa<ReturnInst>(*block->getFirstNonPHIOrDbg()); }
+bool returnsAtOnce(const BasicBlock *block) {
+  return isa<ReturnInst>(*block->getFirstNonPHIOrDbg());
+}
 
 /// Whether each branch that the loop is control-dependent on, its own exits included, goes the same
 /// way in the whole work-group, or else is an early return.
@@ -49,7 +51,7 @@ bool isRunTogether(const Loop &loop, PostDominatorTree &postDominators, const Lo
   return all_of(deciding, [&](BasicBlock *block) {
     return uniformity.branchScope(*block) >= Scope::WorkGroup ||
            (!loops.getLoopFor(block) && succ_size(block) == 2 &&
-            any_of(successors(block), onlyReturns));
+            any_of(successors(block), returnsAtOnce));
   });
 }
 

@@ -1,5 +1,7 @@
 #include "target/cpu/Plan.h"
 
+#include "support/CacheLine.h"
+
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
@@ -27,7 +29,6 @@ constexpr unsigned largestSharedLoop = 80;
 constexpr unsigned largestBlockedLoop = 60;
 /// A processor prefetches well by itself for fewer streams than this, if each is long.
 constexpr unsigned followedStreams = 5;
-constexpr int64_t cacheLine = 64;
 /// Each vector of a run keeps its private arrays from one chunk to the next.
 constexpr uint64_t mostChunkedBytes = 128;
 

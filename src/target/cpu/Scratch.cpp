@@ -2,6 +2,7 @@
 
 #include "ir/Builtins.h"
 #include "ir/KernelIR.h"
+#include "support/CacheLine.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -18,7 +19,6 @@ namespace lanewise::cpu {
 namespace {
 
 constexpr uint64_t stackBytes = 64 << 10;
-constexpr uint64_t cacheLine = 64;
 
 /// Adds alias scopes to local variables, local buffers and the vector arrays. Once they all lie in
 /// scratch memory, alias analysis could not otherwise tell them apart.
