@@ -34,6 +34,8 @@ enum class BuiltinKind : uint8_t {
   Geometric,
   /// Has an effect outside the kernel's memory.
   Output,
+  /// A service of the process that runs the kernel. Only the CPU and the interpreter have these.
+  Service,
   /// An input or an operation of a graphics stage. It can be analyzed, but no target compiles it.
   Stage,
   /// Works on an image or a sampler. ir/ImageCalls.h defines its operands, and `rule` describes

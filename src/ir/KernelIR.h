@@ -66,6 +66,12 @@ constexpr unsigned warpSize = 32, largestBlock = 1024;
 
 inline bool isCudaKernel(const llvm::Function &kernel) { return kernel.hasMetadata(cudaMetadata); }
 
+/// The operand of `__launch_bounds__`: the most work-items in a work-group, as a list of one i32.
+constexpr llvm::StringLiteral largestGroupMetadata = "lanewise.largest_group";
+/// Metadata on a `__managed__` variable. It holds the bytes of its initial value as a string, which
+/// is empty for zeros. In a whole program such a variable is a declaration: the host owns it.
+constexpr llvm::StringLiteral managedMetadata = "lanewise.managed";
+
 /// Whether a launch may have a local size that does not divide its global size, which OpenCL calls
 /// non-uniform work-groups. The last work-group along such a dimension is then *partial*. This is
 /// clang's attribute, with the value `false`.

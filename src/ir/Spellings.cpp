@@ -127,7 +127,8 @@ ArrayRef<Spelling> spellingsNamed(StringRef name) {
     for (const Builtin &entry : builtinTable()) {
       if (entry.kind == BuiltinKind::Listed || entry.kind == BuiltinKind::Image ||
           entry.kind == BuiltinKind::Stage || entry.kind == BuiltinKind::Marker ||
-          entry.kind == BuiltinKind::Pointer || entry.isGlslOnly())
+          entry.kind == BuiltinKind::Pointer || entry.kind == BuiltinKind::Service ||
+          entry.isGlslOnly())
         continue;
       const Spelling spelling{&entry, std::nullopt};
       for (const StringRef word : split(entry.source.empty() ? entry.name : entry.source, ' '))

@@ -23,8 +23,9 @@ bool narrows(const Instruction &instruction) {
 
 /// Whether it has a side effect that each lane must perform, even if all operands are uniform.
 bool actsForEachLane(const Instruction &instruction) {
+  const Builtin *entry = builtinOf(instruction);
   return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) ||
-         isBuiltinCall(instruction, BuiltinId::Printf);
+         (entry && (entry->kind == BuiltinKind::Output || entry->kind == BuiltinKind::Service));
 }
 
 } // namespace

@@ -14,8 +14,8 @@ StringRef cudaHeaderBundle();
 namespace {
 
 constexpr const char *driverArguments[] = {
-    LANEWISE_CLANG, "--no-default-config", "-xcuda", "--cuda-device-only", "--cuda-gpu-arch=sm_70",
-    "--cuda-feature=+ptx70", "--cuda-path=none", "-nocudainc", "-nocudalib", "-std=gnu++17",
+    LANEWISE_CLANG, "--no-default-config", "-xcuda", "--cuda-device-only", "--cuda-gpu-arch=sm_80",
+    "--cuda-feature=+ptx80", "--cuda-path=none", "-nocudainc", "-nocudalib", "-std=gnu++17",
     "-ffp-contract=on", "-fno-discard-value-names", "-fno-threadsafe-statics",
     "-includecuda_runtime.h",
     // CUDA's casts from floats saturate.

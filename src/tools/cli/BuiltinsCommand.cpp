@@ -12,8 +12,8 @@ namespace lanewise {
 namespace {
 
 constexpr std::array kindNames = {"query",       "pointer",   "synchronization", "subgroup",
-                                  "elementwise", "geometric", "output",          "stage",
-                                  "image",       "marker",    "listed"};
+                                  "elementwise", "geometric", "output",          "service",
+                                  "stage",       "image",     "marker",          "listed"};
 static_assert(kindNames.size() == size_t(BuiltinKind::Listed) + 1);
 
 constexpr StringLiteral legend =

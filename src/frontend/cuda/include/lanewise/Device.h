@@ -1,0 +1,55 @@
+// All that device code can use without an include of its own.
+#pragma once
+
+#define __CUDACC__ 1
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
+#define __CUDA_BUILTIN_VARS_H
+
+// This comes before <cmath>, whose constexpr functions would otherwise claim the device too.
+#include "Math.h"
+
+#include <assert.h>
+#include <limits.h>
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "Atomics.h"
+#include "Intrinsics.h"
+#include "Threads.h"
+#include "Vectors.h"
+
+extern "C" {
+__device__ int printf(const char *, ...);
+// The importer makes builtins of these.
+__device__ void *malloc(size_t);
+__device__ void free(void *);
+__device__ clock_t clock();
+__device__ long long clock64();
+
+// The importer makes this a trap that remembers the assertion.
+__device__ __attribute__((noreturn)) void __assert_fail(const char *, const char *, unsigned,
+                                                        const char *);
+}
+
+LW_DEVICE void *memcpy(void *to, const void *from, size_t bytes) {
+  return __builtin_memcpy(to, from, bytes);
+}
+LW_DEVICE void *memset(void *to, int value, size_t bytes) {
+  return __builtin_memset(to, value, bytes);
+}
+
+namespace std {
+using ::memcpy;
+using ::memset;
+using ::printf;
+} // namespace std
+
+#include <new>
+#include <utility>
