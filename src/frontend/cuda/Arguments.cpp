@@ -31,7 +31,7 @@ constexpr StringLiteral emptyHeaders =
     "cuda_runtime_api.h device_atomic_functions.h device_functions.h device_launch_parameters.h "
     "device_types.h driver_functions.h driver_types.h host_defines.h math_functions.h "
     "sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_60_atomic_functions.h "
-    "vector_functions.h vector_types.h cooperative_groups/reduce.h cooperative_groups/scan.h "
+    "cooperative_groups/reduce.h cooperative_groups/scan.h "
     "cublas.h cublas_v2.h cublasLt.h cuda_gl_interop.h cudnn.h cufft.h curand.h cusparse.h nccl.h "
     "nvToolsExt.h nvtx3/nvToolsExt.h";
 

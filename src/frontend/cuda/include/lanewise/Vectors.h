@@ -1,34 +1,55 @@
-// The vector types, and dim3.
+// The vector types, and dim3. This is C as well as C++.
 #pragma once
 
+#include "Qualifiers.h"
+
+#define __LW_VECTOR(name, alignment, members, parameters, ...)                                     \
+  typedef struct __align__(alignment) name {                                                       \
+    members;                                                                                       \
+  } name;                                                                                          \
+  __LW_BOTH name make_##name parameters {                                                          \
+    const name vector = {__VA_ARGS__};                                                             \
+    return vector;                                                                                 \
+  }
+#define __LW_LIST(...) __VA_ARGS__
+#define __LW_VECTOR4(name, T, alignment)                                                           \
+  __LW_VECTOR(name, alignment, __LW_LIST(T x, y, z, w), (T x, T y, T z, T w), x, y, z, w)
+
 // Two and four components are aligned to their size, up to 16 bytes.
-#define LW_VECTORS(name, T)                                                                        \
-  struct name##1 { T x; };                                                                         \
-  struct __align__(2 * sizeof(T)) name##2 { T x, y; };                                             \
-  struct name##3 { T x, y, z; };                                                                   \
-  struct __align__(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };                  \
-  LW_BOTH name##1 make_##name##1(T x) { return {x}; }                                              \
-  LW_BOTH name##2 make_##name##2(T x, T y) { return {x, y}; }                                      \
-  LW_BOTH name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }                              \
-  LW_BOTH name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define __LW_VECTORS(name, T)                                                                      \
+  __LW_VECTOR(name##1, sizeof(T), T x, (T x), x)                                                   \
+  __LW_VECTOR(name##2, 2 * sizeof(T), __LW_LIST(T x, y), (T x, T y), x, y)                         \
+  __LW_VECTOR(name##3, sizeof(T), __LW_LIST(T x, y, z), (T x, T y, T z), x, y, z)                  \
+  __LW_VECTOR4(name##4, T, sizeof(T) < 4 ? 4 * sizeof(T) : 16)
+#define __LW_WIDE_VECTORS(name, T)                                                                 \
+  __LW_VECTORS(name, T)                                                                            \
+  __LW_VECTOR4(name##4_16a, T, 16)                                                                 \
+  __LW_VECTOR4(name##4_32a, T, 32)
 
-LW_VECTORS(char, signed char)
-LW_VECTORS(uchar, unsigned char)
-LW_VECTORS(short, short)
-LW_VECTORS(ushort, unsigned short)
-LW_VECTORS(int, int)
-LW_VECTORS(uint, unsigned)
-LW_VECTORS(long, long)
-LW_VECTORS(ulong, unsigned long)
-LW_VECTORS(longlong, long long)
-LW_VECTORS(ulonglong, unsigned long long)
-LW_VECTORS(float, float)
-LW_VECTORS(double, double)
+__LW_VECTORS(char, signed char)
+__LW_VECTORS(uchar, unsigned char)
+__LW_VECTORS(short, short)
+__LW_VECTORS(ushort, unsigned short)
+__LW_VECTORS(int, int)
+__LW_VECTORS(uint, unsigned)
+__LW_VECTORS(float, float)
+__LW_WIDE_VECTORS(long, long)
+__LW_WIDE_VECTORS(ulong, unsigned long)
+__LW_WIDE_VECTORS(longlong, long long)
+__LW_WIDE_VECTORS(ulonglong, unsigned long long)
+__LW_WIDE_VECTORS(double, double)
 
-struct dim3 {
+typedef struct dim3 {
   unsigned x, y, z;
 
-  constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
-  constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
-  constexpr operator uint3() const { return {x, y, z}; }
-};
+#ifdef __cplusplus
+  __host__ __device__ constexpr dim3(unsigned vx = 1, unsigned vy = 1, unsigned vz = 1)
+      : x(vx), y(vy), z(vz) {}
+  __host__ __device__ constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+  __host__ __device__ constexpr operator uint3() const { return uint3{x, y, z}; }
+#endif
+} dim3;
+
+// Code tests these to learn whether it must define the types itself.
+#define __VECTOR_TYPES_H__
+#define __VECTOR_FUNCTIONS_H__

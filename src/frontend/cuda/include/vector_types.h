@@ -1,0 +1,4 @@
+// The vector types, such as float4.
+#pragma once
+
+#include "lanewise/Vectors.h"
