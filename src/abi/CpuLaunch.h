@@ -18,6 +18,20 @@ constexpr size_t scratchAlignment = lanewise_v2_scratch_alignment;
 /// The symbol of a variable that kernels share is its name behind this, which no C symbol has.
 constexpr std::string_view variablePrefix = "lanewise.variable.";
 
+/// Why a work-group hands its thread back to the runtime.
+enum class Suspension : uint8_t {
+  /// It has polled memory for a while, perhaps waiting for a work-group that has not started.
+  Polling,
+  /// It has reached a barrier for the whole launch.
+  GridBarrier,
+  /// Each of its work-items waits for another. It is never resumed.
+  Deadlock,
+};
+/// A weak symbol, which takes a `Suspension` as a `uint32_t`. Only lanewise's runtime defines it.
+constexpr std::string_view suspendSymbol = "lanewise.suspend";
+/// The most work-groups of a launch that can wait for each other.
+constexpr uint64_t mostResidentGroups = 4096;
+
 /// How work-items are assigned to the lanes of SIMD vectors.
 struct LaneLayout {
   unsigned width = 1;
@@ -48,6 +62,8 @@ struct GroupLayout {
   /// Scratch memory holds local variables, and then what each vector keeps across barriers.
   uint64_t localBytes = 0;
   uint64_t bytesPerVector = 0;
+  /// It may call `suspendSymbol`, so each work-group needs a stack and scratch memory of its own.
+  bool suspends = false;
 
   uint64_t scratchBytes(uint64_t vectors) const { return localBytes + bytesPerVector * vectors; }
 };

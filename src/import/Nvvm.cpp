@@ -57,13 +57,14 @@ public:
 
 private:
   Value *emit(BuiltinId id, ArrayRef<Value *> arguments = {}) {
+    if (mask && builtin(id).convergence == Scope::Subgroup)
+      createBuiltinCall(builder, BuiltinId::WarpMask, {mask});
     return createBuiltinCall(builder, id, arguments);
   }
 
   void takeMask(unsigned position) {
     mask = operands[position];
     operands.erase(operands.begin() + position);
-    emit(BuiltinId::WarpMask, {mask});
   }
 
   /// The mask of participating lanes in which `condition` is true.
@@ -180,10 +181,16 @@ Value *countAtBarrier(IRBuilderBase &builder, Value *condition) {
 }
 
 Value *expandBarrier(IRBuilderBase &builder, CallInst &call, StringRef name) {
-  if (!name.ends_with(".all"))
-    return nullptr;
-  if (name.starts_with("sync."))
+  const bool isForAll = name.ends_with(".all");
+  Value *number = call.getArgOperand(0);
+  if (name == "sync.aligned.all" && number == builder.getInt32(0))
     return barrier(builder);
+  if (!name.starts_with("red."))
+    return createBuiltinCall(builder, BuiltinId::NamedBarrier,
+                             {number, isForAll ? builder.getInt32(0) : call.getArgOperand(1),
+                              builder.getInt1(name.starts_with("sync."))});
+  if (!isForAll)
+    return nullptr;
   Value *condition = call.getArgOperand(1);
   if (name.starts_with("red.and."))
     return builder.CreateIsNull(countAtBarrier(builder, builder.CreateNot(condition)));
@@ -290,6 +297,8 @@ Value *expandNvvm(IRBuilderBase &builder, CallInst &call) {
     return expandPrintf(builder, call);
   if (name == "__assertfail" || name == "__assert_fail")
     return expandFailedAssertion(builder, call);
+  if (name == "__lanewise_grid_sync")
+    return createBuiltinCall(builder, BuiltinId::GridBarrier, {builder.getInt32(allMemoryFence)});
   if (!callee->isIntrinsic())
     return expandLibraryCall(builder, call);
   if (callee->getIntrinsicID() == Intrinsic::not_intrinsic || !name.consume_front("llvm.nvvm."))

@@ -88,6 +88,9 @@ Error lowerWarps(Function &kernel, WarpSupport target) {
   for (Instruction &instruction : make_early_inc_range(instructions(kernel)))
     if (isBuiltinCall(instruction, BuiltinId::WarpMask))
       instruction.eraseFromParent();
+    else if (isBuiltinCall(instruction, BuiltinId::GridBarrier) ||
+             isBuiltinCall(instruction, BuiltinId::NamedBarrier))
+      return errorAt(locationOf(instruction), "this target has no barrier of this kind");
   inferAddressSpaces(kernel);
   keepVolatileAccessesInStep(kernel);
   if (!target.warps)

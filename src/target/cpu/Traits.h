@@ -61,6 +61,8 @@ struct KernelProperties {
   /// It can observe its work-group, as through local memory, barriers or local ids.
   bool seesGroups = false;
   bool hasBarrier = false;
+  /// It waits for the whole launch, whose work-groups must therefore all be resident at once.
+  bool hasGridBarrier = false;
   /// Its work-items may wait for each other or print, so their order must stay the usual one.
   bool needsOrder = false;
   /// It computes on vector types such as `float4`.
