@@ -54,7 +54,7 @@ std::string initializerOf(const std::optional<ExportedCode> &code,
                           const std::optional<Size3> &localSize) {
   if (!code)
     return "{NULL, 1, 1, 0, 0, 0, 0}";
-  const auto &[lanes, localBytes, bytesPerVector] = code->layout;
+  const auto &[lanes, localBytes, bytesPerVector, suspends] = code->layout;
   return formatv("{{{0}, {1}, {2}, {3}, {4}, {5}, {6}}", code->symbol, lanes.width, lanes.rows,
                  unsigned(lanes.byRows),
                  localSize && !lanes.inRuns ? lanes.vectorsIn(*localSize) : 0, localBytes,
