@@ -20,6 +20,7 @@ config.environment["PATH"] = os.pathsep.join(
 )
 
 config.environment["LANEWISE_ASSERTIONS"] = "1"
+config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 
 config.substitutions += [
     ("%{build}", build),

@@ -97,7 +97,8 @@ Error Compiler::runFrontEnd(TranslationUnit &unit) const {
     return compileOpenCL(input, options.forAmdgpu, context, options.coverage)
         .moveInto(program.module);
   case Language::CUDA:
-    return compileCuda(input, options.kernel, context, options.coverage, passes)
+    return compileCuda(input, {options.kernel, options.coverage, options.isWholeProgram}, context,
+                       passes)
         .moveInto(program.module);
   case Language::GLSL:
     return compileGlsl(input).moveInto(spirv);

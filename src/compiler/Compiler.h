@@ -35,6 +35,8 @@ struct SourceOptions {
   bool forAmdgpu = false;
   /// Vulkan has no variables in global memory, so kernel IR gets parameters for them.
   bool forVulkan = false;
+  /// The host code of a CUDA file will be compiled too, so an error in it is not skipped.
+  bool isWholeProgram = false;
   /// If not null, OpenCL C and CUDA say here what they have no code for, and leave it to the caller
   /// to verify each kernel, so that one which is not supported does not fail the others.
   Coverage *coverage = nullptr;

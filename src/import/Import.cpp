@@ -103,6 +103,12 @@ void requireBlockSize(Function &kernel) {
   setRequiredLocalSize(kernel, size);
 }
 
+/// `__launch_bounds__` is `"nvvm.maxntid"="256"`.
+void limitBlockSize(Function &kernel) {
+  if (uint32_t most = 0; to_integer(kernel.getFnAttribute("nvvm.maxntid").getValueAsString(), most))
+    kernel.setMetadata(largestGroupMetadata, integersNode(kernel.getContext(), most));
+}
+
 void dropTargetAttributes(Function &function) {
   AttributeMask dropped;
   dropped.addAttribute(Attribute::NoInline).addAttribute(Attribute::OptimizeNone);
@@ -114,8 +120,10 @@ void dropTargetAttributes(Function &function) {
 }
 
 void normalizeConventions(Function &function) {
-  if (isKernel(function))
+  if (isKernel(function)) {
     requireBlockSize(function);
+    limitBlockSize(function);
+  }
   dropTargetAttributes(function);
   if (isKernel(function))
     function.setCallingConv(CallingConv::SPIR_KERNEL);
@@ -159,6 +167,23 @@ void dropUnusedDeclarations(Module &module) {
   }
 }
 
+void keepOnlyReachedFunctions(Module &module) {
+  SetVector<Function *> reached(from_range, kernelsOf(module));
+  for (Function &function : module)
+    if (function.hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true))
+      reached.insert(&function);
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (const Instruction &instruction : instructions(*reached[next]))
+      if (const auto *call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
+        reached.insert(call->getCalledFunction());
+  for (Function &function : module)
+    if (!reached.contains(&function)) {
+      function.deleteBody();
+      function.setComdat(nullptr);
+    }
+  dropUnusedDeclarations(module);
+}
+
 } // namespace
 
 std::optional<Dialect> dialectOf(const Module &module) {
@@ -178,11 +203,18 @@ std::optional<Dialect> dialectOf(const Module &module) {
 
 Pipeline importPipeline(Dialect dialect, const ImportOptions &options) {
   const bool isCuda = dialect == Dialect::Nvptx;
+  const PassedVariables passed = options.isWholeProgram ? PassedVariables::Shared
+                                 : isCuda               ? PassedVariables::All
+                                                        : PassedVariables::Global;
   return {
+      {"keep-host-visible-variables", keepHostVisibleVariables, options.isWholeProgram},
       {"check-data-limits", [=](Module &module) { return checkDataLimits(module, isCuda); }},
       {"drop-used-lists",
        [](Module &module) { removeFromUsedLists(module, [](Constant *) { return true; }); }},
       {"check-globals", checkGlobals},
+      {"remove-function-pointers", removeFunctionPointers, isCuda},
+      {"drop-unreached-functions", keepOnlyReachedFunctions, options.isWholeProgram},
+      {"expand-services", expandServices, isCuda},
       {"copy-called-kernels", copyCalledKernels},
       {"expand-launch-loads", expandLaunchLoads},
       {"import-amdgpu-images", importAmdgpuImages, /*isEnabled=*/options.importsImages},
@@ -196,12 +228,14 @@ Pipeline importPipeline(Dialect dialect, const ImportOptions &options) {
       {"store-local-initializers", storeLocalInitializers},
       // This drops the target's attributes, which the passes above read.
       {"normalize-conventions", [](Module &module) { for_each(module, normalizeConventions); }},
+      {"remove-recursion", removeRecursion, isCuda},
       {"resolve-generic-pointers", resolveGenericPointers},
       {"variables-to-parameters",
-       [=](Module &module) { return passVariablesAsParameters(module, isCuda); },
+       [=](Module &module) { return passVariablesAsParameters(module, passed); },
        /*isEnabled=*/isCuda || options.passesVariables},
       {"drop-unused-declarations", dropUnusedDeclarations},
-      {"mark-program-data", markProgramData},
+      {"mark-program-data", markProgramData, !options.isWholeProgram},
+      {"mark-variables-of-program", markVariablesOfProgram, options.isWholeProgram},
   };
 }
 
@@ -215,22 +249,8 @@ Error importKernelIR(Module &module, const ImportOptions &options) {
 }
 
 void dropUnreachedFunctions(Module &module) {
-  SetVector<Function *> reached(from_range, kernelsOf(module));
-  if (reached.empty())
-    return;
-  for (Function &function : module)
-    if (function.hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true))
-      reached.insert(&function);
-  for (size_t next = 0; next < reached.size(); ++next)
-    for (const Instruction &instruction : instructions(*reached[next]))
-      if (const auto *call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
-        reached.insert(call->getCalledFunction());
-  for (Function &function : module)
-    if (!reached.contains(&function)) {
-      function.deleteBody();
-      function.setComdat(nullptr);
-    }
-  dropUnusedDeclarations(module);
+  if (any_of(module, isKernel))
+    keepOnlyReachedFunctions(module);
 }
 
 } // namespace lanewise

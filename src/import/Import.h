@@ -21,6 +21,9 @@ struct ImportOptions {
   /// Variables in global memory become parameters, for a target that has no such variables. Those
   /// of CUDA always do, so that a command line can set and print them.
   bool passesVariables = false;
+  /// The module is all the device code of a CUDA program, whose variables stay variables. Even if
+  /// it has no kernel, only what kernels reach is kept.
+  bool isWholeProgram = false;
   PassOptions passes = {};
 };
 

@@ -17,6 +17,15 @@ llvm::Error checkGlobals(const llvm::Module &module);
 /// where a variable is declared.
 SourceLocation locationOfUse(const llvm::GlobalVariable &variable);
 
+/// Makes the variables that a CUDA host can write non-constant, and keeps them even if unused.
+void keepHostVisibleVariables(llvm::Module &module);
+
+/// Replaces each function's address by a number, and each indirect call by a switch.
+void removeFunctionPointers(llvm::Module &module);
+
+/// Turns calls of `clock`, `malloc` and `free` into builtins.
+void expandServices(llvm::Module &module);
+
 /// Replaces loads from AMDGPU's dispatch packet and hidden arguments with builtins.
 void expandLaunchLoads(llvm::Module &module);
 
@@ -47,15 +56,34 @@ llvm::Error adoptAddressSpaces(llvm::Module &module, bool hasGpuNumbering);
 /// there gets a prologue that stores the value and waits at a barrier.
 void storeLocalInitializers(llvm::Module &module);
 
+/// Afterwards no function calls itself, even through others. A work-item traps if its calls nest
+/// more deeply than the stack allows.
+void removeRecursion(llvm::Module &module);
+
 /// Replaces `to_global`, `to_local`, `to_private` and `get_fence`. It inlines all calls, and traces
 /// each pointer back to its addrspacecast. For one that comes from memory or from an integer, it
 /// leaves the question to the builtin `space_of`.
 llvm::Error resolveGenericPointers(llvm::Module &module);
 
-/// Gives a kernel a parameter for each writable variable in global memory that it uses. In CUDA it
-/// also gets one for each zeroed variable in constant memory, and for `extern __shared__` memory.
-/// Such a kernel has its calls inlined.
-llvm::Error passVariablesAsParameters(llvm::Module &module, bool isCuda);
+/// The variables that become parameters.
+enum class PassedVariables : uint8_t {
+  /// The writable ones in global memory.
+  Global,
+  /// CUDA's `extern __shared__` memory.
+  Shared,
+  /// Both of those, and the zeroed ones in constant memory.
+  All,
+};
+/// Gives a kernel a parameter for each such variable that it uses, and then inlines its calls.
+llvm::Error passVariablesAsParameters(llvm::Module &module, PassedVariables which);
+/// Whether another variable's initializer has its address.
+bool isPointedTo(const llvm::Constant &constant);
+/// Empty if they are all zero. The initializer must hold no address.
+std::string initialBytesOf(llvm::GlobalVariable &variable);
+
+/// Adds `programDataMetadata` to all variables of a whole CUDA program, and turns the managed ones
+/// into declarations.
+llvm::Error markVariablesOfProgram(llvm::Module &module);
 
 /// If a kernel can write to a variable in global memory, adds `programDataMetadata` to that and to
 /// every other variable whose address may be kept there and compared later.

@@ -17,15 +17,9 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-/// Whether another variable's initializer has its address.
-bool isPointedTo(const Constant &constant) {
-  return any_of(constant.users(), [](const User *user) {
-    return isa<GlobalVariable>(user) || (isa<Constant>(user) && isPointedTo(*cast<Constant>(user)));
-  });
-}
-
-bool isForHost(const GlobalVariable &variable, bool isCuda) {
-  if (!isCuda && variable.getAddressSpace() != GlobalSpace)
+bool isForHost(const GlobalVariable &variable, PassedVariables which) {
+  if (which != PassedVariables::All &&
+      variable.getAddressSpace() != (which == PassedVariables::Global ? GlobalSpace : LocalSpace))
     return false;
   if (variable.getAddressSpace() == LocalSpace)
     return variable.isDeclaration();
@@ -64,12 +58,9 @@ Metadata *initialValueOf(GlobalVariable &variable) {
   LLVMContext &context = variable.getContext();
   const DataLayout &layout = variable.getDataLayout();
   const uint64_t size = layout.getTypeAllocSize(variable.getValueType());
-  Constant *value = variable.getInitializer();
-  std::string bytes(value->isNullValue() || isa<UndefValue>(value) ? 0 : size, '\0');
-  writeBytes(*value, bytes.data(), layout);
   return MDNode::get(context,
                      {ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(context), size)),
-                      MDString::get(context, bytes)});
+                      MDString::get(context, initialBytesOf(variable))});
 }
 
 void describeParameters(Function &kernel, ArrayRef<GlobalVariable *> added) {
@@ -102,11 +93,11 @@ Function &appendParameters(Function &old, ArrayRef<GlobalVariable *> added) {
   return kernel;
 }
 
-Error passVariables(Function &old, bool isCuda) {
+Error passVariables(Function &old, PassedVariables which) {
   const SetVector<const Constant *> reached = constantsReachedFrom(old);
   SmallVector<GlobalVariable *> added, shared;
   for (GlobalVariable &variable : old.getParent()->globals())
-    if (reached.contains(&variable) && isForHost(variable, isCuda))
+    if (reached.contains(&variable) && isForHost(variable, which))
       (variable.getAddressSpace() == LocalSpace ? shared : added).push_back(&variable);
   // All `extern __shared__` arrays alias, so they share one parameter. It takes the name of the one
   // that is reached first from the kernel.
@@ -138,19 +129,37 @@ Error passVariables(Function &old, bool isCuda) {
 
 } // namespace
 
-Error passVariablesAsParameters(Module &module, bool isCuda) {
-  if (!isCuda && none_of(module.globals(),
-                         [](const GlobalVariable &variable) { return isForHost(variable, false); }))
+bool isPointedTo(const Constant &constant) {
+  return any_of(constant.users(), [](const User *user) {
+    return isa<GlobalVariable>(user) || (isa<Constant>(user) && isPointedTo(*cast<Constant>(user)));
+  });
+}
+
+std::string initialBytesOf(GlobalVariable &variable) {
+  Constant &value = *variable.getInitializer();
+  if (value.isNullValue() || isa<UndefValue>(value))
+    return "";
+  const DataLayout &layout = variable.getDataLayout();
+  std::string bytes(layout.getTypeAllocSize(value.getType()), '\0');
+  writeBytes(value, bytes.data(), layout);
+  return bytes;
+}
+
+Error passVariablesAsParameters(Module &module, PassedVariables which) {
+  if (which == PassedVariables::Global &&
+      none_of(module.globals(),
+              [&](const GlobalVariable &variable) { return isForHost(variable, which); }))
     return Error::success();
   for (Function *kernel : kernelsOf(module))
-    if (Error error = passVariables(*kernel, isCuda))
+    if (Error error = passVariables(*kernel, which))
       return error;
   dropUnreachedFunctions(module);
   for (GlobalVariable &variable : module.globals()) {
     // An `extern __shared__` array is still in use only if the file has no kernels.
     if (variable.isDeclaration() && variable.getAddressSpace() == LocalSpace)
       variable.setInitializer(UndefValue::get(variable.getValueType()));
-    if (variable.getAddressSpace() == ConstantSpace && !isForHost(variable, isCuda))
+    if (which != PassedVariables::Shared && variable.getAddressSpace() == ConstantSpace &&
+        !isForHost(variable, which))
       variable.setConstant(true);
   }
   return Error::success();

@@ -117,7 +117,7 @@ private:
       if (isa<Function, BlockAddress, GlobalIFunc>(constant))
         return "pointers to code are not supported";
       if (const auto *variable = dyn_cast<GlobalVariable>(constant)) {
-        if (variable->isDeclaration())
+        if (variable->isDeclaration() && !variable->hasMetadata(managedMetadata))
           return formatv("variable '{0}' is used but not defined", variable->getName());
         if (Objection objection = checkType(*variable->getValueType()); !objection.empty())
           return objection;

@@ -3,6 +3,8 @@
 #include <clang/Basic/Diagnostic.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInvocation.h>
+#include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 using namespace llvm;
@@ -13,48 +15,93 @@ StringRef cudaHeaderBundle();
 
 namespace {
 
-constexpr const char *driverArguments[] = {
-    LANEWISE_CLANG, "--no-default-config", "-xcuda", "--cuda-device-only", "--cuda-gpu-arch=sm_80",
-    "--cuda-feature=+ptx80", "--cuda-path=none", "-nocudainc", "-nocudalib", "-std=gnu++17",
-    "-ffp-contract=on", "-fno-discard-value-names", "-fno-threadsafe-statics",
-    "-includecuda_runtime.h",
-    // CUDA's casts from floats saturate.
-    "-fno-strict-float-cast-overflow",
+/// Clang is always told of the default architecture, so that it offers the same builtins for all.
+constexpr const char *sharedFlags[] = {
+    "-xcuda", "--cuda-gpu-arch=sm_80", "--cuda-feature=+ptx80", "--cuda-path=none", "-nocudainc",
+    "-nocudalib", "-std=gnu++17", "-includecuda_runtime.h", "-U__CUDA_ARCH_LIST__",
     // NVIDIA's compiler takes these with a warning at most.
     "-Wno-register", "-Wno-c++11-narrowing", "-Wno-reserved-user-defined-literal",
-    "-Wno-unknown-attributes", "-"};
+    "-Wno-unknown-attributes", "-Wno-vla-cxx-extension", "-Wno-unknown-pragmas",
+    "-Wno-missing-template-arg-list-after-template-kw", "-Wno-non-pod-varargs",
+    "-Wno-return-mismatch", "-Wno-address-of-temporary", "-Wno-dynamic-exception-spec",
+    "-Wno-invalid-constexpr", "-Wno-invalid-specialization", "-Wno-pass-failed"};
 
-/// Headers that are provided empty. What we support of them is in `cuda_runtime.h`, which is always
-/// included. The last ones are host libraries, and a host function that uses them is skipped.
-constexpr StringLiteral emptyHeaders =
-    "builtin_types.h crt/host_defines.h cuda.h cuda_device_runtime_api.h cuda_profiler_api.h "
-    "cuda_runtime_api.h device_atomic_functions.h device_functions.h device_launch_parameters.h "
-    "device_types.h driver_functions.h driver_types.h host_defines.h math_functions.h "
-    "sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_60_atomic_functions.h "
-    "cooperative_groups/reduce.h cooperative_groups/scan.h "
-    "cublas.h cublas_v2.h cublasLt.h cuda_gl_interop.h cudnn.h cufft.h curand.h cusparse.h nccl.h "
-    "nvToolsExt.h nvtx3/nvToolsExt.h";
+constexpr const char *deviceFlags[] = {"--cuda-device-only", "-ffp-contract=on",
+                                       "-fno-discard-value-names", "-fno-threadsafe-statics",
+                                       // CUDA's casts from floats saturate.
+                                       "-fno-strict-float-cast-overflow"};
+
+Expected<std::vector<std::string>> runDriver(ArrayRef<std::string> words) {
+  std::vector<std::string> arguments;
+  clang::DiagnosticOptions options;
+  clang::TextDiagnosticBuffer messages;
+  clang::CreateInvocationOptions request{
+      .Diags = makeIntrusiveRefCnt<clang::DiagnosticsEngine>(clang::DiagnosticIDs::create(),
+                                                             options, &messages, false),
+      .CC1Args = &arguments};
+  const bool succeeded =
+      clang::createInvocation(map_to_vector(words, std::mem_fn(&std::string::c_str)),
+                              std::move(request)) != nullptr;
+  if (messages.err_begin() != messages.err_end())
+    return usageError(messages.err_begin()->second);
+  if (!succeeded)
+    return usageError("clang cannot be set up for CUDA on this machine");
+  return arguments;
+}
 
 } // namespace
 
+Expected<unsigned> cudaArchitectureNamed(StringRef name) {
+  if (is_contained({"native", "all", "all-major"}, name))
+    return defaultCudaArchitecture;
+  StringRef rest = name;
+  unsigned number = 0;
+  if ((rest.consume_front("sm_") || rest.consume_front("compute_") || rest.consume_front("lto_")) &&
+      !rest.consumeInteger(10, number) && is_contained({"", "a", "f"}, rest) && number >= 20 &&
+      number < 1000)
+    return number;
+  return usageError("'" + name + "' is not an architecture like sm_80 or compute_80");
+}
+
+StringRef clangPath() { return LANEWISE_CLANG; }
+
+std::vector<std::string> nvccMacros() {
+  return {"-D__NVCC__", "-D__CUDACC_VER_MAJOR__=12", "-D__CUDACC_VER_MINOR__=0",
+          "-D__CUDACC_VER_BUILD__=0"};
+}
+
+std::vector<std::string> commonCudaFlags(unsigned architecture) {
+  std::vector<std::string> flags = nvccMacros();
+  append_range(flags, sharedFlags);
+  flags.push_back("-D__CUDA_ARCH_LIST__=" + utostr(10 * architecture));
+  return flags;
+}
+
 Expected<std::vector<std::string>> cudaArguments(ArrayRef<std::string> flags) {
-  std::vector<std::string> arguments;
-  clang::DiagnosticOptions options;
-  clang::CreateInvocationOptions request{
-      .Diags = makeIntrusiveRefCnt<clang::DiagnosticsEngine>(
-          clang::DiagnosticIDs::create(), options, new clang::IgnoringDiagConsumer),
-      .CC1Args = &arguments};
-  if (!clang::createInvocation(driverArguments, std::move(request)))
-    return usageError("clang cannot be set up for CUDA on this machine");
-  append_range(arguments, commonClangArguments());
-  for (const StringRef flag : flags) {
+  unsigned architecture = defaultCudaArchitecture;
+  std::vector<std::string> given;
+  for (StringRef flag : flags) {
     if (is_contained({"-D", "-U", "-I"}, flag))
       return usageError("'" + flag + "' needs a value");
-    if (flag == "-g")
-      arguments.emplace_back("-debug-info-kind=limited");
-    else if (!flag.starts_with("-cl-"))
-      arguments.push_back(flag.str());
+    if (flag.consume_front("-arch=")) {
+      if (Error error = cudaArchitectureNamed(flag).moveInto(architecture))
+        return error;
+    } else if (flag != "-g" && !flag.starts_with("-cl-")) {
+      given.push_back(flag.str());
+    }
   }
+  std::vector<std::string> words = {clangPath().str(), "--no-default-config"};
+  append_range(words, commonCudaFlags(architecture));
+  append_range(words, deviceFlags);
+  append_values(words, "-U__CUDA_ARCH__", "-D__CUDA_ARCH__=" + utostr(10 * architecture));
+  append_range(words, given);
+  words.emplace_back("-");
+  Expected<std::vector<std::string>> arguments = runDriver(words);
+  if (!arguments)
+    return arguments;
+  append_range(*arguments, commonClangArguments());
+  if (is_contained(flags, "-g"))
+    arguments->emplace_back("-debug-info-kind=limited");
   return arguments;
 }
 
@@ -64,8 +111,6 @@ std::vector<EmbeddedHeader> cudaHeaders() {
     const auto [name, text] = file.split('\n');
     headers.push_back({name.str(), text});
   }
-  for (const StringRef name : split(emptyHeaders, ' '))
-    headers.push_back({name.str(), ""});
   return headers;
 }
 

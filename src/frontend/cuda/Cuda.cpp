@@ -26,7 +26,10 @@ bool isOnlyForHost(const clang::FunctionDecl &function) {
 
 class CudaCompilation final : public Compilation {
 public:
-  explicit CudaCompilation(StringRef instanceName) : instanceName(instanceName) {}
+  explicit CudaCompilation(const CudaRequest &request)
+      : instanceName(request.kernel), isWholeProgram(request.isWholeProgram) {
+    coverage = request.coverage;
+  }
 
   /// Host code may use libraries that we lack. So a host function with an error is recorded, and
   /// the next parse skips its body.
@@ -36,7 +39,7 @@ public:
     const bool isError = worded.severity == Severity::Error;
     if (isError)
       lastError = worded;
-    if (isError && isInHostCode) {
+    if (isError && isInHostCode && !isWholeProgram) {
       host.skip(*function, worded);
       // Errors in host code must not count toward clang's limit, at which it stops instantiating
       // templates.
@@ -83,6 +86,12 @@ public:
     const clang::Decl *instance = instanceIn(tree);
     for (const auto &[kernel, declaration] : kernels) {
       describeKernel(*declaration, *kernel);
+      // A device link must still merge the instances of a template.
+      if (isWholeProgram) {
+        if (kernel->hasLinkOnceLinkage())
+          kernel->setLinkage(GlobalValue::WeakODRLinkage);
+        continue;
+      }
       kernel->setComdat(nullptr);
       kernel->setLinkage(GlobalValue::ExternalLinkage);
       setDisplayName(*kernel, declaration->getCanonicalDecl() == instance
@@ -107,6 +116,7 @@ private:
   }
 
   StringRef instanceName;
+  bool isWholeProgram;
   unsigned hostErrors = 0;
 };
 
@@ -118,19 +128,20 @@ bool namesInstance(StringRef kernel) {
 
 } // namespace
 
-Expected<std::unique_ptr<Module>> compileCuda(const SourceInput &input, StringRef kernel,
-                                              LLVMContext &context, Coverage *coverage,
-                                              const PassOptions &passes) {
+Expected<std::unique_ptr<Module>> compileCuda(const SourceInput &input, const CudaRequest &request,
+                                              LLVMContext &context, const PassOptions &passes) {
+  const StringRef kernel = request.kernel;
   Expected<std::vector<std::string>> arguments = cudaArguments(input.flags);
   if (!arguments)
     return arguments.takeError();
+  if (!request.isWholeProgram)
+    arguments->emplace_back("-D__LANEWISE_DEVICE_ONLY__");
   std::string text = input.text.getBuffer().str();
   joinChevrons(text);
   if (namesInstance(kernel))
     text += ("\n\n#line 1 \"--kernel\"\nauto *" + instanceVariable + " = " + kernel + ";\n").str();
 
-  CudaCompilation compilation(kernel);
-  compilation.coverage = coverage;
+  CudaCompilation compilation(request);
   HostCode &host = compilation.host;
   while (true) {
     const size_t skippedBefore = host.skipped().size();

@@ -10,13 +10,21 @@ namespace lanewise {
 
 struct Coverage;
 
+struct CudaRequest {
+  /// If it has template arguments, as in `sum<float, 256>`, that instance is made and gets exactly
+  /// that name.
+  llvm::StringRef kernel;
+  /// If not null, the instances that only skipped host functions launch are made too.
+  Coverage *coverage = nullptr;
+  /// No host function is skipped, and kernels keep the names by which host code registers them.
+  bool isWholeProgram = false;
+};
+
 /// Gives unoptimized IR for nvptx64 with line tables, in which kernels have the source's names.
-/// If `kernel` has template arguments, as in
-/// `sum<float, 256>`, that instance is made and gets exactly that name. With `coverage`, so are the
-/// instances that only skipped host functions launch.
-llvm::Expected<std::unique_ptr<llvm::Module>>
-compileCuda(const SourceInput &input, llvm::StringRef kernel, llvm::LLVMContext &context,
-            Coverage *coverage, const PassOptions &passes);
+llvm::Expected<std::unique_ptr<llvm::Module>> compileCuda(const SourceInput &input,
+                                                          const CudaRequest &request,
+                                                          llvm::LLVMContext &context,
+                                                          const PassOptions &passes);
 
 /// Marks a function that is defined in one of our headers or in the C++ library.
 constexpr llvm::StringLiteral systemHeaderAttribute = "lanewise.system-header";

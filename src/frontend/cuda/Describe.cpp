@@ -3,6 +3,7 @@
 #include "abi/Launch.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
 
@@ -96,6 +97,9 @@ void describeKernel(const clang::FunctionDecl &declaration, Function &kernel) {
 
 void describeVariable(const clang::VarDecl &declaration, GlobalVariable &variable) {
   LLVMContext &context = variable.getContext();
+  if (any_of(declaration.specific_attrs<clang::AnnotateAttr>(),
+             [](const clang::AnnotateAttr *note) { return note->getAnnotation() == "managed"; }))
+    variable.setMetadata(managedMetadata, stringNode(context, ""));
   variable.setMetadata(variableMetadata,
                        MDNode::get(context, describe(declaration, declaration.getName(),
                                                      declaration.getType(), context)));

@@ -16,7 +16,7 @@ std::string sourceNameOf(const clang::FunctionDecl &function, bool withParameter
 /// Adds the metadata that clang gives an OpenCL kernel.
 void describeKernel(const clang::FunctionDecl &declaration, llvm::Function &kernel);
 
-/// Adds `variableMetadata`.
+/// Adds `variableMetadata` and, for a `__managed__` variable, an empty `managedMetadata`.
 void describeVariable(const clang::VarDecl &declaration, llvm::GlobalVariable &variable);
 
 } // namespace lanewise

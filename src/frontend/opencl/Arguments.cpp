@@ -98,6 +98,9 @@ Expected<std::vector<std::string>> clangArguments(ArrayRef<std::string> flags) {
     for (const StringRef name : {"incompatible-pointer-types", "int-conversion", "implicit-int"})
       arguments.push_back(("-Wno-error=" + name).str());
   for (const std::string &flag : flags) {
+    // These are for the CUDA files of the same command.
+    if (flag.starts_with("-std=c++") || flag.starts_with("-arch="))
+      continue;
     if (Error error = checkFlag(flag))
       return error;
     if (flag == "-g")

@@ -4,6 +4,7 @@
 #include "ir/Builtins.h"
 #include "ir/KernelIR.h"
 #include "support/Assert.h"
+#include "transform/Liveness.h"
 #include "transform/Undefined.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -28,27 +29,6 @@ constexpr unsigned recomputeBudget = 16;
 
 using BlockSet = SmallPtrSet<BasicBlock *, 16>;
 using UniformValues = DenseSet<const Value *>;
-
-/// The instruction at which a use reads its value: for a phi, the end of the incoming block.
-Instruction *pointOf(const Use &use) {
-  auto *user = cast<Instruction>(use.getUser());
-  const auto *phi = dyn_cast<PHINode>(user);
-  return phi ? phi->getIncomingBlock(use)->getTerminator() : user;
-}
-
-/// The blocks of `resumes` at whose start the value is live.
-SmallVector<BasicBlock *> resumesNeeding(Instruction &value, const BlockSet &resumes) {
-  SmallSetVector<BasicBlock *, 16> live;
-  const auto reach = [&](BasicBlock *block) {
-    if (block != value.getParent())
-      live.insert(block);
-  };
-  for (const Use &use : value.uses())
-    reach(pointOf(use)->getParent());
-  for (size_t next = 0; next < live.size(); ++next)
-    for_each(predecessors(live[next]), reach);
-  return filter_to_vector(live, [&](BasicBlock *block) { return resumes.contains(block); });
-}
 
 void movePrivateMemory(Function &function, VectorArrays &arrays) {
   for (Instruction &instruction : make_early_inc_range(function.getEntryBlock()))
@@ -227,14 +207,14 @@ Crossings findCrossings(Function &function, ArrayRef<BasicBlock *> resumes, Vect
   const SmallVector<Instruction *> originals(make_pointer_range(instructions(function)));
   for (Instruction *value : reverse(originals)) {
     SetVector<Instruction *> recipe;
-    if (!shared.contains(value) && !resumesNeeding(*value, resumeSet).empty() &&
+    if (!shared.contains(value) && !blocksNeeding(*value, resumeSet).empty() &&
         collectRecipe(*value, shared, recipe))
       recomputeAtUses(*value, recipe.getArrayRef());
   }
 
   SmallVector<Instruction *> live;
   for (Instruction *value : originals) {
-    const SmallVector<BasicBlock *> needing = resumesNeeding(*value, resumeSet);
+    const SmallVector<BasicBlock *> needing = blocksNeeding(*value, resumeSet);
     for (const BasicBlock *resume : needing)
       crossings.liveAt[resume].push_back(live.size());
     if (!needing.empty())

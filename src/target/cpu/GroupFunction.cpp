@@ -129,6 +129,13 @@ private:
       return vectors();
     case BuiltinId::Printf:
       return print(call);
+    case BuiltinId::Clock:
+      return readClock();
+    case BuiltinId::Allocate:
+      return callLibrary("malloc", call.getType(), {call.getArgOperand(0)});
+    case BuiltinId::Release:
+      callLibrary("free", call.getType(), {call.getArgOperand(0)});
+      return nullptr;
     case BuiltinId::MemFence:
       // One thread runs the whole group, so only the compiler could reorder its local accesses.
       builder.CreateFence(AtomicOrdering::SequentiallyConsistent,
@@ -142,6 +149,23 @@ private:
     default:
       llvm_unreachable("earlier steps remove the other builtins");
     }
+  }
+
+  Value *callLibrary(StringRef name, Type *result, ArrayRef<Value *> operands) {
+    const SmallVector<Type *> types(map_range(operands, std::mem_fn(&Value::getType)));
+    return builder.CreateCall(
+        function.getParent()->getOrInsertFunction(name, FunctionType::get(result, types, false)),
+        operands);
+  }
+
+  Value *readClock() {
+    BasicBlock &entry = function.getEntryBlock();
+    Type *word = builder.getInt64Ty();
+    Value *time = IRBuilder<>(&entry, entry.begin()).CreateAlloca(ArrayType::get(word, 2));
+    callLibrary("clock_gettime", builder.getInt32Ty(), {builder.getInt32(CLOCK_MONOTONIC), time});
+    return builder.CreateAdd(
+        builder.CreateMul(builder.CreateLoad(word, time), builder.getInt64(std::nano::den)),
+        builder.CreateLoad(word, builder.CreateConstGEP1_64(word, time, 1)));
   }
 
   void appendWords(Value *operand, SmallVectorImpl<Value *> &words) {

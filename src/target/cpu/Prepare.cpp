@@ -54,6 +54,7 @@ bool seesGroups(const Module &module) {
            if (!entry)
              return any_of(function.args(), isLocal);
            return !function.use_empty() && !entry->isPure() && entry->kind != BuiltinKind::Image &&
+                  entry->kind != BuiltinKind::Service &&
                   !is_contained({GlobalId, GlobalSize, GlobalOffset, LocalSize, NumGroups, WorkDim,
                                  MemFence, Pin, SpaceOf},
                                 entry->id);

@@ -36,8 +36,9 @@ std::unique_ptr<Module> extractProgramData(const Module &program) {
     return nullptr;
   ValueToValueMapTy copies;
   std::unique_ptr<Module> data = CloneModule(program, copies, [](const GlobalValue *value) {
-    return isa<GlobalVariable>(value) && value->getAddressSpace() != LocalSpace &&
-           value->isConstantUsed();
+    const auto *variable = dyn_cast<GlobalVariable>(value);
+    return variable && variable->getAddressSpace() != LocalSpace &&
+           (variable->isConstantUsed() || variable->hasMetadata(programDataMetadata));
   });
   StripDebugInfo(*data);
   for (GlobalValue &value : make_early_inc_range(data->global_values()))

@@ -2,9 +2,6 @@
 #pragma once
 
 #define __CUDACC__ 1
-#define __CUDACC_VER_MAJOR__ 12
-#define __CUDACC_VER_MINOR__ 0
-#define __CUDACC_VER_BUILD__ 0
 #define __CUDA_BUILTIN_VARS_H
 
 // This comes before <cmath>, whose constexpr functions would otherwise claim the device too.

@@ -1,0 +1,27 @@
+# lanewise-nvcc, and build/cuda, which has the shape of a CUDA toolkit.
+set(toolkit ${PROJECT_BINARY_DIR}/cuda)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lanewise_nvcc ${sources})
+lanewise_configure(lanewise_nvcc)
+target_link_libraries(lanewise_nvcc PRIVATE lanewise_compiler)
+set_target_properties(lanewise_nvcc PROPERTIES
+  OUTPUT_NAME nvcc RUNTIME_OUTPUT_DIRECTORY ${toolkit}/bin)
+set_source_files_properties(Main.cpp PROPERTIES
+  COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}")
+
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${toolkit}/lib64)
+file(CREATE_LINK ../cuda/bin/nvcc ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lanewise-nvcc SYMBOLIC)
+include(${PROJECT_SOURCE_DIR}/cmake/CudaToolkit.cmake)
+lanewise_complete_toolkit(${toolkit} ${toolkit})
+
+add_custom_target(lanewise_cuda_toolkit DEPENDS lanewise_nvcc)
+foreach(library cudart:cuda cublas:cublas)
+  string(REPLACE ":" ";" library ${library})
+  list(GET library 0 target)
+  list(GET library 1 file)
+  file(CREATE_LINK ../../lib/liblanewise-${file}.so ${toolkit}/lib64/liblanewise-${file}.so SYMBOLIC)
+  if(TARGET lanewise_${target})
+    add_dependencies(lanewise_cuda_toolkit lanewise_${target})
+  endif()
+endforeach()

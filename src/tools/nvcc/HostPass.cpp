@@ -1,0 +1,78 @@
+#include "tools/nvcc/HostPass.h"
+
+#include "frontend/cuda/Arguments.h"
+#include "frontend/cuda/Chevrons.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Options/Options.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Option/ArgList.h>
+#include <llvm/Support/TargetSelect.h>
+
+using namespace llvm;
+
+namespace lanewise::nvcc {
+namespace {
+
+SmallVector<const char *> pointersTo(ArrayRef<std::string> words) {
+  return map_to_vector(words, [](const std::string &word) { return word.c_str(); });
+}
+
+std::unique_ptr<clang::FrontendAction> actionFor(clang::frontend::ActionKind kind) {
+  switch (kind) {
+  case clang::frontend::PrintPreprocessedInput:
+    return std::make_unique<clang::PrintPreprocessedAction>();
+  case clang::frontend::RunPreprocessorOnly:
+    return std::make_unique<clang::PreprocessOnlyAction>();
+  case clang::frontend::EmitAssembly:
+    return std::make_unique<clang::EmitAssemblyAction>();
+  default:
+    return std::make_unique<clang::EmitObjAction>();
+  }
+}
+
+} // namespace
+
+Error runClang(const Session &session, Words arguments) {
+  arguments.insert(arguments.begin(), {clangPath().str(), "--no-default-config",
+                                       "-Qunused-arguments", "-Wno-unknown-warning-option"});
+  if (!session.announce(arguments))
+    return Error::success();
+  std::shared_ptr<clang::CompilerInvocation> invocation =
+      clang::createInvocation(pointersTo(arguments));
+  if (!invocation)
+    return make_error<ReportedFailure>();
+  InitializeNativeTarget();
+  InitializeNativeTargetAsmPrinter();
+  InitializeNativeTargetAsmParser();
+  clang::CompilerInstance compiler(invocation);
+  compiler.setVirtualFileSystem(withJoinedChevrons(vfs::getRealFileSystem()));
+  compiler.createDiagnostics();
+  if (!compiler.ExecuteAction(*actionFor(invocation->getFrontendOpts().ProgramAction)))
+    return make_error<ReportedFailure>();
+  return Error::success();
+}
+
+Words flagsForClang(ArrayRef<std::string> flags) {
+  using namespace clang::options;
+  unsigned missingIndex = 0, missingCount = 0;
+  const SmallVector<const char *> words = pointersTo(flags);
+  const opt::InputArgList parsed = clang::getDriverOptTable().ParseArgs(
+      words, missingIndex, missingCount, opt::Visibility(ClangOption));
+  opt::ArgStringList kept;
+  for (const opt::Arg *flag : parsed) {
+    const opt::Option option = flag->getOption();
+    const StringRef text = flags[flag->getIndex()];
+    // An object with gcc's link-time optimization is one that clang cannot write.
+    if (text.starts_with("-Werror") || text.starts_with("-flto") || text == "-pedantic-errors" ||
+        option.hasFlag(Unsupported) || (option.matches(OPT_UNKNOWN) && text.starts_with("-f")))
+      continue;
+    flag->render(parsed, kept);
+  }
+  return {kept.begin(), kept.end()};
+}
+
+} // namespace lanewise::nvcc
