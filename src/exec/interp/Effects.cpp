@@ -26,6 +26,20 @@ PrintfOperand printfOperand(const Type &type, Datum value) {
   return operand;
 }
 
+Error runService(BuiltinId service, SimulatedMemory &memory, DatumList in, OutDatum out) {
+  if (service == BuiltinId::Clock) {
+    out[0] = Scalar(64, std::chrono::steady_clock::now().time_since_epoch() /
+                            std::chrono::nanoseconds(1));
+    return Error::success();
+  }
+  if (!in[0][0].isDefined())
+    return createStringError("passes a value that is poison or uninitialized to the heap");
+  if (service == BuiltinId::Release)
+    return memory.release(in[0][0].number());
+  out[0] = Scalar(64, memory.allocate(in[0][0].number()));
+  return Error::success();
+}
+
 } // namespace
 
 std::optional<Scalar> atomicUpdate(AtomicRMWInst::BinOp operation, const Scalar &old,
@@ -172,6 +186,8 @@ Error Subgroup::runLane(const DecodedInstruction &decoded, unsigned lane, DatumL
   if (const Builtin *builtin = decoded.builtin) {
     if (builtin->kind == BuiltinKind::Output)
       return runPrintf(cast<CallInst>(instruction), lane, in, out);
+    if (builtin->kind == BuiltinKind::Service)
+      return runService(builtin->id, context.memory, in, out);
     if (decoded.image)
       return runImageCall(cast<CallInst>(instruction), *decoded.image, context.given, in, out);
     if (builtin->id == BuiltinId::Sampler)

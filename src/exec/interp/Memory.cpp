@@ -29,6 +29,27 @@ uint64_t SimulatedMemory::declare(std::string name, unsigned space, uint64_t siz
   return uint64_t(objects.size()) << spacing;
 }
 
+uint64_t SimulatedMemory::allocate(uint64_t size) {
+  constexpr uint64_t largest = uint64_t(1) << 30;
+  if (size > largest || objects.size() >= maxUIntN(63 - spacing))
+    return 0;
+  const uint64_t address = declare("memory from malloc", GlobalSpace, size);
+  objects.back().isOnHeap = true;
+  renew(address, 0);
+  return address;
+}
+
+Error SimulatedMemory::release(uint64_t address) {
+  if (address == 0)
+    return Error::success();
+  MemoryObject *object = objectAt(address);
+  if (!object || !object->isOnHeap || address % (uint64_t(1) << spacing) != 0)
+    return createStringError("frees an address that malloc did not give, or frees it twice");
+  *object = {"memory that was freed", GlobalSpace, 0};
+  renew(address, 0);
+  return Error::success();
+}
+
 SimulatedMemory::MemoryObject *SimulatedMemory::objectAt(uint64_t address) {
   const uint64_t nearest = (address + (uint64_t(1) << (spacing - 1))) >> spacing;
   return nearest - 1 < objects.size() ? &objects[nearest - 1] : nullptr;

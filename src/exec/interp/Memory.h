@@ -19,6 +19,9 @@ public:
 
   /// Returns the address of a new object. It has no storage until `renew` or `bind` is called.
   uint64_t declare(std::string name, unsigned space, uint64_t size);
+  /// The device's heap. An allocation gives 0 if it is too large. Its address is never reused.
+  uint64_t allocate(uint64_t size);
+  llvm::Error release(uint64_t address);
   /// Makes the object at `address` uninitialized or, if asked, zero.
   void renew(uint64_t address, unsigned item, bool zero = false);
   void renewLocal();
@@ -50,6 +53,7 @@ private:
     unsigned space;
     uint64_t size;
     bool readOnly = false;
+    bool isOnHeap = false;
     uint8_t *host = nullptr;
     std::vector<Storage> copies = {};
     std::vector<Storage> initial = {};
