@@ -4,6 +4,7 @@
 #include "ir/Builtins.h"
 #include "ir/WorkGroup.h"
 #include "transform/AddressSpaces.h"
+#include "transform/Passes.h"
 #include "transform/Rounds.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -85,6 +86,11 @@ bool exitsNeedRounds(Function &kernel, WarpSupport target) {
 Error lowerWarps(Function &kernel, WarpSupport target) {
   if (!isCudaKernel(kernel))
     return Error::success();
+  // `thread_group::sync` has a case for each kind of group. Inlining has shown which one is taken.
+  if (any_of(instructions(kernel), [](const Instruction &instruction) {
+        return isBuiltinCall(instruction, BuiltinId::GridBarrier);
+      }))
+    cantFail(runPasses(kernel, "instcombine<no-verify-fixpoint>,sccp,unreachableblockelim"));
   for (Instruction &instruction : make_early_inc_range(instructions(kernel)))
     if (isBuiltinCall(instruction, BuiltinId::WarpMask))
       instruction.eraseFromParent();

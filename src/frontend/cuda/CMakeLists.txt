@@ -32,7 +32,7 @@ foreach(name
     sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics sm_32_atomic_functions
     sm_32_intrinsics sm_35_atomic_functions sm_35_intrinsics sm_60_atomic_functions sm_61_intrinsics
     surface_functions surface_types texture_fetch_functions texture_types
-    cooperative_groups/reduce cooperative_groups/scan nvToolsExt nvtx3/nvToolsExt)
+    nvToolsExt nvtx3/nvToolsExt)
   lanewise_cuda_header(${name}.h "#include <cuda_runtime.h>\n")
 endforeach()
 

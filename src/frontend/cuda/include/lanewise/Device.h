@@ -17,8 +17,12 @@
 #include <string.h>
 #include <time.h>
 
+#include "Accesses.h"
 #include "Atomics.h"
+#include "ExtraMath.h"
 #include "Intrinsics.h"
+#include "Rounding.h"
+#include "Simd.h"
 #include "Threads.h"
 #include "Vectors.h"
 

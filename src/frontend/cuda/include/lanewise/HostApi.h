@@ -123,6 +123,3 @@ cudaExtent make_cudaExtent(size_t, size_t, size_t);
 extern "C" cudaError_t cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = nullptr);
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, void * = nullptr);
 
-// The math that host code gets from CUDA and not from the C library.
-float rsqrtf(float), sinpif(float), cospif(float), normcdff(float);
-double rsqrt(double), sinpi(double), cospi(double), normcdf(double);
