@@ -34,6 +34,8 @@ __LW_DEVICE void __brkpt() { __builtin_trap(); }
 // Launches of a stream never overlap here, so a kernel has nothing to wait for or to announce.
 __LW_WEAK void cudaGridDependencySynchronize() {}
 __LW_WEAK void cudaTriggerProgrammaticLaunchCompletion() {}
+// There are no hardware counters to raise.
+__LW_WEAK void __prof_trigger(int) {}
 // Any time up to twice the operand is allowed, so also none.
 __LW_DEVICE void __nanosleep(unsigned) {}
 
