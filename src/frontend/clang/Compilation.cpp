@@ -9,6 +9,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -40,6 +41,26 @@ private:
   Compilation &language;
 };
 
+/// Asks the language about each header in angle brackets that is not found.
+class MissingHeaders : public clang::PPCallbacks {
+public:
+  MissingHeaders(Compilation &language, const clang::Preprocessor &preprocessor)
+      : language(language), preprocessor(preprocessor) {}
+
+  bool FileNotFound(StringRef name) override {
+    // Clang does not say how the name was written, but its lexer has just read the directive.
+    const auto &lexer = static_cast<const clang::Lexer &>(*preprocessor.getCurrentFileLexer());
+    const StringRef before(lexer.getBuffer().begin(),
+                           lexer.getBufferLocation() - lexer.getBuffer().begin());
+    return before.substr(before.rfind("include")).contains(("<" + name + ">").str()) &&
+           language.passesOverMissing(name);
+  }
+
+private:
+  Compilation &language;
+  const clang::Preprocessor &preprocessor;
+};
+
 /// Generates IR alone. Clang's own action goes on to its back end, which sets global options.
 class GenerateIR : public clang::ASTFrontendAction {
 public:
@@ -57,6 +78,8 @@ private:
         context));
     generator = consumer.get();
     limitTokens(compiler, cancellation);
+    compiler.getPreprocessor().addPPCallbacks(
+        std::make_unique<MissingHeaders>(language, compiler.getPreprocessor()));
     return std::make_unique<BodyFilter>(std::move(consumer), language);
   }
 

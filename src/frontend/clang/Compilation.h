@@ -43,6 +43,8 @@ public:
                       const clang::Sema *parser) = 0;
   /// Whether the parser leaves out a function's body.
   virtual bool skipsBodyOf(const clang::Decl &) { return false; }
+  /// Whether `#include <header>` is no error if there is no such file.
+  virtual bool passesOverMissing(llvm::StringRef /*header*/) { return false; }
   /// Called once the module is complete, while the AST still exists.
   virtual void inspect(const clang::ASTContext &tree, clang::CodeGenerator &generator,
                        llvm::Module &module) = 0;

@@ -4,9 +4,12 @@
 #include "frontend/cuda/Chevrons.h"
 #include "frontend/cuda/Describe.h"
 #include "frontend/cuda/HostCode.h"
+#include "frontend/cuda/HostDeclarations.h"
 #include "ir/KernelIR.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticParse.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Sema/Sema.h>
@@ -20,8 +23,15 @@ namespace {
 /// The host variable that points to the instance which the user asked for.
 constexpr StringLiteral instanceVariable = "__lanewise_instance";
 
-bool isOnlyForHost(const clang::FunctionDecl &function) {
-  return !function.hasAttr<clang::CUDAGlobalAttr>() && !function.hasAttr<clang::CUDADeviceAttr>();
+bool namesUnknownThing(const clang::Diagnostic &message) {
+  using namespace clang::diag;
+  return is_contained<unsigned>(
+      {err_unknown_typename, err_unknown_typename_suggest, err_undeclared_var_use,
+       err_undeclared_var_use_suggest, err_no_template, err_no_template_suggest, err_no_member,
+       err_no_member_template, err_typename_nested_not_found, err_expected_namespace_name,
+       err_expected_class_name, err_typecheck_decl_incomplete_type,
+       err_field_incomplete_or_sizeless},
+      message.getID());
 }
 
 class CudaCompilation final : public Compilation {
@@ -31,23 +41,30 @@ public:
     coverage = request.coverage;
   }
 
-  /// Host code may use libraries that we lack. So a host function with an error is recorded, and
-  /// the next parse skips its body.
-  bool review(const clang::Diagnostic &, Diagnostic &worded, const clang::Sema *parser) override {
+  /// Host code may use libraries that we lack, and one kernel's error must not hide the others. So
+  /// what has an error is recorded, and the next parse leaves it out.
+  bool review(const clang::Diagnostic &message, Diagnostic &worded,
+              const clang::Sema *parser) override {
     const clang::FunctionDecl *function = parser ? parser->getCurFunctionDecl() : nullptr;
-    const bool isInHostCode = function && isOnlyForHost(*function);
-    const bool isError = worded.severity == Severity::Error;
-    if (isError)
-      lastError = worded;
-    if (isError && isInHostCode && !isWholeProgram) {
-      host.skip(*function, worded);
-      // Errors in host code must not count toward clang's limit, at which it stops instantiating
-      // templates.
+    if (worded.severity != Severity::Error)
+      return function && !isOnlyForHost(*function);
+    lastError = worded;
+    if (!isWholeProgram && parser && leaveOut(function, message, worded, *parser)) {
+      // Such errors must not count toward clang's limit, at which it stops instantiating templates.
       parser->getDiagnostics().setErrorLimit(
-          parser->getDiagnostics().getDiagnosticOptions().ErrorLimit + ++hostErrors);
+          parser->getDiagnostics().getDiagnosticOptions().ErrorLimit + ++toleratedErrors);
     }
-    return isError || (function && !isInHostCode);
+    return true;
   }
+
+  bool passesOverMissing(StringRef header) override {
+    if (coverage && !is_contained(missingHeaders, header))
+      missingHeaders.push_back(header.str());
+    return coverage != nullptr;
+  }
+
+  /// Grows whenever the next parse will differ from the last.
+  size_t leftOut() const { return host.skipped().size() + declarations.count(); }
 
   bool skipsBodyOf(const clang::Decl &declaration) override {
     const clang::FunctionDecl *function = declaration.getAsFunction();
@@ -55,15 +72,23 @@ public:
   }
 
   void inspectFailure(const clang::ASTContext &tree) override {
-    hostErrors = 0;
+    toleratedErrors = 0;
     if (coverage)
       host.noteInstances(tree);
   }
 
   void inspect(const clang::ASTContext &tree, clang::CodeGenerator &generator,
                Module &module) override {
-    if (coverage)
+    if (coverage) {
       host.addLostInstances(tree, *coverage);
+      // Their bodies were skipped, and not left out by the preprocessor.
+      erase_if(coverage->omissions, [&](const Omission &omission) {
+        return any_of(brokenFunctions, [&](const Omission &broken) {
+          return ("::" + broken.name).ends_with("::" + omission.name);
+        });
+      });
+      append_range(coverage->omissions, brokenFunctions);
+    }
     for (GlobalVariable &variable : module.globals())
       if (const auto *declaration =
               dyn_cast_or_null<clang::VarDecl>(generator.GetDeclForMangledName(variable.getName())))
@@ -102,9 +127,38 @@ public:
   }
 
   HostCode host;
+  HostDeclarations declarations;
   Diagnostic lastError{{}, ""};
 
 private:
+  bool leaveOut(const clang::FunctionDecl *function, const clang::Diagnostic &message,
+                const Diagnostic &error, const clang::Sema &parser) {
+    if (!function) {
+      const size_t before = declarations.count();
+      if (namesUnknownThing(message) && parser.CodeSynthesisContexts.empty())
+        declarations.blank(message.getLocation(), parser.getSourceManager());
+      return declarations.count() > before;
+    }
+    // The instance may be one that we requested, and then it is enough to withdraw that.
+    if (!isOnlyForHost(*function) && function->isTemplateInstantiation() &&
+        !host.requests().empty())
+      return false;
+    // Without a list of omissions, only the one kernel that was asked for may be left.
+    if (!isOnlyForHost(*function) && !coverage &&
+        (instanceName.empty() || instanceName.contains(function->getNameAsString())))
+      return false;
+    if (!isOnlyForHost(*function) && !host.skips(*function))
+      brokenFunctions.push_back({Omission::Instance, function->getQualifiedNameAsString(),
+                                 error.location, error.text + missingHeaderHint()});
+    host.skip(*function, error);
+    return true;
+  }
+
+  std::string missingHeaderHint() const {
+    return missingHeaders.empty() ? ""
+                                  : "; <" + join(missingHeaders, ">, <") + "> could not be found";
+  }
+
   static const clang::Decl *instanceIn(const clang::ASTContext &tree) {
     for (const clang::Decl *declaration : tree.getTranslationUnitDecl()->decls())
       if (const auto *variable = dyn_cast<clang::VarDecl>(declaration);
@@ -117,7 +171,9 @@ private:
 
   StringRef instanceName;
   bool isWholeProgram;
-  unsigned hostErrors = 0;
+  std::vector<Omission> brokenFunctions;
+  std::vector<std::string> missingHeaders;
+  unsigned toleratedErrors = 0;
 };
 
 bool namesInstance(StringRef kernel) {
@@ -144,7 +200,8 @@ Expected<std::unique_ptr<Module>> compileCuda(const SourceInput &input, const Cu
   CudaCompilation compilation(request);
   HostCode &host = compilation.host;
   while (true) {
-    const size_t skippedBefore = host.skipped().size();
+    const size_t leftOutBefore = compilation.leftOut();
+    compilation.declarations.applyTo(text);
     const std::string whole = text + host.requests();
     DiagnosticList warnings;
     Expected<std::unique_ptr<Module>> module =
@@ -152,11 +209,11 @@ Expected<std::unique_ptr<Module>> compileCuda(const SourceInput &input, const Cu
                         {{whole, input.text.getBufferIdentifier()},
                          input.flags,
                          warnings,
-                         withJoinedChevrons(input.files),
+                         compilation.declarations.over(withJoinedChevrons(input.files)),
                          input.cancellation},
                         cudaHeaders(), context);
     if (!module &&
-        (host.skipped().size() > skippedBefore || host.withdrawRequests(compilation.lastError))) {
+        (compilation.leftOut() > leftOutBefore || host.withdrawRequests(compilation.lastError))) {
       consumeError(module.takeError());
       continue;
     }

@@ -5,6 +5,7 @@
 #include "frontend/cuda/LostLaunches.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -46,10 +47,14 @@ std::string describe(const Diagnostic &warning) {
 
 } // namespace
 
+bool isOnlyForHost(const clang::FunctionDecl &function) {
+  return !function.hasAttr<clang::CUDAGlobalAttr>() && !function.hasAttr<clang::CUDADeviceAttr>();
+}
+
 void HostCode::skip(const clang::FunctionDecl &function, const Diagnostic &error) {
   warnings.try_emplace(keyOf(function), error.location,
-                       "host function '" + function.getNameAsString() +
-                           "' is skipped: " + error.text);
+                       (isOnlyForHost(function) ? "host function '" : "function '") +
+                           function.getNameAsString() + "' is skipped: " + error.text);
 }
 
 bool HostCode::skips(const clang::FunctionDecl &function) const {

@@ -12,6 +12,8 @@
 
 namespace lanewise {
 
+bool isOnlyForHost(const clang::FunctionDecl &function);
+
 class HostCode {
 public:
   template <class Value>

@@ -134,8 +134,8 @@ class Unchecked(unittest.TestCase):
     def test_some_kernels_are_behind_a_macro(self):
         other = "__global__ void k(int *p) " + BODY
         self.expect(CLEAN + "#ifdef ON\n" + other + "#endif\n", 1, 0)
-        self.expect(CLEAN + "#if __CUDA_ARCH__ >= 800\n" + other + "#endif\n", 1, 0, ["k"])
-        self.expect("#if __CUDA_ARCH__ >= 800\n" + other + "#else\n" + other + "#endif\n", 1, 1)
+        self.expect(CLEAN + "#if __CUDA_ARCH__ >= 900\n" + other + "#endif\n", 1, 0, ["k"])
+        self.expect("#if __CUDA_ARCH__ >= 900\n" + other + "#else\n" + other + "#endif\n", 1, 1)
 
     def test_one_kernel_that_is_not_supported(self):
         self.expect('__global__ void odd() { asm("exit;"); }\n'

@@ -1,0 +1,10 @@
+#include "polynomial.h"
+
+static __global__ void kernel(int *values) { values[threadIdx.x] += polynomial(threadIdx.x); }
+
+void evaluate(int *results, int count) {
+  const int coefficient = COEFFICIENT;
+  cudaMemcpyToSymbol(leading, &coefficient, sizeof coefficient);
+  clear<<<1, count>>>(results);
+  kernel<<<1, count>>>(results);
+}
