@@ -21,7 +21,7 @@ struct Sections : SectionMemoryManager {
   /// Kernels may call libc and compiler-rt. Calling `dlsym` from this library finds those even if
   /// the host program has not loaded them itself.
   JITSymbol findSymbol(const std::string &name) override {
-    const void *variable = data ? data->symbols().lookup(name).data() : nullptr;
+    const void *variable = data ? data->addressOf(name) : nullptr;
     if (const void *address = variable ? variable : dlsym(RTLD_DEFAULT, name.c_str()))
       return {pointerToJITTargetAddress(address), JITSymbolFlags::Exported};
     return usageError("the compiled kernel calls '" + name + "', which this process lacks");
@@ -55,12 +55,15 @@ Expected<std::shared_ptr<void>> link(StringRef object, const DataSegment *data,
 
 } // namespace
 
-Expected<std::shared_ptr<const DataSegment>> DataSegment::load(StringRef object) {
+Expected<std::shared_ptr<const DataSegment>> DataSegment::load(StringRef object,
+                                                               HostVariables hostVariables) {
   const auto segment = std::make_shared<DataSegment>();
+  segment->hostVariables = std::move(hostVariables);
   const auto readSymbols = [&](const object::ObjectFile &file, const RuntimeDyld &linker) {
     for (const object::ELFSymbolRef symbol : file.symbols()) {
       const StringRef name = cantFail(symbol.getName());
-      if (!name.starts_with(cpu::variablePrefix))
+      if (!name.starts_with(cpu::variablePrefix) ||
+          (cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined))
         continue;
       const MutableArrayRef bytes(static_cast<std::byte *>(linker.getSymbolLocalAddress(name)),
                                   symbol.getSize());
@@ -70,7 +73,7 @@ Expected<std::shared_ptr<const DataSegment>> DataSegment::load(StringRef object)
                           name.substr(cpu::variablePrefix.size()).str(), segment.get()});
     }
   };
-  if (Error error = link(object, nullptr, readSymbols).moveInto(segment->pages))
+  if (Error error = link(object, segment.get(), readSymbols).moveInto(segment->pages))
     return error;
   return segment;
 }
@@ -79,6 +82,13 @@ DataSegment::~DataSegment() {
   for (const auto &symbol : table)
     if (!symbol.second.empty())
       allocations::remove(symbol.second.data());
+}
+
+void *DataSegment::addressOf(StringRef symbol) const {
+  if (void *own = table.lookup(symbol).data())
+    return own;
+  return hostVariables && symbol.consume_front(cpu::variablePrefix) ? hostVariables(symbol)
+                                                                    : nullptr;
 }
 
 uint64_t DataSegment::bytes() const {

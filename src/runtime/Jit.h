@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Error.h>
 
+#include <functional>
 #include <memory>
 
 namespace lanewise {
@@ -15,19 +16,26 @@ namespace lanewise {
 /// the registry of allocations while this lives.
 class DataSegment {
 public:
+  /// Gives the address of a variable that the host owns, by its name in the program, or null.
+  using HostVariables = std::function<void *(llvm::StringRef)>;
+
   /// `object` is an object file that defines variables, and no code.
-  static llvm::Expected<std::shared_ptr<const DataSegment>> load(llvm::StringRef object);
+  static llvm::Expected<std::shared_ptr<const DataSegment>>
+  load(llvm::StringRef object, HostVariables hostVariables = nullptr);
   ~DataSegment();
 
   using SymbolTable = llvm::StringMap<llvm::MutableArrayRef<std::byte>>;
   /// The bytes of each variable.
   const SymbolTable &symbols() const { return table; }
+  /// Also finds the host's variables. Null if there is no such symbol.
+  void *addressOf(llvm::StringRef symbol) const;
   /// The total size of the variables.
   uint64_t bytes() const;
 
 private:
   std::shared_ptr<void> pages;
   SymbolTable table;
+  HostVariables hostVariables;
 };
 
 /// A group function, which stays loaded while a copy of this lives.

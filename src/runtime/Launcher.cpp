@@ -1,6 +1,7 @@
 #include "runtime/Launcher.h"
 
 #include "abi/CpuImages.h"
+#include "runtime/FaultCatcher.h"
 #include "runtime/Resources.h"
 #include "runtime/ThreadScratch.h"
 #include "runtime/Tiling.h"
@@ -138,7 +139,7 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, cons
                       " bytes of local and private memory that a work-group needs");
 
   GroupQueue queue(pieces, (code.isBrief ? 1 : 8) * threads);
-  const auto work = [&](void *own, const auto &goesOn) {
+  const auto drain = [&](void *own, const auto &goesOn) {
     cpu::LaunchState run = state;
     const bool isDone = queue.drain(
         [&](const Size3 &id) {
@@ -154,6 +155,13 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, cons
     std::atomic_thread_fence(std::memory_order_seq_cst);
     return isDone;
   };
+  const auto work = [&](void *own, const auto &goesOn) {
+    if (!faults)
+      return drain(own, goesOn);
+    bool isDone = true;
+    faults->run([&] { isDone = drain(own, goesOn); });
+    return isDone;
+  };
   const auto start = std::chrono::steady_clock::now();
   const auto isEarly = [&] { return std::chrono::steady_clock::now() - start < briefTime; };
   if ((!code.isBrief && volume(pieces) > 1) || !work(scratch.start, isEarly))
@@ -163,6 +171,8 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, cons
             work(own.start, [] { return true; });
         },
         std::min<uint64_t>({threads, affordable, volume(pieces)}) - 1);
+  if (faults && faults->fault())
+    return usageError("the kernel has faulted");
   return std::chrono::steady_clock::now() - start;
 }
 

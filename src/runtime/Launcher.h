@@ -7,6 +7,8 @@
 
 namespace lanewise {
 
+class FaultCatcher;
+
 /// About what it takes to wake the other threads, and to bring data to their caches.
 constexpr std::chrono::microseconds briefTime(4);
 
@@ -28,7 +30,9 @@ struct LaunchCode {
 class Launcher {
 public:
   /// A launch takes at most `threads` of the pool's threads, counting the caller's.
-  Launcher(ThreadPool &pool, unsigned threads) : threads(threads), pool(pool) {}
+  /// With `faults`, a fault in the kernel ends the launch with an error.
+  Launcher(ThreadPool &pool, unsigned threads, FaultCatcher *faults = nullptr)
+      : threads(threads), pool(pool), faults(faults) {}
 
   const unsigned threads;
 
@@ -40,6 +44,7 @@ public:
 
 private:
   ThreadPool &pool;
+  FaultCatcher *faults;
 };
 
 } // namespace lanewise

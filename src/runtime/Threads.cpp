@@ -77,4 +77,11 @@ bool compileOnOwnThread(llvm::function_ref<void()> work) {
   return thread.has_value();
 }
 
+llvm::Error onOwnThread(llvm::function_ref<llvm::Error()> compile) {
+  std::optional<llvm::Error> result;
+  if (!compileOnOwnThread([&] { result.emplace(compile()); }))
+    return llvm::errorCodeToError(std::make_error_code(std::errc::not_enough_memory));
+  return std::move(*result);
+}
+
 } // namespace lanewise

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/Error.h>
 
 #include <cfenv>
 #include <functional>
@@ -33,5 +34,7 @@ std::optional<pthread_t> startThread(std::function<void()> work);
 /// Runs a compilation on such a thread, with a stack for the compiler, and waits for it. So does a
 /// fork. False if there is no thread.
 bool compileOnOwnThread(llvm::function_ref<void()> work);
+/// The same for a compilation that may fail.
+llvm::Error onOwnThread(llvm::function_ref<llvm::Error()> compile);
 
 } // namespace lanewise

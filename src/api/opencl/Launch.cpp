@@ -12,14 +12,6 @@ using namespace lanewise::opencl;
 
 namespace {
 
-/// Compiles on a thread of ours, which has the stack for it.
-Error onOwnThread(function_ref<Error()> compile) {
-  std::optional<Error> result;
-  if (!compileOnOwnThread([&] { result.emplace(compile()); }))
-    return errorCodeToError(std::make_error_code(std::errc::not_enough_memory));
-  return std::move(*result);
-}
-
 /// A launch, with the arguments as they were when it was enqueued.
 class KernelRun {
 public:

@@ -1,26 +1,18 @@
 #include "exec/cpu/LoadedProgram.h"
 
-#include "compiler/Bitcode.h"
 #include "compiler/Build.h"
 #include "compiler/CpuPipeline.h"
+#include "exec/cpu/Prepared.h"
 #include "ir/Components.h"
-#include "target/cpu/Machine.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/Process.h>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
-
-/// The processor to compile for. Empty means the host's.
-const std::string &chosenProcessor() {
-  static const std::string name = sys::Process::GetEnv("LANEWISE_CPU").value_or("");
-  return name;
-}
 
 uint64_t numberIn(const MDOperand &operand) {
   const auto *number = mdconst::dyn_extract_or_null<ConstantInt>(operand);
@@ -54,66 +46,31 @@ std::vector<std::string> typeQualifiersOf(const Function &kernel) {
   return qualifiers;
 }
 
-void forEachField(PreparedCode &code, const auto &visit) {
-  cpu::KernelTraits &traits = code.traits;
-  visit(code.bitcode, static_cast<cpu::KernelProperties &>(traits), traits.formulas, traits.guards,
-        traits.loops, traits.accesses);
-}
-
-/// Visitors for `forEachField`.
-auto saveTo(std::vector<std::string> &fields) {
-  return [&](const auto &...values) { (fields.push_back(toField(values)), ...); };
-}
-auto loadFrom(ArrayRef<std::string> &fields) {
-  return [&]<class... T>(T &...values) { ((values = fromField<T>(fields.consume_front())), ...); };
-}
-
 /// All that the cache holds of a kernel, so that a cached build reads no IR.
 struct PreparedKernel {
   BuiltKernel facts;
   PreparedCode code;
 
-  /// Lists the fields for both saving and loading. When loading, `visit` overwrites `count`.
   void forEachField(const auto &visit) {
     auto &[signature, typeQualifiers, attributes, subgroupSize, memory, loaded] = facts;
-    auto &[name, parameters, localSize, largestGroup, allowsPartialGroups] = signature;
-    size_t count = parameters.size();
-    visit(count, name, localSize, largestGroup, allowsPartialGroups, attributes, subgroupSize,
-          memory);
+    lanewise::forEachField(signature, visit);
     lanewise::forEachField(code, visit);
-    parameters.resize(count);
-    typeQualifiers.resize(count);
-    for (auto [parameter, qualifiers] : zip(parameters, typeQualifiers)) {
-      auto &[ownName, kind, typeName, scalar, components, elementBytes, variableBytes, initialValue,
-             image] = parameter;
-      visit(ownName, kind, typeName, scalar, components, elementBytes, variableBytes, initialValue,
-            image, qualifiers);
-    }
+    visit(attributes, subgroupSize, memory);
+    typeQualifiers.resize(signature.parameters.size());
+    for (std::string &qualifiers : typeQualifiers)
+      visit(qualifiers);
   }
 };
 
-using Preparer = function_ref<Error(Module &, TargetMachine &, std::vector<std::string> &fields)>;
-
 /// The fields that `prepare` gives for the executable's kernel IR, from the cache if it has them.
-Expected<std::vector<std::string>> prepareOnce(const Binary &executable, StringRef what,
-                                               const Cache &cache, Preparer prepare) {
-  const StringRef key[] = {"prepared", what, chosenProcessor(), executable.bitcode};
-  if (std::optional<std::vector<std::string>> fields = cache.find(key))
-    return std::move(*fields);
-  Expected<SourceModule> program = kernelIROf(executable);
-  if (!program)
-    return program.takeError();
-  const ErrorTrap trap(*program->context);
-  auto machine = cpu::createMachine(chosenProcessor());
-  if (!machine)
-    return machine.takeError();
-  if (Error error = cpu::checkRunsHere(**machine))
-    return error;
-  std::vector<std::string> fields;
-  if (Error error = prepare(*program->module, **machine, fields))
-    return error;
-  cache.store(key, fields);
-  return fields;
+Expected<std::vector<std::string>> prepareBinary(const Binary &executable, StringRef what,
+                                                 const Cache &cache, Preparer prepare) {
+  SourceModule program;
+  return prepareOnce(executable.bitcode, what, cache, prepare, [&]() -> Expected<Module &> {
+    if (Error error = kernelIROf(executable).moveInto(program))
+      return error;
+    return *program.module;
+  });
 }
 
 /// The first field is the program's data, and the others are its kernels.
@@ -139,7 +96,7 @@ Error prepareProgram(Module &program, TargetMachine &machine, std::vector<std::s
 Expected<PreparedCode> preparePart(const Binary &executable, const std::string &kernel,
                                    const Cache &cache) {
   PreparedCode code;
-  auto fields = prepareOnce(
+  auto fields = prepareBinary(
       executable, "part of " + kernel, cache,
       [&](Module &program, TargetMachine &machine, std::vector<std::string> &fields) -> Error {
         auto prepared =
@@ -160,7 +117,7 @@ Expected<PreparedCode> preparePart(const Binary &executable, const std::string &
 } // namespace
 
 Expected<LoadedProgram> loadProgram(const Binary &executable, const Cache &cache) {
-  auto fields = prepareOnce(executable, "program", cache, prepareProgram);
+  auto fields = prepareBinary(executable, "program", cache, prepareProgram);
   if (!fields)
     return fields.takeError();
   LoadedProgram program;

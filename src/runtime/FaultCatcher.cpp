@@ -1,0 +1,152 @@
+#include "runtime/FaultCatcher.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <array>
+#include <csetjmp>
+#include <csignal>
+#include <dlfcn.h>
+#include <memory>
+#include <thread>
+#include <ucontext.h>
+
+using namespace llvm;
+
+namespace lanewise {
+namespace {
+
+struct Landing {
+  sigjmp_buf place;
+  /// Its signal is 0 if another thread has stopped this one.
+  Fault fault;
+};
+
+/// The default model may allocate at a thread's first access, which a signal handler must not.
+[[gnu::tls_model("initial-exec")]] thread_local Landing *landing = nullptr;
+
+std::array<struct sigaction, NSIG> previous;
+
+/// A signal that carries this address is our own request to stop.
+char stopRequest;
+
+/// Whether the thread was interrupted in compiled code, which holds no lock. That of a library,
+/// such as `printf`, may hold one.
+bool isInKernel(const ucontext_t &context) {
+#ifdef __x86_64__
+  const uintptr_t instruction = context.uc_mcontext.gregs[REG_RIP];
+#else
+  const uintptr_t instruction = context.uc_mcontext.pc;
+#endif
+  // A kernel never calls the loader, so this thread does not hold its lock.
+  Dl_info library;
+  return dladdr(reinterpret_cast<const void *>(instruction), &library) == 0;
+}
+
+void passOn(int signal, siginfo_t *info, void *context) {
+  const struct sigaction &action = previous[signal];
+  const bool isFault = info->si_code > 0;
+  if (action.sa_handler == SIG_IGN && !isFault)
+    return;
+  const bool isFatal = action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN;
+  if (isFatal || (action.sa_flags & SA_RESETHAND))
+    std::signal(signal, SIG_DFL);
+  if (isFatal)
+    std::raise(signal);
+  else if (action.sa_flags & SA_SIGINFO)
+    action.sa_sigaction(signal, info, context);
+  else
+    action.sa_handler(signal);
+}
+
+void handle(int signal, siginfo_t *info, void *context) {
+  if (info->si_code == SI_QUEUE && info->si_value.sival_ptr == &stopRequest) {
+    if (landing && isInKernel(*static_cast<const ucontext_t *>(context)))
+      siglongjmp(landing->place, 1);
+  } else if (landing && info->si_code > 0) {
+    landing->fault = {signal, info->si_addr};
+    siglongjmp(landing->place, 1);
+  } else {
+    passOn(signal, info, context);
+  }
+}
+
+void installHandler() {
+  struct sigaction action = {};
+  action.sa_sigaction = handle;
+  // With SA_NODEFER no signal mask needs restoring, which would cost each launch a system call.
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE})
+    sigaction(signal, &action, &previous[signal]);
+}
+
+/// Where the handler runs if a recursion has exhausted the thread's own stack.
+class SignalStack {
+public:
+  SignalStack() {
+    constexpr size_t size = 256 << 10;
+    if (stack_t present; sigaltstack(nullptr, &present) != 0 || !(present.ss_flags & SS_DISABLE))
+      return;
+    bytes = std::make_unique_for_overwrite<std::byte[]>(size);
+    const stack_t ours{.ss_sp = bytes.get(), .ss_flags = 0, .ss_size = size};
+    sigaltstack(&ours, nullptr);
+  }
+  ~SignalStack() {
+    const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
+    if (stack_t present;
+        bytes && sigaltstack(nullptr, &present) == 0 && present.ss_sp == bytes.get())
+      sigaltstack(&none, nullptr);
+  }
+
+private:
+  std::unique_ptr<std::byte[]> bytes;
+};
+
+/// `here` belongs to the caller, since a variable of this frame would be indeterminate after a
+/// jump.
+[[gnu::noinline]] void runWithLanding(function_ref<void()> work, Landing &here) {
+  if (sigsetjmp(here.place, /*savemask=*/0) == 0) {
+    landing = &here;
+    work();
+  }
+  landing = nullptr;
+}
+
+} // namespace
+
+FaultCatcher::FaultCatcher() {
+  static std::once_flag installed;
+  std::call_once(installed, installHandler);
+}
+
+void FaultCatcher::run(function_ref<void()> work) {
+  thread_local const SignalStack stack;
+  std::unique_lock lock(mutex);
+  if (first)
+    return;
+  inside.push_back(pthread_self());
+  lock.unlock();
+  Landing here;
+  here.fault = {};
+  runWithLanding(work, here);
+  lock.lock();
+  erase(inside, pthread_self());
+  if (here.fault.signal == 0 || first)
+    return;
+  first = here.fault;
+  lock.unlock();
+  stopOthers();
+}
+
+/// The first pause lets a thread that fails the same assertion finish logging it.
+void FaultCatcher::stopOthers() {
+  for (;;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    const std::scoped_lock lock(mutex);
+    if (inside.empty())
+      return;
+    for (const pthread_t thread : inside)
+      pthread_sigqueue(thread, SIGSEGV, {.sival_ptr = &stopRequest});
+  }
+}
+
+} // namespace lanewise
