@@ -3,11 +3,8 @@
 #pragma once
 
 #define CUDA_VERSION 12000
-#define CUDART_VERSION 12000
-// Code tests these to learn which headers it has.
+// Code tests this to learn which headers it has.
 #define __CUDA_RUNTIME_H__
-#define __CUDA_RUNTIME_API_H__
-#define __DRIVER_TYPES_H__
 
 #include "lanewise/Qualifiers.h"
 
@@ -15,4 +12,9 @@
 #include "lanewise/Device.h"
 #endif
 
-#include "lanewise/HostApi.h"
+#include "cuda_runtime_api.h"
+
+#ifdef __CUDA__
+#include "lanewise/SurfaceFunctions.h"
+#include "lanewise/TextureFunctions.h"
+#endif
