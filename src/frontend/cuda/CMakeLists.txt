@@ -25,21 +25,20 @@ endforeach()
 
 # What we have of these is in cuda_runtime.h.
 foreach(name
-    builtin_types channel_descriptor common_functions crt/host_defines cuda cuda_profiler_api
-    cuda_device_runtime_api cuda_runtime_api cuda_texture_types cuda_surface_types curand
+    builtin_types channel_descriptor common_functions crt/host_defines cuda_profiler_api
+    cuda_device_runtime_api cuda_gl_interop cuda_texture_types cuda_surface_types curand
     device_atomic_functions device_double_functions device_functions device_launch_parameters
     device_types driver_functions driver_types host_config host_defines math_functions
     sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics sm_32_atomic_functions
     sm_32_intrinsics sm_35_atomic_functions sm_35_intrinsics sm_60_atomic_functions sm_61_intrinsics
-    surface_functions surface_types texture_fetch_functions texture_types
-    nvToolsExt nvtx3/nvToolsExt)
+    surface_functions surface_types texture_fetch_functions texture_types)
   lanewise_cuda_header(${name}.h "#include <cuda_runtime.h>\n")
 endforeach()
 
 # Only host code uses these, so they do not stand in the way of a command that reads device code.
 foreach(name
-    cublas cublas_v2 cublasLt cublasXt cuda_egl_interop cuda_gl_interop cudaEGL cudaGL cudnn cufft
-    cufftXt cupti cusolverDn cusolverSp cusparse cusparse_v2 nccl npp nppi npps nvjpeg nvml nvrtc)
+    cublas cublas_v2 cublasLt cublasXt cuda_egl_interop cudaEGL cudaGL cudnn cufft
+    cufftXt cupti cusolverDn cusolverSp cusparse cusparse_v2 nccl npp nppi npps nvjpeg nvml)
   lanewise_cuda_header(${name}.h "#ifndef __LANEWISE_DEVICE_ONLY__
 #error \"lanewise does not have the library of <${name}.h>\"
 #endif
