@@ -1,6 +1,7 @@
 #include "api/cuda/Failures.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <csignal>
@@ -40,7 +41,7 @@ cudaError_t reportFault(const Kernel &kernel, const Fault &fault, const TrapLog 
   raw_string_ostream out(text);
   const bool isAssertion = printTraps(kernel, log, out);
   const bool isAccess = !isAssertion && (fault.signal == SIGSEGV || fault.signal == SIGBUS);
-  out << "lanewise: error: the kernel '" << kernel.signature.name << "' ";
+  out << "lanewise: error: the kernel '" << demangle(kernel.signature.name) << "' ";
   if (!isAccess)
     out << (isAssertion ? "failed an assertion" : "trapped");
   else if (fault.address)
