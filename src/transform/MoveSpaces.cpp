@@ -143,7 +143,8 @@ private:
     variable->takeName(&old);
     variable->setAlignment(old.getAlign());
     variable->setUnnamedAddr(old.getUnnamedAddr());
-    variable->setMetadata(variableMetadata, old.getMetadata(variableMetadata));
+    for (const StringRef kind : {variableMetadata, managedMetadata})
+      variable->setMetadata(kind, old.getMetadata(kind));
     values[&old] = ConstantExpr::getPointerBitCastOrAddrSpaceCast(
         variable, PointerType::get(module.getContext(), seen));
   }
