@@ -218,7 +218,10 @@ Pipeline importPipeline(Dialect dialect, const ImportOptions &options) {
       {"copy-called-kernels", copyCalledKernels},
       {"expand-launch-loads", expandLaunchLoads},
       {"import-amdgpu-images", importAmdgpuImages, /*isEnabled=*/options.importsImages},
+      {"expand-ptx", expandPtx, /*isEnabled=*/isCuda},
       {"expand-calls", [=](Module &module) { expandAllCalls(module, dialect); }},
+      // This inlines, which would hide the source's loops from the pass before.
+      {"connect-ptx", connectPtx, /*isEnabled=*/isCuda},
       {"apply-denormal-modes", applyDenormalMode},
       {"require-subgroup-size", [=](Module &module) { requireSubgroupSize(module, dialect); }},
       // This needs the source's data layout, which the next pass replaces.

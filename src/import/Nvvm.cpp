@@ -9,9 +9,7 @@
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/InstSimplifyFolder.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/Regex.h>
 
 using namespace llvm;
 
@@ -198,27 +196,6 @@ Value *expandBarrier(IRBuilderBase &builder, CallInst &call, StringRef name) {
   return name.starts_with("red.or.") ? builder.CreateIsNotNull(count) : count;
 }
 
-Value *expandRegister(IRBuilderBase &builder, CallInst &call, StringRef name) {
-  if (name == "warpid")
-    return createBuiltinCall(builder, BuiltinId::SubGroupId);
-  if (name == "laneid")
-    return createBuiltinCall(builder, BuiltinId::SubGroupLocalId);
-  return name.consume_front("lanemask_")
-             ? Warp(call).expand(("read.ptx.sreg.lanemask." + name).str())
-             : nullptr;
-}
-
-/// Accepts only a `mov` from `%laneid`, `%warpid` or `%lanemask_*`. CUDA code uses inline PTX for
-/// these because the language has no function for them.
-Value *expandAssembly(IRBuilderBase &builder, CallInst &call, const InlineAsm &assembly) {
-  const Regex move("^[[:space:]]*mov\\.[ubs]32[[:space:]]+\\$0[[:space:]]*,[[:space:]]*"
-                   "%(laneid|warpid|lanemask_(eq|lt|le|gt|ge))[[:space:]]*;[[:space:]]*$");
-  SmallVector<StringRef> groups;
-  return call.getType()->isIntegerTy(32) && move.match(assembly.getAsmString(), &groups)
-             ? expandRegister(builder, call, groups[1])
-             : nullptr;
-}
-
 /// `vprintf` takes its operands in a struct on the stack. It returns the number of operands that
 /// the format used, -1 for a null format, and -2 for any other failure.
 Value *expandPrintf(IRBuilderBase &builder, CallInst &call) {
@@ -287,8 +264,6 @@ Value *expandLibraryCall(IRBuilderBase &builder, CallInst &call) {
 }
 
 Value *expandNvvm(IRBuilderBase &builder, CallInst &call) {
-  if (const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand()))
-    return expandAssembly(builder, call, *assembly);
   const Function *callee = call.getCalledFunction();
   if (!callee || !callee->isDeclaration())
     return nullptr;
@@ -308,7 +283,7 @@ Value *expandNvvm(IRBuilderBase &builder, CallInst &call) {
   if (name.consume_front("barrier.cta."))
     return expandBarrier(builder, call, name);
   if (name == "read.ptx.sreg.warpid")
-    return expandRegister(builder, call, "warpid");
+    return createBuiltinCall(builder, BuiltinId::SubGroupId);
   return Warp(call).expand(name);
 }
 

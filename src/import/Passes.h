@@ -34,6 +34,12 @@ void expandLaunchLoads(llvm::Module &module);
 /// sampler.
 void importAmdgpuImages(llvm::Module &module);
 
+/// Replaces inline PTX by IR and by NVPTX's intrinsics. A statement that cannot be translated stays
+/// with `refusalMetadata`, so that it is an error only for the kernels that reach it.
+void expandPtx(llvm::Module &module);
+/// Gives each thread one carry flag for all its PTX statements, and lets `exit` end the thread.
+void connectPtx(llvm::Module &module);
+
 /// The loop statements of a function that clang emitted, outer ones first. Empty unless the
 /// function has `sourceOrderAttribute`.
 std::vector<SourceLoop> sourceLoopsOf(llvm::Function &function);

@@ -49,8 +49,10 @@ bool isLeftToAmdgpu(const CallInst &call) {
 Objection checkCall(const CallInst &call, Undefined undefined) {
   if (undefined == Undefined::AllowAmdgpu && isLeftToAmdgpu(call))
     return {};
-  if (call.isInlineAsm())
-    return "inline assembly is not supported";
+  if (call.isInlineAsm()) {
+    const StringRef reason = stringOf(call.getMetadata(refusalMetadata));
+    return reason.empty() ? "inline assembly is not supported" : reason.str();
+  }
   const Function *callee = call.getCalledFunction();
   if (const auto *named = dyn_cast<Function>(call.getCalledOperand()); named && !callee)
     return formatv("the call does not have the type of '{0}'", sourceName(*named));

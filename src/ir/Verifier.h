@@ -8,6 +8,9 @@
 
 namespace lanewise {
 
+/// Metadata on inline assembly that the importer could not translate. It holds the reason.
+constexpr llvm::StringLiteral refusalMetadata = "lanewise.refusal";
+
 enum class Undefined : uint8_t {
   Refuse,
   /// A function that promises `alwaysuniform` or `nodivergencesource` can be analyzed without a

@@ -63,7 +63,7 @@ Error runGroups(LaunchContext &context) {
 class Interpreter : public Executable {
 public:
   Interpreter(const Function &kernel, const InterpreterOptions &options)
-      : kernel(kernel), options(options), memory(kernel.getDataLayout()) {}
+      : kernel(kernel), options(options), memory(*kernel.getParent()) {}
 
   Error load() {
     if (Error error = signatureOf(kernel).moveInto(signature))

@@ -11,6 +11,9 @@ namespace {
 
 /// Object n starts at (n + 1) << spacing, so no 32-bit index gets from one object to another.
 constexpr unsigned spacing = 44;
+/// Packed objects are this much closer, in a window above all others.
+constexpr unsigned packedSpacing = 22;
+constexpr uint64_t windowStart = uint64_t(1) << 62;
 
 APInt readBits(const uint8_t *bytes, unsigned width) {
   APInt bits(alignTo(width, 8), 0);
@@ -25,8 +28,13 @@ void writeBits(uint8_t *bytes, const APInt &bits) {
 } // namespace
 
 uint64_t SimulatedMemory::declare(std::string name, unsigned space, uint64_t size) {
-  objects.push_back({std::move(name), space, size});
-  return uint64_t(objects.size()) << spacing;
+  uint64_t start = uint64_t(objects.size() + 1) << spacing;
+  if (packsLocal && space == LocalSpace) {
+    packed.push_back(objects.size());
+    start = windowStart + (packed.size() << packedSpacing);
+  }
+  objects.push_back({std::move(name), space, start, size});
+  return start;
 }
 
 uint64_t SimulatedMemory::allocate(uint64_t size) {
@@ -45,12 +53,15 @@ Error SimulatedMemory::release(uint64_t address) {
   MemoryObject *object = objectAt(address);
   if (!object || !object->isOnHeap || address % (uint64_t(1) << spacing) != 0)
     return createStringError("frees an address that malloc did not give, or frees it twice");
-  *object = {"memory that was freed", GlobalSpace, 0};
+  *object = {"memory that was freed", GlobalSpace, object->start, 0};
   renew(address, 0);
   return Error::success();
 }
 
 SimulatedMemory::MemoryObject *SimulatedMemory::objectAt(uint64_t address) {
+  const uint64_t slot = divideNearest(address - windowStart, uint64_t(1) << packedSpacing);
+  if (slot - 1 < packed.size())
+    return &objects[packed[slot - 1]];
   const uint64_t nearest = (address + (uint64_t(1) << (spacing - 1))) >> spacing;
   return nearest - 1 < objects.size() ? &objects[nearest - 1] : nullptr;
 }
@@ -77,9 +88,9 @@ void SimulatedMemory::restoreVariables() {
 }
 
 void SimulatedMemory::renewLocal() {
-  for (auto [index, object] : enumerate(objects))
+  for (const MemoryObject &object : objects)
     if (object.space == LocalSpace)
-      renew(uint64_t(index + 1) << spacing, 0);
+      renew(object.start, 0);
 }
 
 void SimulatedMemory::bind(uint64_t address, MutableArrayRef<std::byte> bytes) {
@@ -109,7 +120,7 @@ SimulatedMemory::locate(const Scalar &pointer, unsigned item, uint64_t size, Rea
   if (!object || (!object->host && copy >= object->copies.size()))
     return createStringError(formatv("{0} out of bounds: no buffer is near {1:x}", verb, address));
 
-  const int64_t offset = SignExtend64(address, spacing);
+  const auto offset = int64_t(address - object->start);
   const uint64_t bound = object->host ? object->size : object->copies[copy].bytes.size();
   if (offset < 0 || size > bound || uint64_t(offset) > bound - size)
     return createStringError(

@@ -3,6 +3,7 @@
 
 #include "exec/interp/Scalar.h"
 #include "ir/KernelIR.h"
+#include "ir/SharedWindow.h"
 
 #include <llvm/IR/DataLayout.h>
 
@@ -15,7 +16,8 @@ namespace lanewise::interp {
 /// local id) has its own copy of a private one. An error's text continues "work-item N ...".
 class SimulatedMemory {
 public:
-  explicit SimulatedMemory(const llvm::DataLayout &layout) : layout(layout) {}
+  explicit SimulatedMemory(const llvm::Module &module)
+      : layout(module.getDataLayout()), packsLocal(module.getNamedGlobal(sharedOriginName)) {}
 
   /// Returns the address of a new object. It has no storage until `renew` or `bind` is called.
   uint64_t declare(std::string name, unsigned space, uint64_t size);
@@ -51,7 +53,7 @@ private:
   struct MemoryObject {
     std::string name;
     unsigned space;
-    uint64_t size;
+    uint64_t start, size;
     bool readOnly = false;
     bool isOnHeap = false;
     uint8_t *host = nullptr;
@@ -75,6 +77,9 @@ private:
 
   const llvm::DataLayout &layout;
   std::vector<MemoryObject> objects;
+  /// Whether the objects in local memory must be close together, and then their indices.
+  bool packsLocal;
+  std::vector<size_t> packed;
 };
 
 } // namespace lanewise::interp

@@ -1,5 +1,7 @@
 #include "frontend/cuda/Chevrons.h"
 
+#include "frontend/cuda/Percents.h"
+
 #include <clang/Basic/LangOptions.h>
 #include <clang/Lex/Lexer.h>
 
@@ -38,10 +40,11 @@ public:
   ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &name, int64_t size, bool terminated,
                                                    bool isVolatile) override {
     auto buffer = file->getBuffer(name, size, terminated, isVolatile);
-    if (!buffer || !mayHaveLaunch((*buffer)->getBuffer()))
+    if (!buffer || !(mayHaveLaunch((*buffer)->getBuffer()) || mayHavePtx((*buffer)->getBuffer())))
       return buffer;
     std::string text = (*buffer)->getBuffer().str();
     joinChevrons(text);
+    hidePercents(text);
     return MemoryBuffer::getMemBufferCopy(text, name);
   }
 

@@ -11,7 +11,7 @@ namespace lanewise {
 /// Rewrites `<< <` as `<<< `, and likewise `>> >`. All other text keeps its line.
 void joinChevrons(std::string &text);
 
-/// Does the same to each file that is read.
+/// Does the same to each file that is read, and also calls `hidePercents` on it.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
 withJoinedChevrons(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk);
 

@@ -5,6 +5,7 @@
 #include "frontend/cuda/Describe.h"
 #include "frontend/cuda/HostCode.h"
 #include "frontend/cuda/HostDeclarations.h"
+#include "frontend/cuda/Percents.h"
 #include "ir/KernelIR.h"
 
 #include <clang/AST/Attr.h>
@@ -194,6 +195,7 @@ Expected<std::unique_ptr<Module>> compileCuda(const SourceInput &input, const Cu
     arguments->emplace_back("-D__LANEWISE_DEVICE_ONLY__");
   std::string text = input.text.getBuffer().str();
   joinChevrons(text);
+  hidePercents(text);
   if (namesInstance(kernel))
     text += ("\n\n#line 1 \"--kernel\"\nauto *" + instanceVariable + " = " + kernel + ";\n").str();
 
