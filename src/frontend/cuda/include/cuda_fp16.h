@@ -16,6 +16,10 @@ typedef struct __align__(4) {
 
 #include "lanewise/SmallFloats.h"
 
+// Programs count on getting these with it.
+#include <cstring>
+#include <utility>
+
 struct __nv_bfloat16;
 
 /// What lanewise/Float16.h needs to know of the format. The device has instructions for it.

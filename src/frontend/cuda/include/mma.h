@@ -5,7 +5,7 @@
 //
 //     C, D   a lane has its band of column `lane % N`
 //     B      a lane has all of that column, so the groups have copies
-//     A      a lane has its band of every Nth column, or of column `lane % K` if K is less than N
+//     A      the lanes of a group share its band, each with a run of elements from one row
 //
 // Each step of the product is then one broadcast within the groups, and one multiply-add.
 #pragma once
@@ -68,17 +68,17 @@ template <class _Use, int _Rows, int _Columns, int _Depth> struct __lw_layout {
                 "a fragment has the shape 16x16, 32x8, 8x32 or 8x8");
   static constexpr bool isA = __is_same(_Use, matrix_a), isB = __is_same(_Use, matrix_b);
   static constexpr int band = _Rows * _Columns / warpSize;
-  static constexpr int count = isB                        ? _Depth
-                               : isA && _Depth > _Columns ? band *_Depth / _Columns
-                                                          : band;
+  static constexpr int count = isB ? _Depth : isA ? band * _Depth / _Columns : band;
 
+  static __device__ unsigned lane() { return __nvvm_read_ptx_sreg_laneid(); }
   static __device__ unsigned row(unsigned index) {
-    return isB ? index : __nvvm_read_ptx_sreg_laneid() / unsigned(_Columns) * band + index % band;
+    return isB ? index : isA ? lane() * count / _Depth : lane() / _Columns * band + index;
   }
   static __device__ unsigned column(unsigned index) {
-    const unsigned place = __nvvm_read_ptx_sreg_laneid() % unsigned(_Columns);
-    return isA ? place % _Depth + index / band * _Columns : place;
+    return isA ? lane() * count % _Depth + index : lane() % _Columns;
   }
+  /// Whether a lane's elements are next to each other in memory.
+  static __device__ bool isRun(layout_t order) { return isA == (order == mem_row_major); }
   static __device__ size_t offset(unsigned index, size_t stride, layout_t order) {
     return order == mem_row_major ? row(index) * stride + column(index)
                                   : column(index) * stride + row(index);
@@ -117,12 +117,23 @@ __LW_DEVICE void fill_fragment(__LW_FRAGMENT(_Use, _Tp, _Order) & matrix,
 template <class _Fragment>
 __LW_DEVICE void __lw_load(_Fragment &matrix, const void *address, unsigned stride,
                            layout_t order) {
+  typedef typename _Fragment::__layout _Layout;
   const auto *elements = (const typename _Fragment::storage_element_type *)address;
+  stride /= _Fragment::__number::packed;
   __syncwarp();
+  if (sizeof *elements < 4 && _Layout::isRun(order)) {
+    // A vector gathers whole words much faster than it does their parts.
+    typedef unsigned __attribute__((may_alias)) _Word;
+    unsigned words[sizeof matrix / 4];
 #pragma unroll
-  for (int index = 0; index < matrix.num_storage_elements; ++index)
-    matrix.x[index] =
-        elements[_Fragment::__layout::offset(index, stride / _Fragment::__number::packed, order)];
+    for (unsigned index = 0; index < sizeof matrix / 4; ++index)
+      words[index] = ((const _Word *)(elements + _Layout::offset(0, stride, order)))[index];
+    matrix = __builtin_bit_cast(_Fragment, words);
+  } else {
+#pragma unroll
+    for (int index = 0; index < matrix.num_storage_elements; ++index)
+      matrix.x[index] = elements[_Layout::offset(index, stride, order)];
+  }
   __syncwarp();
 }
 
@@ -151,23 +162,22 @@ __LW_DEVICE void store_matrix_sync(__lw_same<_Tp> *address,
   __syncwarp();
 }
 
-/// Adds one column of A times one row of B to the band `sums`. This and `__lw_multiply` recurse
-/// where they index registers, because a loop around a shuffle is not unrolled.
-template <int _Columns, int _Row = 0, int _Band, class _Wide, class _Step>
-__LW_DEVICE void __lw_add_products(_Wide (&sums)[_Band], const _Wide *a, int lane, _Wide b,
-                                   _Step step) {
-  sums[_Row] = step(__shfl_sync(~0U, a[_Row], lane, _Columns), b, sums[_Row]);
+/// Adds column `_Index` of A times that row of B to the band `sums`. This and `__lw_multiply`
+/// recurse, because a loop around a shuffle is not unrolled.
+template <int _Index, int _Row = 0, int _Band, int _Run, int _Depth, class _Wide, class _Step>
+__LW_DEVICE void __lw_add_products(_Wide (&sums)[_Band], const _Wide (&a)[_Run],
+                                   const _Wide (&b)[_Depth], _Step step) {
+  constexpr int place = _Row * _Depth + _Index, group = _Band * _Depth / _Run;
+  sums[_Row] = step(__shfl_sync(~0U, a[place % _Run], place / _Run, group), b[_Index], sums[_Row]);
   if constexpr (_Row + 1 < _Band)
-    __lw_add_products<_Columns, _Row + 1>(sums, a, lane, b, step);
+    __lw_add_products<_Index, _Row + 1>(sums, a, b, step);
 }
 
-template <int _Columns, int _Index = 0, int _Band, int _Depth, class _Wide, class _Step>
-__LW_DEVICE void __lw_multiply(_Wide (&sums)[_Band], const _Wide *a, const _Wide (&b)[_Depth],
-                               _Step step) {
-  __lw_add_products<_Columns>(sums, a + _Index / _Columns * _Band, _Index % _Columns, b[_Index],
-                              step);
+template <int _Index = 0, class _Sums, class _Left, class _Wide, int _Depth, class _Step>
+__LW_DEVICE void __lw_multiply(_Sums &sums, const _Left &a, const _Wide (&b)[_Depth], _Step step) {
+  __lw_add_products<_Index>(sums, a, b, step);
   if constexpr (_Index + 1 < _Depth)
-    __lw_multiply<_Columns, _Index + 1>(sums, a, b, step);
+    __lw_multiply<_Index + 1>(sums, a, b, step);
 }
 
 template <class _Fragment> struct __lw_widened {
@@ -216,7 +226,7 @@ __LW_WEAK void __lw_finish(double &d, double, double sum, bool saturates) {
   d = __lw_finite(sum, __DBL_MAX__, saturates);
 }
 
-template <int _Columns, class _Out, class _Left, class _Right, class _In, class _Step>
+template <class _Out, class _Left, class _Right, class _In, class _Step>
 __LW_DEVICE void __lw_mma(_Out &d, const _Left &a, const _Right &b, const _In &c, bool saturates,
                           _Step step) {
   // Integers start from 0, so that only the last addition can overflow. Reals start from C.
@@ -224,7 +234,7 @@ __LW_DEVICE void __lw_mma(_Out &d, const _Left &a, const _Right &b, const _In &c
   __lw_widened<_In> sums = start;
   if constexpr (__is_same(typename _In::element_type, int))
     __builtin_memset(sums.x, 0, sizeof sums.x);
-  __lw_multiply<_Columns>(sums.x, __lw_widened<_Left>(a).x, __lw_widened<_Right>(b).x, step);
+  __lw_multiply(sums.x, __lw_widened<_Left>(a).x, __lw_widened<_Right>(b).x, step);
 #pragma unroll
   for (int index = 0; index < d.num_elements; ++index)
     __lw_finish(d.x[index], start.x[index], sums.x[index], saturates);
@@ -235,7 +245,7 @@ __LW_DEVICE void mma_sync(__LW_FRAGMENT(accumulator, _Out) & d,
                           const __LW_FRAGMENT(matrix_a, _Tp, _OrderOfA) & a,
                           const __LW_FRAGMENT(matrix_b, _Tp, _OrderOfB) & b,
                           const __LW_FRAGMENT(accumulator, _In) & c, bool saturates = false) {
-  __lw_mma<_Columns>(d, a, b, c, saturates, __lw_step<_Tp>());
+  __lw_mma(d, a, b, c, saturates, __lw_step<_Tp>());
 }
 
 template <__LW_SHAPE>
@@ -246,7 +256,7 @@ bmma_sync(__LW_FRAGMENT(accumulator, int) & d,
           const __LW_FRAGMENT(accumulator, int) & c,
           experimental::bmmaBitOp operation = experimental::bmmaBitOpXOR,
           experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC) {
-  __lw_mma<_Columns>(d, a, b, c, false, [=](int x, int y, int sum) {
+  __lw_mma(d, a, b, c, false, [=](int x, int y, int sum) {
     return sum + __popc(operation == experimental::bmmaBitOpXOR ? x ^ y : x & y);
   });
 }

@@ -3,6 +3,7 @@
 
 #ifdef __CUDA__
 #include "../cooperative_groups.h"
+#include "../cuda_pipeline.h"
 
 namespace cooperative_groups {
 inline namespace __v1 {

@@ -28,10 +28,10 @@
   F(exp) F(exp2) F(expm1) F(fabs) F(floor) F(lgamma) F(log) F(log10) F(log1p) F(log2) F(logb)      \
   F(nearbyint) F(rint) F(round) F(sin) F(sinh) F(sqrt) F(tan) F(tanh) F(tgamma) F(trunc)
 #define __LW_STANDARD_BINARY(F)                                                                    \
-  F(atan2) F(copysign) F(fdim) F(fmax) F(fmin) F(fmod) F(hypot) F(nextafter) F(pow) F(remainder)
+  F(atan2) F(copysign) F(fdim) F(fmax) F(fmin) F(fmod) F(hypot) F(nextafter) F(remainder)
 #define __LW_STANDARD_OTHERS(F)                                                                    \
   F(fma) F(frexp) F(ilogb) F(ldexp) F(llrint) F(llround) F(lrint) F(lround) F(modf) F(nan)         \
-  F(remquo) F(scalbln) F(scalbn)
+  F(pow) F(remquo) F(scalbln) F(scalbn)
 // clang-format on
 
 #define __LW_UNARY(name) __LW_REAL_FUNCTION(name, __LW_X, (x))
@@ -66,9 +66,14 @@ __LW_DERIVED(float, )
 __LW_DEVICE double nan(const char *) { return __builtin_nan(""); }
 __LW_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
 
+// Most powers in programs are squares, and a constant exponent folds these tests away.
+__LW_REAL_BUILTINS(pow, __LW_XY)
+__LW_DEVICE double pow(double x, double y) { return y == 2 ? x * x : __nv_pow(x, y); }
+__LW_DEVICE float pow(float x, float y) { return y == 2 ? x * x : __nv_powf(x, y); }
+__LW_WEAK float powf(float x, float y) { return pow(x, y); }
 // As in C++11, an integer exponent makes the result a double.
 __LW_WEAK double pow(double x, int exponent) {
-  return exponent == 2 ? x * x : __nv_powi(x, exponent);
+  return exponent == 2 ? x * x : exponent == 3 ? x * x * x : __nv_powi(x, exponent);
 }
 __LW_WEAK double pow(float x, int exponent) { return pow(double(x), exponent); }
 
