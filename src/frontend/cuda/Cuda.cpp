@@ -140,9 +140,10 @@ private:
         declarations.blank(message.getLocation(), parser.getSourceManager());
       return declarations.count() > before;
     }
-    // The instance may be one that we requested, and then it is enough to withdraw that.
+    // Only this instance may be at fault. It goes anyway if its launch is skipped, or its request
+    // withdrawn.
     if (!isOnlyForHost(*function) && function->isTemplateInstantiation() &&
-        !host.requests().empty())
+        (toleratedErrors != 0 || !host.requests().empty()))
       return false;
     // Without a list of omissions, only the one kernel that was asked for may be left.
     if (!isOnlyForHost(*function) && !coverage &&
