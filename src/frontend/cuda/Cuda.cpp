@@ -49,6 +49,9 @@ public:
     const clang::FunctionDecl *function = parser ? parser->getCurFunctionDecl() : nullptr;
     if (worded.severity != Severity::Error)
       return function && !isOnlyForHost(*function);
+    if (StringRef(worded.text).ends_with("cudaLaunchDevice") ||
+        message.getID() == clang::diag::err_cuda_device_kernel_launch_require_rdc)
+      worded.text = "a launch from device code is not supported";
     lastError = worded;
     if (!isWholeProgram && parser && leaveOut(function, message, worded, *parser)) {
       // Such errors must not count toward clang's limit, at which it stops instantiating templates.

@@ -112,7 +112,7 @@ Error link(Session &session, Words objects) {
   // `cudart_static` then only adds OpenMP's library, and tells CMake which runtime is the default.
   append_values(command, "-Xlinker", "-rpath", "-Xlinker", session.toolkit + "/lib64");
   if (options.linksRuntime)
-    command.emplace_back("-l:liblanewise-cuda.so");
+    command.emplace_back("-Wl,--library=:liblanewise-cuda.so");
   for (const std::string &name : options.libraries)
     command.push_back("-l" + name);
   if (options.linksRuntime)
