@@ -89,6 +89,8 @@ bool isFence(const Instruction &instruction) {
 enum class Acquires : uint8_t { Never, WithFence, Always };
 
 Acquires howItAcquires(const Instruction &instruction) {
+  if (isBuiltinCall(instruction, BuiltinId::NamedBarrier))
+    return Acquires::Always;
   if (instruction.use_empty())
     return Acquires::Never;
   if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))

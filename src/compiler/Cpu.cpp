@@ -8,6 +8,7 @@
 #include "target/cpu/Machine.h"
 #include "target/cpu/Prepare.h"
 #include "target/cpu/ProgramData.h"
+#include "target/cpu/Waits.h"
 
 #include <llvm/Linker/Linker.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -111,13 +112,15 @@ Expected<CpuCode> compileForCpu(const Module &module, const CpuOptions &options,
         prints(**prepared) || any_of(signature->parameters, [](const Parameter &each) {
           return each.kind == Parameter::Image || each.kind == Parameter::Sampler;
         });
+    const bool hasGridBarrier = cpu::hasGridBarrier(*kernelsOf(**prepared).front());
     auto code = exportKernel(std::move(*prepared), *signature, local, options, **machine, result);
     if (!code)
       return code.takeError();
-    if (needsRuntime)
+    if (needsRuntime || hasGridBarrier)
       warnings.report({locationOf(kernel),
-                       "the header cannot launch '" + kernel.getName().str() +
-                           "': images and printf need the OpenCL driver",
+                       "the header cannot launch '" + kernel.getName().str() + "': " +
+                           (needsRuntime ? "images and printf need the OpenCL driver"
+                                         : "a grid barrier needs the CUDA runtime"),
                        Severity::Warning});
     else
       exported.push_back(std::move(*code));

@@ -21,6 +21,7 @@
 #include "target/cpu/Rows.h"
 #include "target/cpu/Streams.h"
 #include "target/cpu/Unroll.h"
+#include "target/cpu/Waits.h"
 #include "target/cpu/WideMasks.h"
 #include "target/cpu/WorkItems.h"
 #include "transform/Extract.h"
@@ -30,7 +31,6 @@
 #include "transform/PartialGroups.h"
 #include "transform/Passes.h"
 #include "transform/Undefined.h"
-#include "transform/Warps.h"
 #include "vectorize/Vectorize.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -123,8 +123,11 @@ Pipeline cpuPreparation(TargetMachine &machine, CpuPreparation wanted) {
       // What follows needs SSA values, and must not count variables that live in registers.
       {"cpu-promote", llvmPasses("globaldce,function(sroa,dce)")},
       {"run-as-part-of-launch", onKernel(runAsPartOfLaunch), wanted.isForPart},
-      {"lower-warps", [](Function &kernel) { return lowerWarps(kernel, {}); }},
-      {"cpu-recognize-global-ids", onKernel(cpu::recognizeGlobalIds)},
+      {"cpu-add-yield-points", onKernel(cpu::addYieldPoints)},
+      {"cpu-recognize-global-ids", onKernel([](Function &kernel) {
+         if (!cpu::needsScheduling(kernel))
+           cpu::recognizeGlobalIds(kernel);
+       })},
       {"cpu-check-memory", onKernel(cpu::checkMemoryLimits)},
       {"cpu-check-images", onKernel(checkImagesCanRun)},
       {"cpu-lower-math", [](Module &module) { return lowerBuiltins(module); }},
@@ -143,6 +146,8 @@ Pipeline cpuLowering(const cpu::Specialization &assumed, const cpu::Plan &plan,
     return onKernel([&, passes](Function &kernel) { return runPasses(kernel, passes, &machine); });
   };
   Pipeline passes = {
+      {"cpu-schedule-warps",
+       onKernel([&](Function &kernel) { cpu::scheduleWarps(kernel, assumed.localSize); })},
       {"cpu-specialize", onKernel([&](Function &kernel) { cpu::specialize(kernel, assumed); })},
       {"cpu-mark-streams", onKernel(cpu::markStreams), plan.streams},
       {"cpu-lower-images",

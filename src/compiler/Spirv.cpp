@@ -53,7 +53,8 @@ Error lowerWarpsFor(Function &kernel, const spirv::Profile &profile) {
   cantFail(runPasses(kernel, "sroa,early-cse,simplifycfg"));
   return lowerWarps(kernel, {.warps = profile.allows(spv::Capability::GroupNonUniformBallot) &&
                                       profile.allows(spv::Capability::GroupNonUniformShuffle),
-                             .exits = false});
+                             .exits = false,
+                             .progress = false});
 }
 
 Error bindValues(Function &kernel, spirv::ShaderFacts &facts, ImageFormats formats) {

@@ -1,6 +1,7 @@
 #include "runtime/Jit.h"
 
 #include "runtime/Allocations.h"
+#include "runtime/Residents.h"
 #include "support/Diagnostic.h"
 
 #include <llvm/ExecutionEngine/SectionMemoryManager.h>
@@ -21,6 +22,8 @@ struct Sections : SectionMemoryManager {
   /// Kernels may call libc and compiler-rt. Calling `dlsym` from this library finds those even if
   /// the host program has not loaded them itself.
   JITSymbol findSymbol(const std::string &name) override {
+    if (name == cpu::suspendSymbol)
+      return {pointerToJITTargetAddress(suspendWorkGroup), JITSymbolFlags::Exported};
     const void *variable = data ? data->addressOf(name) : nullptr;
     if (const void *address = variable ? variable : dlsym(RTLD_DEFAULT, name.c_str()))
       return {pointerToJITTargetAddress(address), JITSymbolFlags::Exported};

@@ -2,6 +2,7 @@
 
 #include "abi/CpuImages.h"
 #include "runtime/FaultCatcher.h"
+#include "runtime/Residents.h"
 #include "runtime/Resources.h"
 #include "runtime/ThreadScratch.h"
 #include "runtime/Tiling.h"
@@ -137,6 +138,20 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, cons
   if (affordable == 0 || !scratch.start)
     return usageError("cannot allocate the " + Twine(scratchBytes) +
                       " bytes of local and private memory that a work-group needs");
+
+  if (layout.suspends) {
+    LANEWISE_ASSERT(!tiling && std::ranges::is_sorted(layout.lanes.axes),
+                    "work-groups start in order");
+    const auto runGroup = [&](const Size3 &id, void *own) {
+      code.whole->function(words.data(), &state, own, id[0], id[1], id[2]);
+    };
+    Residents residents(firstGroup, pieces, affordable, ownBytes, runGroup);
+    const auto start = std::chrono::steady_clock::now();
+    pool.run([&] { residents.work(faults); }, std::min<uint64_t>(threads, volume(pieces)) - 1);
+    if (Error error = residents.takeError(signature.name))
+      return error;
+    return std::chrono::steady_clock::now() - start;
+  }
 
   GroupQueue queue(pieces, (code.isBrief ? 1 : 8) * threads);
   const auto drain = [&](void *own, const auto &goesOn) {

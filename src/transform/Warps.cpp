@@ -4,6 +4,7 @@
 #include "ir/Builtins.h"
 #include "ir/WorkGroup.h"
 #include "transform/AddressSpaces.h"
+#include "transform/Lockstep.h"
 #include "transform/Passes.h"
 #include "transform/Rounds.h"
 
@@ -46,9 +47,43 @@ Blocks withAncestors(Blocks blocks) {
   return blocks;
 }
 
-/// Whether some threads may exit before a barrier in a way that the target gets wrong. A target
-/// with `WarpSupport::exits` still does if a part of a warp writes memory and then exits: the rest
-/// of the warp may pass the barrier before that write.
+StringRef describe(LockstepHazard::Kind kind) {
+  switch (kind) {
+  case LockstepHazard::Wait:
+    return "this loop waits for another thread of its warp";
+  case LockstepHazard::WaitForWarp:
+    return "this loop waits for a later warp of its block";
+  default:
+    return "this warp operation waits for threads in another branch";
+  }
+}
+
+Error checkLockstepSuffices(Function &kernel, WarpSupport target) {
+  for (const Instruction &instruction : instructions(kernel))
+    if (isBuiltinCall(instruction, BuiltinId::GridBarrier))
+      return errorAt(locationOf(instruction), "only the CPU has a barrier for the whole grid");
+    else if (isBuiltinCall(instruction, BuiltinId::NamedBarrier))
+      return errorAt(locationOf(instruction), "only the CPU has a barrier for a part of a block");
+  if (const std::optional<LockstepHazard> hazard = findEvidentHazard(kernel, target.progress))
+    return errorAt(locationOf(*hazard->waits),
+                   describe(hazard->kind) + " (line " + Twine(locationOf(*hazard->awaited).line) +
+                       "), but only the CPU schedules threads independently");
+  return Error::success();
+}
+
+/// A named barrier that waits for the whole block differs from any other only in its number.
+void unnameWholeBarriers(Function &kernel) {
+  for (Instruction &instruction : make_early_inc_range(instructions(kernel)))
+    if (IRBuilder<> builder(&instruction); isBuiltinCall(instruction, BuiltinId::NamedBarrier) &&
+                                           instruction.getOperand(1) == builder.getInt32(0) &&
+                                           instruction.getOperand(2) == builder.getTrue()) {
+      createBuiltinCall(builder, BuiltinId::Barrier, builder.getInt32(allMemoryFence));
+      instruction.eraseFromParent();
+    }
+}
+
+} // namespace
+
 bool exitsNeedRounds(Function &kernel, WarpSupport target) {
   const Blocks barriers = blocksWith(kernel, [](const Instruction &instruction) {
     return isBuiltinCall(instruction, BuiltinId::Barrier);
@@ -81,24 +116,25 @@ bool exitsNeedRounds(Function &kernel, WarpSupport target) {
   });
 }
 
-} // namespace
-
-Error lowerWarps(Function &kernel, WarpSupport target) {
-  if (!isCudaKernel(kernel))
-    return Error::success();
+void prepareWarps(Function &kernel) {
   // `thread_group::sync` has a case for each kind of group. Inlining has shown which one is taken.
   if (any_of(instructions(kernel), [](const Instruction &instruction) {
         return isBuiltinCall(instruction, BuiltinId::GridBarrier);
       }))
     cantFail(runPasses(kernel, "instcombine<no-verify-fixpoint>,sccp,unreachableblockelim"));
+  unnameWholeBarriers(kernel);
+  inferAddressSpaces(kernel);
+  keepVolatileAccessesInStep(kernel);
+}
+
+void removeWarpMasks(Function &kernel) {
   for (Instruction &instruction : make_early_inc_range(instructions(kernel)))
     if (isBuiltinCall(instruction, BuiltinId::WarpMask))
       instruction.eraseFromParent();
-    else if (isBuiltinCall(instruction, BuiltinId::GridBarrier) ||
-             isBuiltinCall(instruction, BuiltinId::NamedBarrier))
-      return errorAt(locationOf(instruction), "this target has no barrier of this kind");
-  inferAddressSpaces(kernel);
-  keepVolatileAccessesInStep(kernel);
+}
+
+Error runWarpsInLockstep(Function &kernel, WarpSupport target) {
+  removeWarpMasks(kernel);
   if (!target.warps)
     if (Error error = emulateWarpQueries(kernel))
       return error;
@@ -108,6 +144,15 @@ Error lowerWarps(Function &kernel, WarpSupport target) {
   if (!usesSubgroups(kernel))
     kernel.setMetadata("intel_reqd_sub_group_size", nullptr);
   return Error::success();
+}
+
+Error lowerWarps(Function &kernel, WarpSupport target) {
+  if (!isCudaKernel(kernel))
+    return Error::success();
+  prepareWarps(kernel);
+  if (Error error = checkLockstepSuffices(kernel, target))
+    return error;
+  return runWarpsInLockstep(kernel, target);
 }
 
 } // namespace lanewise

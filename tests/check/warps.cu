@@ -101,3 +101,31 @@ __global__ void a_warp_is_not_the_block(int *out, int n) {
     n = __syncthreads_or(n); // expect: divergent-barrier
   out[threadIdx.x] = n;
 }
+
+// Threads meet at the same kind of operation, wherever it stands.
+__global__ void different_branches(int *out) {
+  int v = out[threadIdx.x];
+  if (v > 0)
+    v += __shfl_xor_sync(full, v, 1);
+  else if (v < -9)
+    v -= __shfl_xor_sync(full, v, 1);
+  else
+    v *= __shfl_xor_sync(full, v, 1);
+  const bool isOdd = v & 1;
+  if (isOdd)
+    __syncwarp();
+  if (!isOdd)
+    __syncwarp();
+  if (v > 0)
+    v += __shfl_xor_sync(full, v, 1); // expect: divergent-full-mask
+  else
+    __syncwarp(); // expect: divergent-full-mask
+  if (v > 1) {
+    if (v > 2)
+      __syncwarp(); // expect: divergent-full-mask
+    else
+      __syncwarp(); // expect: divergent-full-mask
+  }
+  __syncthreads();
+  out[threadIdx.x] = v;
+}

@@ -106,6 +106,8 @@ std::optional<cl_int> executionInfo(cl_device_info name, const Reply &reply) {
     return reply.list<size_t>(std::vector<size_t>(3, limits::workGroupSize));
   case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
     return reply.value<size_t>(defaultSubgroupSize);
+  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+    return reply.value<cl_bool>(CL_TRUE);
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
     return reply.value<cl_uint>(limits::workGroupSize);
   case CL_DEVICE_SUB_GROUP_SIZES_INTEL: {
@@ -288,7 +290,6 @@ std::optional<cl_int> absentInfo(cl_device_info name, const Reply &reply) {
   switch (name) {
   case CL_DEVICE_PIPE_SUPPORT:
   case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     return reply.value<cl_bool>(CL_FALSE);
   case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
   case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:

@@ -26,12 +26,10 @@ cl_name_version named(StringRef name, cl_version version) {
 
 } // namespace lanewise::opencl
 
-// Kernels have the functions of cl_khr_subgroups, but it is not listed: that would promise that
-// subgroups make progress independently, and ours take turns.
 std::vector<cl_name_version> lanewise::opencl::extensions() {
   std::vector<cl_name_version> list;
   for (const StringRef name : openCLExtensions())
-    if (name.starts_with("cl_") && name != "cl_khr_subgroups")
+    if (name.starts_with("cl_"))
       list.push_back(named(name, CL_MAKE_VERSION(1, 0, 0)));
   for (const StringRef name : {"cl_khr_icd", "cl_khr_il_program"})
     list.push_back(named(name, CL_MAKE_VERSION(1, 0, 0)));

@@ -1,73 +1,147 @@
-// Barriers and CUDA's warp masks: checks that every lane arrives, unless CUDA lets it exit instead.
+// Barriers: checks that every lane arrives, unless CUDA lets it exit instead.
 #include "exec/interp/Subgroup.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 using namespace llvm;
 
 namespace lanewise::interp {
+namespace {
 
-Error Subgroup::describeMiss(unsigned lane) const {
-  const auto [decoded, witness] = missed[lane];
-  const bool isMask = decoded->builtin->id == BuiltinId::WarpMask;
-  return errorAt(locationOf(*decoded),
-                 (isMask ? "divergent warp operation: " : "divergent barrier: ") +
-                     itemName(globalId(witness)) + " reaches it without " +
-                     itemName(globalId(lane)) + (isMask ? ", which its mask names" : ""));
+enum NamedBarrierOperand : uint8_t { Number, Count, Waits };
+
+bool isNamed(const DecodedInstruction &barrier) {
+  return barrier.builtin->id == BuiltinId::NamedBarrier;
 }
 
-Error Subgroup::checkNoneMissed() const {
-  for (const unsigned lane : active())
-    if (missed[lane].first)
-      return describeMiss(lane);
-  return Error::success();
-}
-
-Error Subgroup::runWarpMask(const DecodedInstruction &decoded) {
-  if (Error error = checkNoneMissed())
-    return error;
-  for (const unsigned lane : active()) {
-    const Scalar &mask = operandOf(decoded, 0, lane).front();
-    if (!mask.isDefined() || !LaneSet{mask.number()}.contains(lane))
-      return fault(decoded, lane, "runs a warp operation whose mask does not name it");
-    for (const unsigned absent : LaneSet{mask.number() & maxUIntN(size) & ~active().mask})
-      if (!missed[absent].first)
-        missed[absent] = {&decoded, lane};
-  }
-  return finishInstruction();
-}
+} // namespace
 
 Error Subgroup::runBarrier(const DecodedInstruction &decoded) {
-  if (Error error = checkNoneMissed())
-    return error;
-  const LaneSet absent{maxUIntN(size) & ~active().mask};
-  for (const unsigned lane : absent)
-    if (!missed[lane].first)
-      missed[lane] = {&decoded, *active()};
-  if (!absent.empty())
-    if (Error error = context.excusesExits ? runToExit(absent) : describeMiss(*absent))
-      return error;
-  atBarrier = true;
+  if (const LaneSet absent{maxUIntN(size) & ~active().mask}; !absent.empty() && !context.isCuda)
+    return errorAt(locationOf(decoded), "divergent barrier: " + itemName(globalId(*active())) +
+                                            " reaches it without " + itemName(globalId(*absent)));
+  if (isNamed(decoded)) {
+    const Scalar &number = operandOf(decoded, Number, *active()).front();
+    const Scalar &count = operandOf(decoded, Count, *active()).front();
+    if (!number.isDefined() || number.number() >= context.namedBarriers.size())
+      return fault(decoded, *active(), "names a barrier that does not exist");
+    if (!count.isDefined() || count.number() % warpSize != 0)
+      return fault(decoded, *active(), "gives a barrier a count that is no multiple of 32");
+  }
+  suspend(Wait::Barrier);
   return Error::success();
 }
 
-/// Runs these inactive lanes to the end of the kernel, while all other lanes are suspended.
-Error Subgroup::runToExit(LaneSet lanes) {
-  const auto keepOnly = [](MutableArrayRef<CallFrame> stack, uint64_t mask) {
-    for (CallFrame &frame : stack) {
-      frame.active.mask &= mask;
-      for (LaneSet &waiting : frame.waiting)
-        waiting.mask &= mask;
-    }
+/// An ordinary barrier has the number 0, and waits for all.
+uint64_t Subgroup::barrierOperand(const Strand &strand, unsigned index) const {
+  if (!isNamed(strand.current()))
+    return index == Waits;
+  return read(strand.frames.back(), strand.current().operands[index].slot, *strand.lanes())
+      .front()
+      .number();
+}
+
+bool Subgroup::waitsForWholeGroup(const Strand &strand) const {
+  return strand.wait == Wait::Barrier && barrierOperand(strand, Count) == 0 &&
+         barrierOperand(strand, Waits) != 0;
+}
+
+/// A warp arrives once all its lanes have, and counts as 32 threads (PTX ISA, `barrier`).
+void Subgroup::countAtNamedBarrier() {
+  if (strands.empty() || any_of(strands, [&](const Strand &strand) {
+        return (strand.wait != Wait::Barrier && strand.wait != Wait::Opening) ||
+               waitsForWholeGroup(strand) ||
+               barrierOperand(strand, Number) != barrierOperand(strands.front(), Number);
+      }))
+    return;
+  NamedBarrier &barrier = context.namedBarriers[barrierOperand(strands.front(), Number)];
+  if (strands.front().wait == Wait::Barrier) {
+    const uint64_t count = barrierOperand(strands.front(), Count);
+    opening = barrier.timesOpened;
+    barrier.arrived += warpSize;
+    if (barrier.arrived >= (count != 0 ? count : uint64_t(context.subgroupCount()) * warpSize))
+      barrier = {0, opening + 1};
+  }
+  for (Strand &strand : strands) {
+    strand.hasPassed = barrier.timesOpened != opening || barrierOperand(strand, Waits) == 0;
+    strand.wait = strand.hasPassed ? Wait::Nothing : Wait::Opening;
+  }
+}
+
+Error Subgroup::describeDeadlock(const Strand &strand, unsigned absent) const {
+  const Strand &other = strandOf(absent);
+  const auto nameOf = [](const Strand &each) {
+    return each.wait == Wait::WarpOperation ? "warp operation" : "barrier";
   };
-  std::vector<CallFrame> others = frames;
-  keepOnly(others, ~lanes.mask);
-  keepOnly(frames, lanes.mask);
-  if (Error error = enterNextBlock())
-    return error;
-  if (Error error = run())
-    return error;
-  frames = std::move(others);
-  instanceNumber.reset();
+  return fault(strand.current(), *strand.lanes(),
+               Twine("is in a deadlock: it waits at this ") + nameOf(strand) + " for " +
+                   itemName(globalId(absent)) + ", which waits at the " + nameOf(other) +
+                   " on line " + Twine(locationOf(other.current()).line));
+}
+
+Error Subgroup::checkAtBarrier() const {
+  for (const Strand &strand : strands)
+    if (strand.wait == Wait::WarpOperation)
+      return describeDeadlock(strand, *missingFor(*strand.lanes()));
+  for (const Strand &strand : strands) {
+    const Strand &first = strands.front();
+    if (barrierOperand(strand, Number) != barrierOperand(first, Number) ||
+        waitsForWholeGroup(strand) != waitsForWholeGroup(first))
+      return describeDeadlock(first, *strand.lanes());
+    if (strand.wait == Wait::Opening)
+      return fault(strand.current(), *strand.lanes(),
+                   "is in a deadlock: it waits at this barrier for " +
+                       Twine(barrierOperand(strand, Count)) + " threads, but only " +
+                       Twine(context.namedBarriers[barrierOperand(strand, Number)].arrived) +
+                       " arrive");
+    if (&strand != &first && !isNamed(strand.current()) && !isNamed(first.current()) &&
+        (&strand.current() != &first.current() || !isOutOfStep))
+      return errorAt(locationOf(first.current()),
+                     "divergent barrier: " + itemName(globalId(*first.lanes())) +
+                         " reaches it without " + itemName(globalId(*strand.lanes())));
+  }
   return Error::success();
+}
+
+Error Subgroup::checkSameBarrier(const Subgroup &other) const {
+  const Strand &own = strands.front();
+  const DecodedInstruction &barrier = own.current();
+  std::string instead = "has returned";
+  if (other.isFinished() && context.isCuda)
+    return Error::success();
+  if (!other.isFinished()) {
+    const Strand &theirs = other.strands.front();
+    const std::string line = utostr(locationOf(theirs.current()).line);
+    if (barrierOperand(own, Number) != other.barrierOperand(theirs, Number))
+      return fault(barrier, *own.lanes(),
+                   "is in a deadlock: it waits at this barrier for " +
+                       itemName(other.globalId(*theirs.lanes())) +
+                       ", which waits at the barrier on line " + line);
+    // Warps may meet at different calls of a named barrier.
+    if ((isNamed(barrier) || isNamed(theirs.current())) &&
+        isAtGridBarrier() == other.isAtGridBarrier())
+      return Error::success();
+    const bool isSameCall = &theirs.current() == &barrier;
+    if (isSameCall &&
+        (isOutOfStep || other.isOutOfStep || instanceOf(theirs.frames) == instanceOf(own.frames)))
+      return Error::success();
+    instead =
+        isSameCall ? "reaches it in another iteration or call" : "waits at the one on line " + line;
+  }
+  return errorAt(locationOf(barrier), "divergent barrier: " + itemName(globalId(0)) +
+                                          " reaches it, but " + itemName(other.globalId(0)) + " " +
+                                          instead);
+}
+
+bool Subgroup::isAtGridBarrier() const {
+  return strands.front().current().builtin->id == BuiltinId::GridBarrier;
+}
+
+void Subgroup::passBarrier() {
+  for (Strand &strand : strands) {
+    strand.wait = Wait::Nothing;
+    strand.hasPassed = true;
+  }
 }
 
 } // namespace lanewise::interp

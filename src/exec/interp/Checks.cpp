@@ -90,6 +90,8 @@ Error Subgroup::refuted(const ClaimSubject &subject, const Claim &claim,
 
 Error Subgroup::checkClaim(const ClaimSubject &subject, const Claim &claim, const void *site,
                            LaneSet lanes, function_ref<Datum(unsigned)> valueIn) {
+  if (isOutOfStep)
+    return Error::success();
   const auto witness = [&](unsigned lane, unsigned part) {
     return Witnesses::Witness{valueIn(lane)[part].bits, globalId(lane)};
   };

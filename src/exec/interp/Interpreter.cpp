@@ -1,8 +1,8 @@
-// A launch: binds the arguments, and runs work-group after work-group from barrier to barrier.
+// A launch: checks and binds the arguments, and runs the work-groups.
 #include "exec/interp/Interpreter.h"
 
 #include "abi/Arguments.h"
-#include "exec/interp/Subgroup.h"
+#include "exec/interp/WorkGroups.h"
 #include "support/Limits.h"
 
 #include <llvm/Support/Endian.h>
@@ -15,50 +15,6 @@ namespace {
 using namespace interp;
 
 constexpr uint64_t mostPrivateBytes = uint64_t(4) << 30;
-
-Error runGroup(MutableArrayRef<Subgroup> subgroups) {
-  for (Subgroup &subgroup : subgroups)
-    if (Error error = subgroup.start())
-      return error;
-  while (true) {
-    for (Subgroup &subgroup : subgroups)
-      if (Error error = subgroup.run())
-        return error;
-    const Subgroup *waiting = find_if_not(subgroups, std::mem_fn(&Subgroup::isFinished));
-    if (waiting == subgroups.end())
-      return Error::success();
-    for (const Subgroup &subgroup : subgroups)
-      if (Error error = waiting->checkSameBarrier(subgroup))
-        return error;
-  }
-}
-
-Error runGroups(LaunchContext &context) {
-  std::vector<Subgroup> subgroups;
-  const Size3 &global = context.range.global, &whole = *context.range.local;
-  Size3 counts;
-  for (const unsigned axis : seq(3U))
-    counts[axis] = divideCeil(global[axis], whole[axis]);
-  for (uint64_t group = 0; group < volume(counts); ++group) {
-    context.group = {group % counts[0], group / counts[0] % counts[1],
-                     group / counts[0] / counts[1]};
-    Size3 size;
-    for (const unsigned axis : seq(3U))
-      size[axis] = std::min(whole[axis], global[axis] - context.group[axis] * whole[axis]);
-    if (subgroups.empty() || size != context.local) {
-      context.local = size;
-      subgroups.clear();
-      subgroups.reserve(context.subgroupCount());
-      for (unsigned id = 0; id < context.subgroupCount(); ++id)
-        subgroups.emplace_back(context, id);
-    }
-    context.memory.renewLocal();
-    context.witnesses.inGroup.clear();
-    if (Error error = runGroup(subgroups))
-      return error;
-  }
-  return Error::success();
-}
 
 class Interpreter : public Executable {
 public:
@@ -94,7 +50,7 @@ public:
       return std::move(error);
     LaunchContext context{code, kernel.getDataLayout(), options, memory, range, *local, arguments};
     context.range.local = *local;
-    context.excusesExits = isCudaKernel(kernel);
+    context.isCuda = isCudaKernel(kernel);
     for (auto [index, argument] : enumerate(arguments))
       if (Error error = bind(index, argument, context.arguments.emplace_back()))
         return std::move(error);

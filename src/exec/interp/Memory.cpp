@@ -93,6 +93,15 @@ void SimulatedMemory::renewLocal() {
       renew(object.start, 0);
 }
 
+void SimulatedMemory::swapGroup(GroupMemory &other) {
+  size_t index = 0;
+  for (MemoryObject &object : objects)
+    if (object.space == LocalSpace || object.space == PrivateSpace) {
+      other.copies.resize(std::max(other.copies.size(), index + 1));
+      std::swap(object.copies, other.copies[index++]);
+    }
+}
+
 void SimulatedMemory::bind(uint64_t address, MutableArrayRef<std::byte> bytes) {
   MemoryObject &object = *objectAt(address);
   object.host = reinterpret_cast<uint8_t *>(bytes.data());

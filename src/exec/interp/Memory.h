@@ -27,6 +27,9 @@ public:
   /// Makes the object at `address` uninitialized or, if asked, zero.
   void renew(uint64_t address, unsigned item, bool zero = false);
   void renewLocal();
+  /// The local and private memory of a work-group, while another one runs.
+  struct GroupMemory;
+  void swapGroup(GroupMemory &other);
   /// Gives each writable variable in global memory the value that it had at the first such call.
   void restoreVariables();
   /// Makes the object a view of the host's memory.
@@ -80,6 +83,10 @@ private:
   /// Whether the objects in local memory must be close together, and then their indices.
   bool packsLocal;
   std::vector<size_t> packed;
+};
+
+struct SimulatedMemory::GroupMemory {
+  std::vector<std::vector<Storage>> copies;
 };
 
 } // namespace lanewise::interp

@@ -21,6 +21,14 @@ unsigned successorIndex(const Instruction &terminator, const APInt &condition) {
   return 0;
 }
 
+bool isPoll(const DecodedInstruction &decoded) {
+  const Instruction &instruction = decoded.instruction();
+  return decoded.result.size != 0 && !instruction.use_empty() &&
+         (instruction.isAtomic() || instruction.isVolatile() ||
+          (decoded.image &&
+           (decoded.builtin->id == BuiltinId::ImageAtomic || decoded.image->operation.coherent)));
+}
+
 } // namespace
 
 SourceLocation locationOf(const DecodedInstruction &decoded) {
@@ -65,10 +73,10 @@ Error Subgroup::failAssertion(const DecodedInstruction &decoded) const {
   return errors;
 }
 
-DynamicInstance Subgroup::instance() const {
+DynamicInstance Subgroup::instanceOf(const CallStack &stack) {
   DynamicInstance result;
-  for (const CallFrame &frame : frames) {
-    if (&frame != &frames.back())
+  for (const CallFrame &frame : stack) {
+    if (&frame != &stack.back())
       result.append({frame.stop, frame.position});
     for (const unsigned cycle : frame.block().cycles)
       result.push_back(frame.iterations[cycle]);
@@ -76,26 +84,16 @@ DynamicInstance Subgroup::instance() const {
   return result;
 }
 
-Error Subgroup::checkSameBarrier(const Subgroup &other) const {
-  const DecodedInstruction &barrier = frames.back().current();
-  const bool sameCall = !other.isFinished() && &other.frames.back().current() == &barrier;
-  if ((sameCall && other.instance() == instance()) || (other.isFinished() && context.excusesExits))
-    return Error::success();
-  const std::string instead =
-      other.isFinished() ? "has returned"
-      : sameCall
-          ? "reaches it in another iteration or call"
-          : "waits at the one on line " + utostr(locationOf(other.frames.back().current()).line);
-  return errorAt(locationOf(barrier), "divergent barrier: " + itemName(globalId(0)) +
-                                          " reaches it, but " + itemName(other.globalId(0)) + " " +
-                                          instead);
-}
-
 Error Subgroup::start() {
   blocksRun = 0;
-  missed.assign(size, {});
-  return call(context.code.routines.front(), {maxUIntN(size)},
-              [&](unsigned index, unsigned) { return Datum(context.arguments[index]); });
+  exited = {};
+  isOutOfStep = false;
+  masks.assign(size, {});
+  polls = {};
+  Error error = call(context.code.routines.front(), {maxUIntN(size)},
+                     [&](unsigned index, unsigned) { return Datum(context.arguments[index]); });
+  strands.push_back({std::exchange(frames, {})});
+  return error;
 }
 
 Error Subgroup::call(const DecodedFunction &routine, LaneSet lanes,
@@ -127,15 +125,6 @@ Error Subgroup::call(const DecodedFunction &routine, LaneSet lanes,
   return Error::success();
 }
 
-Error Subgroup::run() {
-  if (std::exchange(atBarrier, false))
-    ++frames.back().position;
-  while (!frames.empty() && !atBarrier)
-    if (Error error = runInstruction(frames.back().current()))
-      return error;
-  return Error::success();
-}
-
 Error Subgroup::runInstruction(const DecodedInstruction &decoded) {
   for (const DecodedOperand &operand : decoded.operands)
     if (Error error = checkUse(decoded, operand, active()))
@@ -146,10 +135,16 @@ Error Subgroup::runInstruction(const DecodedInstruction &decoded) {
     return call(*decoded.callee, active(),
                 [&](unsigned index, unsigned lane) { return operandOf(decoded, index, lane); });
 
-  if (decoded.builtin && decoded.builtin->convergence == Scope::WorkGroup)
+  if (decoded.builtin && (decoded.builtin->convergence == Scope::WorkGroup ||
+                          decoded.builtin->id == BuiltinId::NamedBarrier))
     return runBarrier(decoded);
   if (decoded.builtin && decoded.builtin->id == BuiltinId::WarpMask)
     return runWarpMask(decoded);
+  if (decoded.builtin && decoded.builtin->convergence == Scope::Subgroup &&
+      std::exchange(isMasked, false) && !hasWholeMasks()) {
+    suspend(Wait::WarpOperation);
+    return Error::success();
+  }
   if (decoded.builtin && decoded.builtin->kind == BuiltinKind::Subgroup) {
     runCollective(decoded);
     return finishInstruction();
@@ -162,6 +157,8 @@ Error Subgroup::runInstruction(const DecodedInstruction &decoded) {
       operands[index] = operandOf(decoded, index, lane);
     if (Error error = runLane(decoded, lane, operands, resultOf(decoded, lane)))
       return fault(decoded, lane, toString(std::move(error)));
+    if (isPoll(decoded))
+      polls.note(lane, operands.front().front().number(), resultOf(decoded, lane).front().bits);
   }
   return finishInstruction();
 }
@@ -178,6 +175,8 @@ Error Subgroup::runTerminator(const DecodedInstruction &decoded) {
   CallFrame &frame = frames.back();
   const Instruction &terminator = decoded.instruction();
   if (isa<ReturnInst>(terminator)) {
+    if (frames.size() == 1)
+      exited.mask |= frame.active.mask;
     if (frames.size() > 1 && !decoded.operands.empty()) {
       const CallFrame &caller = frames[frames.size() - 2];
       for (const unsigned lane : frame.active)
@@ -226,11 +225,15 @@ Error Subgroup::enterNextBlock() {
     frame.active = std::exchange(frame.waiting[stop], {});
     frame.stop = stop;
     frame.position = 0;
-    if (!frame.block().block) {
+    const bool repeats = !frame.block().block;
+    if (repeats) {
       ++frame.iterations[stop];
       frame.stop = frame.block().header;
     }
-    return runPhis();
+    Error error = runPhis();
+    if (!error && repeats && polls.endsTurn())
+      suspend(Wait::Turn);
+    return error;
   }
   frames.pop_back();
   if (frames.empty())

@@ -1,9 +1,11 @@
-// Runs one subgroup through a kernel. Subgroup.cpp has control flow, Barriers.cpp barriers,
-// Effects.cpp memory and calls, Collectives.cpp subgroup operations, and Checks.cpp the claims.
+// Runs one subgroup through a kernel. Subgroup.cpp has control flow, Strands.cpp the scheduling of
+// lanes, Barriers.cpp barriers, WarpOperations.cpp CUDA's masks, Effects.cpp memory and calls,
+// Collectives.cpp subgroup operations, and Checks.cpp the claims.
 #pragma once
 
 #include "exec/interp/Code.h"
 #include "exec/interp/Operations.h"
+#include "exec/interp/Polls.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -27,6 +29,12 @@ struct Witnesses {
   Table inGroup, inDispatch;
 };
 
+/// The state of one of CUDA's named barriers.
+struct NamedBarrier {
+  uint64_t arrived = 0, timesOpened = 0;
+};
+using NamedBarriers = std::array<NamedBarrier, 16>;
+
 /// What the subgroups of a launch share.
 struct LaunchContext {
   const Code &code;
@@ -41,8 +49,9 @@ struct LaunchContext {
   std::vector<llvm::SmallVector<Scalar, 1>> arguments = {};
   Size3 group = {};
   Witnesses witnesses = Witnesses();
-  /// CUDA's rule: a barrier does not wait for work-items that exit.
-  bool excusesExits = false;
+  NamedBarriers namedBarriers = {};
+  /// CUDA's rules: nothing waits for a work-item that has exited, and lanes progress independently.
+  bool isCuda = false;
 
   unsigned subgroupCount() const { return llvm::divideCeil(volume(local), options.subgroupSize); }
 };
@@ -67,11 +76,19 @@ public:
 
   /// Enters the kernel, in the dispatch's current work-group.
   llvm::Error start();
-  /// Runs until all lanes have reached a work-group barrier, or returned.
-  llvm::Error run();
-  bool isFinished() const { return frames.empty(); }
+  /// Runs until each lane has returned, waits for another subgroup, or has polled for a while.
+  /// Returns whether any ran.
+  llvm::Expected<bool> run();
+  bool isFinished() const { return strands.empty(); }
+  bool isPolling() const;
+
+  // The rest is for when no subgroup of the work-group can run.
+  /// Fails unless all lanes that have not returned wait at a barrier for the whole work-group.
+  llvm::Error checkAtBarrier() const;
   /// Fails unless `other` waits at the same execution of the barrier that this one waits at.
   llvm::Error checkSameBarrier(const Subgroup &other) const;
+  bool isAtGridBarrier() const;
+  void passBarrier();
 
 private:
   struct CallFrame {
@@ -88,6 +105,28 @@ private:
     const DecodedBlock &block() const { return routine->blocks[stop]; }
     const DecodedInstruction &current() const { return block().instructions[position]; }
   };
+  using CallStack = std::vector<CallFrame>;
+  enum class Wait : uint8_t {
+    Nothing,
+    /// For its next turn, after polling.
+    Turn,
+    WarpOperation,
+    /// For the other lanes of its warp to come to a barrier, and then for the other warps.
+    Barrier,
+    /// Its warp has been counted at a named barrier, which has not opened since.
+    Opening,
+  };
+  /// Lanes that run in step. A subgroup is one strand, until some of CUDA's lanes must wait for
+  /// others: they then become a strand of their own.
+  struct Strand {
+    CallStack frames;
+    Wait wait = Wait::Nothing;
+    /// The current instruction is done.
+    bool hasPassed = false;
+
+    LaneSet lanes() const { return frames.back().active; }
+    const DecodedInstruction &current() const { return frames.back().current(); }
+  };
   /// What a claim is about: an instruction's result, its use of `operand`, or its branch.
   struct ClaimSubject {
     const DecodedInstruction &decoded;
@@ -102,16 +141,19 @@ private:
   /// An error at the instruction that reads "work-item N TEXT".
   llvm::Error fault(const DecodedInstruction &decoded, unsigned lane,
                     const llvm::Twine &text) const;
-  DynamicInstance instance() const;
+  static DynamicInstance instanceOf(const CallStack &stack);
+  DynamicInstance instance() const { return instanceOf(frames); }
 
   OutDatum write(const CallFrame &frame, RegisterRange slot, unsigned lane) {
     const DecodedFunction &routine = *frame.routine;
     return {registers[routine.index].data() + size_t(lane) * routine.registers + slot.first,
             slot.size};
   }
-  Datum read(const CallFrame &frame, RegisterRange slot, unsigned lane) {
+  Datum read(const CallFrame &frame, RegisterRange slot, unsigned lane) const {
+    const DecodedFunction &routine = *frame.routine;
     return slot.isConstant ? Datum(context.code.constants).slice(slot.first, slot.size)
-                           : write(frame, slot, lane);
+                           : Datum(registers[routine.index])
+                                 .slice(size_t(lane) * routine.registers + slot.first, slot.size);
   }
   OutDatum resultOf(const DecodedInstruction &decoded, unsigned lane) {
     return write(frames.back(), decoded.result, lane);
@@ -127,11 +169,24 @@ private:
   llvm::Error runTerminator(const DecodedInstruction &decoded);
   llvm::Error runInstruction(const DecodedInstruction &decoded);
   llvm::Error finishInstruction();
+
+  llvm::Error resume(Strand strand);
+  void suspend(Wait wait);
+  void addStrand(Strand strand);
+  static CallStack withLanes(CallStack stack, uint64_t lanes);
+  const Strand &strandOf(unsigned lane) const;
+
   llvm::Error runBarrier(const DecodedInstruction &decoded);
-  llvm::Error runToExit(LaneSet lanes);
+  uint64_t barrierOperand(const Strand &strand, unsigned index) const;
+  bool waitsForWholeGroup(const Strand &strand) const;
+  void countAtNamedBarrier();
+  llvm::Error describeDeadlock(const Strand &strand, unsigned absent) const;
+
   llvm::Error runWarpMask(const DecodedInstruction &decoded);
-  llvm::Error checkNoneMissed() const;
-  llvm::Error describeMiss(unsigned lane) const;
+  bool hasWholeMasks() const;
+  LaneSet missingFor(unsigned lane) const;
+  void exchange(unsigned lane);
+  void completeWarpOperations();
 
   llvm::Error runLane(const DecodedInstruction &decoded, unsigned lane, DatumList in, OutDatum out);
   llvm::Error runAtomic(const llvm::Instruction &atomic, unsigned lane, DatumList in, OutDatum out);
@@ -158,14 +213,22 @@ private:
   LaunchContext &context;
   unsigned id;
   unsigned size;
-  std::vector<CallFrame> frames;
+  /// That of the strand that is running, and the other strands.
+  CallStack frames;
+  std::vector<Strand> strands;
   /// The registers of each routine, lane after lane. One set suffices, as there is no recursion.
   std::vector<std::vector<Scalar>> registers;
   uint64_t blocksRun = 0;
-  bool atBarrier = false;
-  /// For each lane, the first barrier or warp mask that it did not reach, and a lane that did. CUDA
-  /// allows that if the lane exits without reaching another.
-  std::vector<std::pair<const DecodedInstruction *, unsigned>> missed;
+  LaneSet exited;
+  /// Lanes have met that came different ways, which no claim takes into account.
+  bool isOutOfStep = false;
+  /// For each lane, the mask of its last warp operation, and whether that is the next instruction
+  /// to need other lanes.
+  std::vector<LaneSet> masks;
+  bool isMasked = false;
+  /// The `timesOpened` of the named barrier when this warp was counted there.
+  uint64_t opening = 0;
+  PollHistory polls;
   /// The number of the current block's instance, once a claim has needed it.
   std::optional<unsigned> instanceNumber;
 };

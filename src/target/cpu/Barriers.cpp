@@ -3,7 +3,7 @@
 #include "ir/Builtins.h"
 #include "target/cpu/Crossings.h"
 #include "target/cpu/Regions.h"
-#include "target/cpu/Scratch.h"
+#include "target/cpu/TurnTaking.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/InstIterator.h>
@@ -15,28 +15,28 @@ using namespace llvm;
 namespace lanewise::cpu {
 namespace {
 
-constexpr RegionIndex finished = ~RegionIndex(0);
-
-/// Removes each barrier and splits its block there. Returns the *resume* blocks, which follow them.
-SmallVector<BasicBlock *> splitAtBarriers(Function &function) {
-  SmallVector<Instruction *> barriers;
+/// Removes each call of the builtin and splits its block there. Returns the *resume* blocks, which
+/// follow them.
+SmallVector<BasicBlock *> splitAt(BuiltinId stop, Function &function) {
+  SmallVector<Instruction *> calls;
   for (Instruction &instruction : instructions(function))
-    if (isBuiltinCall(instruction, BuiltinId::Barrier))
-      barriers.push_back(&instruction);
+    if (isBuiltinCall(instruction, stop))
+      calls.push_back(&instruction);
   SmallVector<BasicBlock *> resumes;
-  for (Instruction *barrier : barriers)
-    resumes.push_back(barrier->getParent()->splitBasicBlock(barrier->getNextNode(), "resume"));
-  for (Instruction *barrier : barriers)
-    barrier->eraseFromParent();
+  for (Instruction *call : calls)
+    resumes.push_back(call->getParent()->splitBasicBlock(call->getNextNode(), "resume"));
+  for (Instruction *call : calls)
+    call->eraseFromParent();
   return resumes;
 }
 
 class RegionBuilder {
 public:
+  /// The first `barriers` of `resumes` follow barriers, and the others follow yield points.
   RegionBuilder(Function &function, VectorArrays &arrays, ArrayRef<BasicBlock *> resumes,
-                Crossings crossings)
+                size_t barriers, Crossings crossings)
       : function(function), arrays(arrays), crossings(std::move(crossings)),
-        builder(function.getContext()) {
+        builder(function.getContext()), barriers(barriers) {
     BasicBlock *body = &function.getEntryBlock();
     starts.push_back(body);
     append_range(starts, resumes);
@@ -66,6 +66,8 @@ public:
       waitingAt = arrays.add(sizeof(RegionIndex), Align(sizeof(RegionIndex)));
     builder.CreateStore(builder.getInt32(0), nextRegion);
     builder.CreateBr(setups.front());
+    if (barriers != resumes.size())
+      emitTurns();
   }
 
   void run() {
@@ -146,11 +148,22 @@ private:
       }
   }
 
+  void emitTurns() {
+    builder.SetInsertPoint(turns = newBlock("turn"));
+    Value *region = chooseNextRegion(builder, arrays, *waitingAt, *exit);
+    builder.CreateStore(region, nextRegion);
+    SwitchInst *dispatch = builder.CreateSwitch(region, exit);
+    for (const auto [index, setup] : drop_begin(enumerate(setups)))
+      dispatch->addCase(builder.getInt32(index), setup);
+  }
+
   /// Emits an exit from the loop's body. It records which region is next, and saves the values
   /// that are live there and defined here.
   void leave(RegionIndex next, const VectorLoop &loop) {
     if (waitingAt)
-      builder.CreateStore(builder.getInt32(next), arrays.address(builder, *waitingAt));
+      builder.CreateStore(
+          builder.getInt32(turns && next <= barriers ? next | blockedAtBarrier : next),
+          arrays.address(builder, *waitingAt));
     if (next == finished)
       return;
     builder.CreateStore(builder.getInt32(next), nextRegion);
@@ -261,6 +274,10 @@ private:
         header, done);
 
     builder.SetInsertPoint(done);
+    if (turns) {
+      builder.CreateBr(turns);
+      return;
+    }
     SwitchInst *dispatch = builder.CreateSwitch(read(nextRegion), exit);
     for (const RegionIndex follower : followers)
       dispatch->addCase(builder.getInt32(follower), setups[follower]);
@@ -279,6 +296,7 @@ private:
   VectorArrays &arrays;
   Crossings crossings;
   IRBuilder<> builder;
+  size_t barriers;
 
   /// For each region, its first block in the original code, and the preheader of its loop.
   SmallVector<BasicBlock *> starts;
@@ -286,6 +304,8 @@ private:
   DenseMap<const BasicBlock *, RegionIndex> regionAt;
   std::vector<VectorLoop> loops;
   BasicBlock *exit;
+  /// Chooses each next region, if there are yield points.
+  BasicBlock *turns = nullptr;
 
   AllocaInst *nextRegion;
   /// For each crossing's variable, the index of the crossing.
@@ -301,9 +321,13 @@ private:
 uint64_t loopOverVectors(Function &function) {
   VectorArrays arrays(*function.getParent());
   EliminateUnreachableBlocks(function);
-  const SmallVector<BasicBlock *> resumes = splitAtBarriers(function);
-  RegionBuilder(function, arrays, resumes,
-                resumes.empty() ? Crossings() : findCrossings(function, resumes, arrays))
+  SmallVector<BasicBlock *> resumes = splitAt(BuiltinId::Barrier, function);
+  const size_t barriers = resumes.size();
+  append_range(resumes, splitAt(BuiltinId::Yield, function));
+  RegionBuilder(function, arrays, resumes, barriers,
+                resumes.empty()
+                    ? Crossings()
+                    : findCrossings(function, resumes, arrays, resumes.size() != barriers))
       .run();
   return arrays.bytesPerVector;
 }

@@ -16,6 +16,8 @@ namespace lanewise::cpu {
 /// loops and branches. A vector that has returned is skipped in all later regions. Regions that
 /// overlap too much share one loop (Regions.h), whose body begins with a switch to the region.
 ///
+/// A `yield` also ends a region, but its vector goes on without the others (TurnTaking.h).
+///
 /// Returns the bytes of scratch memory that each vector needs for its values that live across a
 /// barrier. Other values pass between regions through variables, so mem2reg should follow.
 uint64_t loopOverVectors(llvm::Function &function);

@@ -174,7 +174,8 @@ void unfreezeIds(Function &function) {
 
 } // namespace
 
-Crossings findCrossings(Function &function, ArrayRef<BasicBlock *> resumes, VectorArrays &arrays) {
+Crossings findCrossings(Function &function, ArrayRef<BasicBlock *> resumes, VectorArrays &arrays,
+                        bool yields) {
   movePrivateMemory(function, arrays);
   unfreezeIds(function);
   // Vectors may leave a loop in different iterations. In LCSSA form, a value that is uniform at its
@@ -195,13 +196,15 @@ Crossings findCrossings(Function &function, ArrayRef<BasicBlock *> resumes, Vect
     options.refine = false;
     const auto written = spacesWrittenAround(function, resumeSet);
     options.mayRace = [&](const Instruction &load) {
-      return (written.lookup(load.getParent()) & sharedSpacesOf(*load.getOperand(0))) != 0;
+      return yields ||
+             (written.lookup(load.getParent()) & sharedSpacesOf(*load.getOperand(0))) != 0;
     };
     const Uniformity uniformity(function, options);
     for (const Instruction &instruction : instructions(function))
-      if (uniformity.shapeOf(instruction).scope >= Scope::WorkGroup)
+      if (uniformity.shapeOf(instruction).scope >= Scope::WorkGroup &&
+          !(yields && loops.getLoopFor(instruction.getParent())))
         shared.insert(&instruction);
-    crossings.groupStaysTogether = staysTogether(function, resumeSet, uniformity);
+    crossings.groupStaysTogether = !yields && staysTogether(function, resumeSet, uniformity);
   }
 
   const SmallVector<Instruction *> originals(make_pointer_range(instructions(function)));

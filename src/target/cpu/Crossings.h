@@ -29,8 +29,8 @@ struct Crossings {
 
 /// `resumes` are the blocks that follow barriers, each with a single predecessor. This also moves
 /// private variables to `arrays`, and rematerializes cheap values at their uses instead of saving
-/// them.
+/// them. With `yields`, one vector may be iterations ahead of another.
 Crossings findCrossings(llvm::Function &function, llvm::ArrayRef<llvm::BasicBlock *> resumes,
-                        VectorArrays &arrays);
+                        VectorArrays &arrays, bool yields);
 
 } // namespace lanewise::cpu

@@ -8,6 +8,7 @@
 #include "target/cpu/Scratch.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -208,6 +209,38 @@ private:
   IRBuilder<> builder;
 };
 
+/// A program that links the kernel has no runtime to call. It polls on, and traps at a deadlock.
+Function *defineSuspension(Module &module) {
+  IRBuilder<> builder(module.getContext());
+  auto *type = FunctionType::get(builder.getVoidTy(), builder.getInt32Ty(), false);
+  Function *runtime =
+      Function::Create(type, GlobalValue::ExternalWeakLinkage, StringRef(suspendSymbol), module);
+  Function *function = Function::Create(type, GlobalValue::InternalLinkage, "suspend", module);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "entry", function));
+  Instruction *end = builder.CreateRetVoid(), *present = nullptr, *absent = nullptr;
+  builder.SetInsertPoint(end);
+  SplitBlockAndInsertIfThenElse(builder.CreateIsNotNull(runtime), end, &present, &absent);
+  IRBuilder<>(present).CreateCall(runtime, function->getArg(0));
+  builder.SetInsertPoint(absent);
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+      builder.CreateICmpNE(function->getArg(0), builder.getInt32(uint32_t(Suspension::Polling))),
+      absent, /*Unreachable=*/true));
+  builder.CreateIntrinsic(Intrinsic::trap, {});
+  return function;
+}
+
+/// Returns whether there are any.
+bool lowerSuspensions(Function &function) {
+  Function *suspend = nullptr;
+  for (Instruction &instruction : make_early_inc_range(instructions(function)))
+    if (isBuiltinCall(instruction, BuiltinId::Suspend)) {
+      suspend = suspend ? suspend : defineSuspension(*function.getParent());
+      IRBuilder<>(&instruction).CreateCall(suspend, instruction.getOperand(0));
+      instruction.eraseFromParent();
+    }
+  return suspend != nullptr;
+}
+
 /// One thread runs the whole group, so nothing else can touch its local memory.
 void dropLocalAtomicity(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
@@ -238,6 +271,7 @@ Function *makeGroupFunction(Function &group, const Twine &name, const Specializa
   InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false);
   group.eraseFromParent();
 
+  layout.suspends = lowerSuspensions(*function);
   BuiltinLowering lowering(*function, assumed, layout.lanes);
   lowering.run();
   dropLocalAtomicity(*function);

@@ -88,13 +88,17 @@ SmallVector<VectorArrays::Array> VectorArrays::addRecords(ArrayRef<Type *> field
 }
 
 Value *VectorArrays::address(IRBuilderBase &builder, const Array &array) const {
-  const auto times = [&](BuiltinId query, uint64_t bytes) {
-    return builder.CreateNUWMul(
-        builder.CreateZExt(createBuiltinCall(builder, query), builder.getInt64Ty()),
-        builder.getInt64(bytes));
+  return address(builder, array, createBuiltinCall(builder, BuiltinId::SubGroupId));
+}
+
+Value *VectorArrays::address(IRBuilderBase &builder, const Array &array, Value *vector) const {
+  const auto times = [&](Value *count, uint64_t bytes) {
+    return builder.CreateNUWMul(builder.CreateZExt(count, builder.getInt64Ty()),
+                                builder.getInt64(bytes));
   };
-  Value *start = builder.CreatePtrAdd(storage, times(BuiltinId::NumSubGroups, array.offset));
-  Value *element = builder.CreatePtrAdd(start, times(BuiltinId::SubGroupId, array.size));
+  Value *start = builder.CreatePtrAdd(
+      storage, times(createBuiltinCall(builder, BuiltinId::NumSubGroups), array.offset));
+  Value *element = builder.CreatePtrAdd(start, times(vector, array.size));
   return array.field == 0 ? element : builder.CreatePtrAdd(element, builder.getInt64(array.field));
 }
 

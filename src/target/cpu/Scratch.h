@@ -27,6 +27,7 @@ public:
   llvm::SmallVector<Array> addRecords(llvm::ArrayRef<llvm::Type *> fields);
   /// The current vector's element. The address uses only `sub_group_id` and `num_sub_groups`.
   llvm::Value *address(llvm::IRBuilderBase &builder, const Array &array) const;
+  llvm::Value *address(llvm::IRBuilderBase &builder, const Array &array, llvm::Value *vector) const;
 
   llvm::GlobalVariable *const storage;
   uint64_t bytesPerVector = 0;

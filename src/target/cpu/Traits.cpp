@@ -5,6 +5,7 @@
 #include "ir/KernelIR.h"
 #include "target/cpu/Prepare.h"
 #include "target/cpu/Streams.h"
+#include "target/cpu/Waits.h"
 #include "transform/Interactions.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -261,11 +262,15 @@ unsigned costOf(const Instruction &instruction) {
 KernelTraits traitsOf(Function &kernel, unsigned nativeWidth) {
   KernelTraits traits;
   traits.nativeWidth = nativeWidth;
-  traits.usesSubgroups = usesSubgroups(kernel);
+  // Which threads wait for each other in a vector depends on whether that vector is a warp.
+  traits.usesSubgroups =
+      usesSubgroups(kernel) || (isCudaKernel(kernel) && requiredSubgroupSize(kernel));
+  traits.hasGridBarrier = hasGridBarrier(kernel);
   traits.requiredSubgroupSize = requiredSubgroupSize(kernel);
   traits.seesGroups = seesGroups(*kernel.getParent());
   traits.needsOrder =
-      mayWait(kernel) || any_of(instructions(kernel), [](const Instruction &each) {
+      hasYieldPoints(kernel) || mayWait(kernel) ||
+      any_of(instructions(kernel), [](const Instruction &each) {
         return (each.isVolatile() && !each.isAtomic()) || isBuiltinCall(each, BuiltinId::Printf);
       });
   traits.privateBytes = memoryUseOf(kernel).privateBytes;

@@ -60,7 +60,7 @@ __global__ void skipsBarrier(int *out) {
 
 __global__ void skipsShuffle(int *out) {
   if (threadIdx.x < 7)
-    // MASK: exits.cu:[[@LINE+1]]:12: error: divergent warp operation: work-item 0 reaches it without work-item 7, which its mask names
+    // MASK: exits.cu:[[@LINE+1]]:12: error: work-item 0 is in a deadlock: it waits at this warp operation for work-item 7, which waits at the barrier on line [[@LINE+2]]
     *out = __shfl_sync(0xffffffff, 1, 0);
   __syncthreads();
 }

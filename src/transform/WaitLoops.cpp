@@ -1,0 +1,265 @@
+#include "transform/WaitLoops.h"
+
+#include "analysis/WarpMasks.h"
+#include "ir/Builtins.h"
+#include "transform/Interactions.h"
+#include "transform/Iterations.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/IteratedDominanceFrontier.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace lanewise {
+namespace {
+
+using Values = SmallSetVector<const Value *, 8>;
+
+bool isPoll(const Instruction &instruction) {
+  return (builtinOf(instruction) || !isa<CallBase>(instruction)) &&
+         InteractionFinder().of(instruction).polls;
+}
+
+class LoopPolls {
+public:
+  LoopPolls(const Loop &loop, const DominatorTree &dominators, PostDominatorTree &postDominators)
+      : loop(loop), dominators(dominators), postDominators(postDominators) {
+    loop.getLoopLatches(latches);
+    erase_if(latches, [](BasicBlock *latch) { return hasUntakenBackEdge(*latch); });
+    for (BasicBlock *block : loop.blocks())
+      append_range(body, make_pointer_range(*block));
+  }
+
+  SmallVector<Instruction *, 1> find() const {
+    SmallVector<Instruction *, 1> polls;
+    if (latches.empty() || none_of(make_pointee_range(body), isPoll) ||
+        any_of(body, [&](const Instruction *each) { return isRetry(*each); }))
+      return polls;
+    const Values deciding = decidingExits();
+    for (Instruction *each : body)
+      if (deciding.contains(each) && isPoll(*each) && !drawsTicket(*each) && revisits(*each))
+        polls.push_back(each);
+    return polls;
+  }
+
+private:
+  const Instruction *inLoop(const Value *value) const {
+    const auto *instruction = dyn_cast<Instruction>(value);
+    return instruction && loop.contains(instruction) ? instruction : nullptr;
+  }
+
+  bool isCarried(const Value *value) const {
+    return isa<PHINode>(value) && cast<PHINode>(value)->getParent() == loop.getHeader();
+  }
+
+  /// Adds the branches of the loop on which the block is control dependent.
+  void addDeciders(const BasicBlock &block, Values &values) const {
+    ReverseIDFCalculator frontier(postDominators);
+    const SmallPtrSet<BasicBlock *, 1> defining{const_cast<BasicBlock *>(&block)};
+    frontier.setDefiningBlocks(defining);
+    SmallVector<BasicBlock *> deciders;
+    frontier.calculate(deciders);
+    for (const BasicBlock *decider : deciders)
+      if (loop.contains(decider))
+        values.insert(decider->getTerminator());
+  }
+
+  /// The backward slice of the loop's exits, through data, control and memory.
+  Values decidingExits() const {
+    Values slice;
+    SmallPtrSet<const BasicBlock *, 8> controlled;
+    const auto addControlOf = [&](const BasicBlock *block) {
+      if (loop.contains(block) && controlled.insert(block).second)
+        addDeciders(*block, slice);
+    };
+    for (const BasicBlock *block : loop.blocks())
+      if (loop.isLoopExiting(block))
+        slice.insert(block->getTerminator());
+    for (size_t next = 0; next < slice.size(); ++next) {
+      const Instruction *member = inLoop(slice[next]);
+      if (!member)
+        continue;
+      slice.insert_range(member->operand_values());
+      addControlOf(member->getParent());
+      if (const auto *phi = dyn_cast<PHINode>(member))
+        for (const BasicBlock *from : phi->blocks()) {
+          addControlOf(from);
+          slice.insert(from->getTerminator());
+        }
+      if (isa<LoadInst>(member))
+        for (const Instruction *each : body)
+          if (isa<StoreInst>(each) &&
+              getUnderlyingObject(addressOf(*each)) == getUnderlyingObject(addressOf(*member)))
+            slice.insert(each);
+    }
+    return slice;
+  }
+
+  /// The values that `value` may be a copy of, within one iteration or with `carried` in any.
+  Values sourcesOf(const Value &value, bool carried) const {
+    Values copies, sources;
+    copies.insert(&value);
+    for (size_t next = 0; next < copies.size(); ++next) {
+      const Instruction *copy = inLoop(copies[next]);
+      if (const auto *phi = dyn_cast_or_null<PHINode>(copy); phi && (carried || !isCarried(phi))) {
+        for (const Use &incoming : phi->incoming_values())
+          if (!isCarried(phi) || is_contained(latches, phi->getIncomingBlock(incoming)))
+            copies.insert(incoming);
+      } else if (isa_and_present<SelectInst>(copy)) {
+        copies.insert_range(drop_begin(copy->operand_values()));
+      } else if (isa_and_present<CastInst, FreezeInst, ExtractValueInst>(copy)) {
+        copies.insert(copy->getOperand(0));
+      } else {
+        sources.insert(copies[next]);
+      }
+    }
+    return sources;
+  }
+
+  /// Whether this is a compare-and-swap that every iteration tries, and that expects what was last
+  /// read from memory. If it may write that same value back, success need not mean progress.
+  bool isRetry(const Instruction &instruction) const {
+    const auto *swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
+    if (!swap || !all_of(latches, [&](const BasicBlock *latch) {
+          return dominators.dominates(swap->getParent(), latch);
+        }))
+      return false;
+    const Values expected = sourcesOf(*swap->getCompareOperand(), /*carried=*/true);
+    if (!all_of(expected, [&](const Value *each) {
+          return inLoop(each) && isa<LoadInst, AtomicCmpXchgInst>(each);
+        }))
+      return false;
+    return none_of(sourcesOf(*swap->getNewValOperand(), /*carried=*/true),
+                   [&](const Value *each) { return expected.contains(each); }) ||
+           endsOnSuccess(*swap);
+  }
+
+  bool endsOnSuccess(const AtomicCmpXchgInst &swap) const {
+    const auto isResult = [&](const Value *value) {
+      return all_of(sourcesOf(*value, /*carried=*/false),
+                    [&](const Value *each) { return each == &swap; });
+    };
+    return any_of(loop.blocks(), [&](const BasicBlock *block) {
+      const auto *branch = dyn_cast<BranchInst>(block->getTerminator());
+      if (!branch || !loop.isLoopExiting(block))
+        return false;
+      const Value *test = conditionOf(*branch->getCondition()).value;
+      const auto *comparison = dyn_cast<CmpInst>(test);
+      return comparison ? any_of(comparison->operand_values(), isResult) : isResult(test);
+    });
+  }
+
+  static std::optional<APInt> stepOf(const Instruction &instruction) {
+    const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+    const auto *amount = update ? dyn_cast<ConstantInt>(update->getValOperand()) : nullptr;
+    if (amount && update->getOperation() == AtomicRMWInst::Add)
+      return amount->getValue().sext(128);
+    // CUDA's `atomicSub` adds the negated operand.
+    if (const APInt *negated = nullptr; update && update->getOperation() == AtomicRMWInst::Add &&
+                                        match(update->getValOperand(), m_Neg(m_APInt(negated))))
+      return -negated->sext(128);
+    if (amount && update->getOperation() == AtomicRMWInst::Sub)
+      return -amount->getValue().sext(128);
+    return std::nullopt;
+  }
+
+  /// Whether the poll counts, and the loop does not undo that as it would for a semaphore.
+  bool drawsTicket(const Instruction &poll) const {
+    using Atomic = AtomicRMWInst;
+    const auto *update = dyn_cast<Atomic>(&poll);
+    if (!update || !changesMemory(poll) ||
+        !is_contained({Atomic::Add, Atomic::Sub, Atomic::FAdd, Atomic::UIncWrap, Atomic::UDecWrap},
+                      update->getOperation()))
+      return false;
+    const std::optional<APInt> step = stepOf(poll);
+    return !step || none_of(body, [&](const Instruction *other) {
+      return stepOf(*other) == -*step &&
+             getUnderlyingObject(addressOf(*other)) == getUnderlyingObject(addressOf(poll));
+    });
+  }
+
+  /// What the value is computed from in one iteration, itself included.
+  Values inputsOf(const Value &value) const {
+    Values inputs;
+    inputs.insert(&value);
+    for (size_t next = 0; next < inputs.size(); ++next)
+      if (const Instruction *input = inLoop(inputs[next]); input && !isCarried(input))
+        inputs.insert_range(input->operand_values());
+    return inputs;
+  }
+
+  /// Whether the poll may read one address again and again. A loop may also go round a ring of
+  /// flags or locks. It differs from one that probes a hash table only in writing no key.
+  bool revisits(const Instruction &poll) const {
+    const bool writesData =
+        changesMemory(poll) && !isa<Constant>(poll.getOperand(poll.getNumOperands() - 1));
+    return all_of(inputsOf(addressOf(poll) ? *addressOf(poll) : poll), [&](const Value *input) {
+      if (isa<AtomicRMWInst>(input) && inLoop(input) && drawsTicket(*cast<Instruction>(input)))
+        return false;
+      return !isCarried(input) || any_of(latches, [&](const BasicBlock *latch) {
+        const Value &next = *cast<PHINode>(input)->getIncomingValueForBlock(latch);
+        return sourcesOf(next, /*carried=*/false).contains(input) ||
+               (!writesData && goesRound(*input, next));
+      });
+    });
+  }
+
+  /// Whether a variable that changes in each iteration is neither a counter nor read from memory.
+  bool goesRound(const Value &variable, const Value &next) const {
+    const auto isStep = [&](const Value *each) {
+      using Op = Instruction;
+      const auto *step = dyn_cast<Instruction>(each);
+      return step &&
+             (isa<GetElementPtrInst>(step) || step->isShift() ||
+              is_contained({Op::Add, Op::Sub, Op::Mul, Op::UDiv, Op::SDiv}, step->getOpcode())) &&
+             any_of(step->operand_values(), [&](const Value *operand) {
+               return sourcesOf(*operand, /*carried=*/false).contains(&variable);
+             });
+    };
+    return !all_of(sourcesOf(next, /*carried=*/false), isStep) &&
+           none_of(inputsOf(next), [&](const Value *input) {
+             return inLoop(input) && addressOf(*cast<Instruction>(input));
+           });
+  }
+
+  const Loop &loop;
+  const DominatorTree &dominators;
+  PostDominatorTree &postDominators;
+  SmallVector<BasicBlock *> latches;
+  SmallVector<Instruction *> body;
+};
+
+} // namespace
+
+const Value *addressOf(const Instruction &access) {
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(access) ? access.getOperand(0)
+                                                       : getLoadStorePointerOperand(&access);
+}
+
+bool changesMemory(const Instruction &poll) {
+  using Atomic = AtomicRMWInst;
+  if (const auto *swap = dyn_cast<AtomicCmpXchgInst>(&poll))
+    return !computeSame(*swap->getCompareOperand(), *swap->getNewValOperand());
+  const auto *update = dyn_cast<Atomic>(&poll);
+  return update && (!match(update->getValOperand(), m_Zero()) ||
+                    is_contained({Atomic::Xchg, Atomic::And}, update->getOperation()));
+}
+
+std::vector<WaitLoop> findWaitLoops(Function &function, const DominatorTree &dominators,
+                                    const LoopInfo &loops) {
+  std::vector<WaitLoop> found;
+  if (loops.empty() || !InteractionFinder().of(function).polls)
+    return found;
+  PostDominatorTree postDominators(function);
+  for (Loop *loop : loops.getLoopsInPreorder())
+    if (auto polls = LoopPolls(*loop, dominators, postDominators).find(); !polls.empty())
+      found.push_back({loop, std::move(polls)});
+  return found;
+}
+
+} // namespace lanewise
