@@ -1,5 +1,7 @@
 #include "frontend/cuda/Arguments.h"
 
+#include "frontend/cuda/Leniency.h"
+
 #include <clang/Basic/Diagnostic.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInvocation.h>
@@ -16,15 +18,15 @@ StringRef cudaHeaderBundle();
 namespace {
 
 /// Clang is always told of the default architecture, so that it offers the same builtins for all.
-constexpr const char *sharedFlags[] = {
-    "-xcuda", "--cuda-gpu-arch=sm_80", "--cuda-feature=+ptx80", "--cuda-path=none", "-nocudainc",
-    "-nocudalib", "-std=gnu++17", "-includecuda_runtime.h", "-U__CUDA_ARCH_LIST__",
-    // NVIDIA's compiler takes these with a warning at most.
-    "-Wno-register", "-Wno-c++11-narrowing", "-Wno-reserved-user-defined-literal",
-    "-Wno-unknown-attributes", "-Wno-vla-cxx-extension", "-Wno-unknown-pragmas",
-    "-Wno-missing-template-arg-list-after-template-kw", "-Wno-non-pod-varargs",
-    "-Wno-return-mismatch", "-Wno-address-of-temporary", "-Wno-dynamic-exception-spec",
-    "-Wno-invalid-constexpr", "-Wno-invalid-specialization", "-Wno-pass-failed"};
+constexpr const char *sharedFlags[] = {"-xcuda",
+                                       "--cuda-gpu-arch=sm_80",
+                                       "--cuda-feature=+ptx80",
+                                       "--cuda-path=none",
+                                       "-nocudainc",
+                                       "-nocudalib",
+                                       "-std=gnu++17",
+                                       "-includecuda_runtime.h",
+                                       "-U__CUDA_ARCH_LIST__"};
 
 constexpr const char *deviceFlags[] = {"--cuda-device-only", "-ffp-contract=on",
                                        "-fno-discard-value-names", "-fno-threadsafe-statics",
@@ -73,6 +75,7 @@ std::vector<std::string> nvccMacros() {
 std::vector<std::string> commonCudaFlags(unsigned architecture) {
   std::vector<std::string> flags = nvccMacros();
   append_range(flags, sharedFlags);
+  append_range(flags, lenientFlags());
   flags.push_back("-D__CUDA_ARCH_LIST__=" + utostr(10 * architecture));
   return flags;
 }

@@ -3,6 +3,10 @@ include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 lanewise_layer(frontend_cuda lanewise_frontend_clang lanewise_transform)
 set_source_files_properties(Arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang++")
+# Leniency.cpp explains these.
+target_link_options(lanewise_frontend_cuda INTERFACE
+  LINKER:--wrap=_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE
+  LINKER:--wrap=_ZN5clang8SemaCUDA23maybeAddHostDeviceAttrsEPNS_12FunctionDeclERKNS_12LookupResultE)
 
 # Each header goes into the toolkit, and into one file that is embedded: a form feed, its name on a
 # line, and its text.
@@ -26,7 +30,7 @@ endforeach()
 # What we have of these is in cuda_runtime.h.
 foreach(name
     builtin_types channel_descriptor common_functions crt/host_defines cuda_profiler_api
-    cuda_device_runtime_api cuda_gl_interop cuda_texture_types cuda_surface_types curand
+    cuda_device_runtime_api cuda_gl_interop cuda_occupancy cuda_texture_types cuda_surface_types curand
     device_atomic_functions device_double_functions device_functions device_launch_parameters
     device_types driver_functions driver_types host_config host_defines math_functions
     sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics sm_32_atomic_functions
@@ -37,7 +41,7 @@ endforeach()
 
 # Only host code uses these, so they do not stand in the way of a command that reads device code.
 foreach(name
-    cublas cublas_v2 cublasLt cublasXt cuda_egl_interop cudaEGL cudaGL cudnn cufft
+    cublas cublasXt cuda_egl_interop cudaEGL cudaGL cudnn cufft
     cufftXt cupti cusolverDn cusolverSp cusparse cusparse_v2 nccl npp nppi npps nvjpeg nvml)
   lanewise_cuda_header(${name}.h "#ifndef __LANEWISE_DEVICE_ONLY__
 #error \"lanewise does not have the library of <${name}.h>\"

@@ -1,6 +1,9 @@
 // CUDA's keywords. A host compiler, which reads C or C++, sees most of them as nothing.
 #pragma once
 
+// Without this, Thrust takes the keywords for its own stand-ins and undefines them.
+#define __HOST_DEFINES_H__
+
 #ifdef __CUDA__
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))

@@ -58,3 +58,15 @@ __LW_GRAPHICS(cudaImportExternalSemaphore);
 #undef __LW_GRAPHICS
 
 cudaError_t __LW_REFUSED(cudaGetDriverEntryPoint, "CUDA's driver API");
+
+// Thrust and CUB name these in functions that they use only for launches from the device.
+#ifdef __CUDA__
+#define __LW_DEVICE_LAUNCH                                                                         \
+  __attribute__((error("lanewise does not support launches from the device")))
+__device__ void *cudaGetParameterBuffer(size_t alignment, size_t bytes) __LW_DEVICE_LAUNCH;
+__device__ cudaError_t cudaLaunchDevice(void *kernel, void *parameters, dim3 grid, dim3 block,
+                                        unsigned sharedBytes,
+                                        cudaStream_t stream) __LW_DEVICE_LAUNCH;
+__device__ cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance() __LW_DEVICE_LAUNCH;
+#undef __LW_DEVICE_LAUNCH
+#endif
