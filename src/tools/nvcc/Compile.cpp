@@ -76,8 +76,9 @@ Expected<Words> commonFlags(Session &session, const std::string &source,
 /// Returns the path of a file that holds the `CudaBinary`.
 Expected<std::string> compileDeviceCode(Session &session, const std::string &source, Words flags) {
   const Options &options = session.options;
+  // The device's pass ignores OpenMP's pragmas, which <omp.h> relies on for any later version.
   if (is_contained(options.hostFlags, "-fopenmp"))
-    flags.emplace_back("-D_OPENMP=202011");
+    flags.emplace_back("-D_OPENMP=201511");
   if (!options.fusesProducts)
     flags.emplace_back("-ffp-contract=off");
   if (options.flushesDenormals)
