@@ -32,7 +32,11 @@ cudaError_t cudaRuntimeGetVersion(int *version) {
   return apiCallDespiteFailure([&] { return answer(version, CUDART_VERSION); });
 }
 
-cudaError_t cudaDriverGetVersion(int *version) { return cudaRuntimeGetVersion(version); }
+/// A driver may be newer than the runtime. Programs ask it before they use conditional nodes, the
+/// last kinds of which came with CUDA 12.8.
+cudaError_t cudaDriverGetVersion(int *version) {
+  return apiCallDespiteFailure([&] { return answer(version, 12080); });
+}
 
 cudaError_t cudaGetDeviceCount(int *count) {
   return apiCallDespiteFailure([&] { return answer(count, 1); });

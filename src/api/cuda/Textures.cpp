@@ -39,19 +39,27 @@ const float *srgbTable() {
   return table.data();
 }
 
-__lwTextureLevel levelOf(const PitchedMemory &memory, const cudaExtent &sides) {
-  return {reinterpret_cast<uintptr_t>(memory.start),
-          memory.rowPitch,
-          memory.slicePitch,
-          {int(sides.width), int(sides.height), int(sides.depth)}};
+cudaError_t describeLevel(Texture &texture, size_t level, const PitchedMemory &memory,
+                          const cudaExtent &sides) {
+  __lwTexture &descriptor = texture.descriptor;
+  const size_t texelBytes = texelBytesOf(texture.format), row = memory.rowPitch / texelBytes;
+  if (SaturatingMultiply(row, sides.height * sides.depth) > INT32_MAX)
+    return cudaErrorInvalidValue;
+  descriptor.channelBytes = texture.format.x / 8;
+  descriptor.channels = int(texelBytes) / descriptor.channelBytes;
+  descriptor.levels[level] = {reinterpret_cast<uintptr_t>(memory.start),
+                              {int(sides.width), int(sides.height), int(sides.depth)},
+                              {1, int(row), int(row * sides.height)}};
+  return cudaSuccess;
 }
 
 cudaError_t bindArrays(Texture &texture, ArrayRefs arrays) {
   if (arrays.empty())
     return cudaErrorInvalidResourceHandle;
   texture.format = arrays.front()->format;
-  for (auto [array, level] : zip_first(arrays, texture.descriptor.levels))
-    level = levelOf(array->memory(), array->sides());
+  for (const auto [level, array] : enumerate(arrays))
+    if (const cudaError_t error = describeLevel(texture, level, array->memory(), array->sides()))
+      return error;
   texture.arrays = std::move(arrays);
   return cudaSuccess;
 }
@@ -67,9 +75,7 @@ cudaError_t bindRows(Texture &texture, void *start, const cudaChannelFormatDesc 
       pitch < width * texelBytes)
     return cudaErrorInvalidValue;
   texture.format = format;
-  texture.descriptor.levels[0] =
-      levelOf({static_cast<std::byte *>(start), pitch}, {width, height, 1});
-  return cudaSuccess;
+  return describeLevel(texture, 0, {static_cast<std::byte *>(start), pitch}, {width, height, 1});
 }
 
 cudaError_t bindResource(Texture &texture, const cudaResourceDesc &resource) {
@@ -97,8 +103,6 @@ cudaError_t bindResource(Texture &texture, const cudaResourceDesc &resource) {
 cudaError_t describeFormat(Texture &texture) {
   __lwTexture &descriptor = texture.descriptor;
   const int bits = texture.format.x;
-  descriptor.channelBytes = bits / 8;
-  descriptor.channels = int(texelBytesOf(texture.format)) / descriptor.channelBytes;
   descriptor.isSigned = texture.format.f == cudaChannelFormatKindSigned;
   if (texture.format.f == cudaChannelFormatKindFloat) {
     descriptor.conversion = bits == 16 ? __lwFromHalf : __lwKeepBits;

@@ -95,7 +95,7 @@ static void addressing() {
   EXPECT(read<Plain1D>(with(cudaAddressModeMirror, linear, true), edges) == Floats{10, 40, 35});
   EXPECT(read<Plain1D>(with(cudaAddressModeBorder, linear, true), edges) == Floats{4, 19, -2});
   // Without normalized coordinates, wrapping clamps. No coordinate can reach other memory.
-  EXPECT(read<Plain1D>(with(cudaAddressModeWrap, point, false), {{-1}, {2.9f}, {1e30f}, {NAN}}) ==
+  EXPECT(read<Plain1D>(with(cudaAddressModeWrap, point, false), {{-1e-9f}, {2.9f}, {1e30f}, {NAN}}) ==
          Floats{10, 30, 40, 10});
   // A weight is a multiple of 1/256.
   EXPECT(read<Plain1D>(with(cudaAddressModeClamp, linear, false), {{0.501f}, {0.6f}, {-1e30f}}) ==

@@ -46,18 +46,18 @@ __LW_DEVICE unsigned __lwWidenChannel(cudaTextureObject_t texture, unsigned long
 
 // A channel that the texture lacks is 0.
 template <class T>
-__LW_DEVICE __lwTexel<T> __lwLoadTexel(cudaTextureObject_t texture, unsigned long long row, int x) {
+__LW_DEVICE __lwTexel<T> __lwLoadTexel(cudaTextureObject_t texture, unsigned long long texels,
+                                       int index) {
   typedef __lwTexel<T> Texel;
   const int channels = __LW_TEXTURE(channels), bytes = __LW_TEXTURE(channelBytes);
   Texel texel;
   if (channels == Texel::count && bytes == sizeof(typename Texel::Channel)) {
 #pragma unroll
     for (int channel = 0; channel < Texel::count; ++channel)
-      texel.channels[channel] =
-          (__LW_GLOBAL(const typename Texel::Channel, row) + (long long)x * Texel::count)[channel];
+      texel.channels[channel] = __LW_GLOBAL(const Texel, texels)[index].channels[channel];
     return texel;
   }
-  const unsigned long long start = row + (long long)x * (channels * bytes);
+  const unsigned long long start = texels + (long long)index * (channels * bytes);
 #pragma unroll
   for (int channel = 0; channel < Texel::count; ++channel)
     texel.channels[channel] = __lwChannelFrom<typename Texel::Channel>(
@@ -71,87 +71,116 @@ __LW_DEVICE int __lwClampIndex(int index, int count) {
   return index < 0 ? 0 : index >= count ? count - 1 : index;
 }
 
+template <class T>
+__LW_DEVICE void __lwAddWeighted(__lwTexel<T> &sum, const __lwTexel<T> &texel, float weight) {
+#pragma unroll
+  for (int channel = 0; channel < sum.count; ++channel)
+    sum.channels[channel] += weight * texel.channels[channel];
+}
+
+// The two texels on either side of a point, along one axis.
+struct __lwNeighbours {
+  // What each adds to a texel's index. It is negative in the border.
+  int near, far;
+  // The weight of the far one.
+  float fraction;
+};
+
 // A place in a texture with that many dimensions. With fewer than three, `slice` is the layer.
 template <int dimensions> struct __lwSampler {
   __device__ int side(int axis) const { return __LW_TEXTURE(levels[level].sides[axis]); }
+  __device__ int stride(int axis) const {
+    return axis == 0 ? 1 : __LW_TEXTURE(levels[level].strides[axis]);
+  }
 
-  // In texels. Wrapping and mirroring bring it into the texture, where only a neighbour of the
+  // In texels. Wrapping and mirroring bring it into the texture, so that only a neighbour of its
   // texel can still lie outside.
   __device__ float scaled(int axis) const {
-    const float coordinate = coordinates[axis];
+    float coordinate = coordinates[axis];
     if (!__LW_TEXTURE(hasNormalizedCoordinates))
       return coordinate;
     const int mode = __LW_TEXTURE(addressModes[axis]);
-    const float whole = __builtin_floorf(coordinate), fraction = coordinate - whole;
-    const float mirrored = int(whole) & 1 ? 1 - fraction : fraction;
-    return (mode == cudaAddressModeWrap     ? fraction
-            : mode == cudaAddressModeMirror ? mirrored
-                                            : coordinate) *
-           float(side(axis));
+    if (mode == cudaAddressModeWrap)
+      coordinate -= __builtin_floorf(coordinate);
+    if (mode == cudaAddressModeMirror)
+      coordinate = __builtin_fabsf(coordinate - 2 * __builtin_rintf(coordinate / 2));
+    return coordinate * float(side(axis));
   }
 
-  // The texel before the point, in 256ths, since the hardware's weights have eight bits.
-  __device__ int fixedPoint(int axis) const {
-    return int(__builtin_floorf((scaled(axis) - 0.5f) * 256 + 0.5f));
+  __device__ int offsetOf(int axis, int index) const {
+    const int mode = __LW_TEXTURE(addressModes[axis]), count = side(axis),
+              clamped = __lwClampIndex(index, count);
+    const int outside = mode == cudaAddressModeBorder ? -1
+                        : mode == cudaAddressModeWrap ? count - 1 - clamped
+                                                      : clamped;
+    return (clamped == index ? index : outside) * stride(axis);
   }
 
-  template <class T> __device__ __lwTexel<T> texelAt(const int (&indices)[dimensions]) const {
-    int at[3] = {0, 0, dimensions < 3 ? __lwClampIndex(slice, side(2)) : 0};
-    bool isBorder = false;
+  // Without filtering, the near one is the texel that the point is in.
+  __device__ __lwNeighbours neighbours(int axis, bool filters) const {
+    float place = scaled(axis);
+    // The hardware's weights have eight bits.
+    if (filters)
+      place = __builtin_floorf((place - 0.5f) * 256 + 0.5f) / 256;
+    // This also takes a NaN, and spares the conversion its own tests.
+    const float limit = float(side(axis));
+    place = place > -2 ? place : -2;
+    place = place < limit ? place : limit;
+    typedef float Float __attribute__((ext_vector_type(1)));
+    typedef int Int __attribute__((ext_vector_type(1)));
+    const float whole = __builtin_floorf(place);
+    const int index = __builtin_convertvector(Float(whole), Int)[0];
+    return {offsetOf(axis, index), offsetOf(axis, index + 1), place - whole};
+  }
+
+  // Bit n of `corner` chooses the far neighbour along axis n.
+  template <class T>
+  __device__ __lwTexel<T> texelAt(const __lwNeighbours (&around)[dimensions], int corner) const {
+    int index = dimensions < 3 ? __lwClampIndex(slice, side(2)) * stride(2) : 0, signs = 0;
 #pragma unroll
     for (int axis = 0; axis < dimensions; ++axis) {
-      const int mode = __LW_TEXTURE(addressModes[axis]), index = indices[axis], count = side(axis);
-      at[axis] = __lwClampIndex(index, count);
-      isBorder |= mode == cudaAddressModeBorder && at[axis] != index;
-      if (mode == cudaAddressModeWrap && at[axis] != index)
-        at[axis] = count - 1 - at[axis];
+      const int near = around[axis].near, far = around[axis].far,
+                offset = corner >> axis & 1 ? far : near;
+      index += offset;
+      signs |= offset;
     }
-    __lwTexel<T> texel = __lwLoadTexel<T>(texture,
-                                          __LW_TEXTURE(levels[level].texels) +
-                                              at[1] * __LW_TEXTURE(levels[level].rowPitch) +
-                                              at[2] * __LW_TEXTURE(levels[level].slicePitch),
-                                          at[0]);
+    __lwTexel<T> texel =
+        __lwLoadTexel<T>(texture, __LW_TEXTURE(levels[level].texels), signs < 0 ? 0 : index);
 #pragma unroll
     for (int channel = 0; channel < texel.count; ++channel) {
-      const auto border =
-          __lwChannelFrom<typename __lwTexel<T>::Channel>(__LW_TEXTURE(border[channel]));
-      texel.channels[channel] = isBorder ? border : texel.channels[channel];
+      const auto inside = texel.channels[channel],
+                 border =
+                     __lwChannelFrom<typename __lwTexel<T>::Channel>(__LW_TEXTURE(border[channel]));
+      texel.channels[channel] = signs < 0 ? +border : +inside;
     }
     return texel;
   }
 
-  template <class T> __device__ __lwTexel<T> nearest() const {
-    int indices[dimensions];
+  // Both filters share one loop, since each copy of its body holds the code for all formats.
+  template <class T> __device__ __lwTexel<T> filtered() const {
+    const bool filters = __lwTexel<T>::isFloat && __LW_TEXTURE(isLinear);
+    __lwNeighbours around[dimensions];
 #pragma unroll
     for (int axis = 0; axis < dimensions; ++axis)
-      indices[axis] = int(__builtin_floorf(scaled(axis)));
-    return texelAt<T>(indices);
-  }
-
-  template <class T> __device__ __lwTexel<T> interpolated() const {
-    int points[dimensions];
-#pragma unroll
-    for (int axis = 0; axis < dimensions; ++axis)
-      points[axis] = fixedPoint(axis);
+      around[axis] = neighbours(axis, filters);
     __lwTexel<T> sum = {};
-    // Each copy of this loop's body would hold the code for all formats.
 #pragma nounroll
-    for (int corner = 0; corner < 1 << dimensions; ++corner) {
-      int indices[dimensions];
+    for (int corner = 0; corner < (filters ? 1 << dimensions : 1); ++corner) {
       float weight = 1;
 #pragma unroll
-      for (int axis = 0; axis < dimensions; ++axis) {
-        const int isFar = corner >> axis & 1, fraction = points[axis] & 255;
-        indices[axis] = (points[axis] >> 8) + isFar;
-        weight *= float(isFar ? fraction : 256 - fraction) / 256;
-      }
-      __lwAddWeighted(sum, texelAt<T>(indices), weight);
+      for (int axis = 0; axis < dimensions; ++axis)
+        weight *= corner >> axis & 1 ? +around[axis].fraction : 1 - around[axis].fraction;
+      // A texel without weight may be infinite. At the centres of texels, this also saves the
+      // loads.
+      if (filters && weight == 0)
+        continue;
+      const __lwTexel<T> texel = texelAt<T>(around, corner);
+      if (filters)
+        __lwAddWeighted(sum, texel, weight);
+      else
+        sum = texel;
     }
     return sum;
-  }
-
-  template <class T> __device__ __lwTexel<T> filtered() const {
-    return __lwTexel<T>::isFloat && __LW_TEXTURE(isLinear) ? interpolated<T>() : nearest<T>();
   }
 
   template <class T> __device__ T atBaseLevel() const { return filtered<T>().value(); }
@@ -190,14 +219,6 @@ template <int dimensions> struct __lwSampler {
   float coordinates[dimensions];
   int slice, level;
 };
-
-// A texel without weight is left out, since it may be infinite or a NaN.
-template <class T>
-__LW_DEVICE void __lwAddWeighted(__lwTexel<T> &sum, const __lwTexel<T> &texel, float weight) {
-#pragma unroll
-  for (int channel = 0; channel < sum.count; ++channel)
-    sum.channels[channel] += weight != 0 ? weight * texel.channels[channel] : 0;
-}
 
 // The face that a direction points at, and the place on it.
 __LW_DEVICE __lwSampler<2> __lwOnCube(cudaTextureObject_t texture, float x, float y, float z,

@@ -8,7 +8,8 @@
 template <class T>
 __LW_DEVICE T *__lwOnSurface(cudaSurfaceObject_t texture, int x, int y, int z,
                              cudaSurfaceBoundaryMode mode) {
-  const int width = __LW_TEXTURE(levels[0].rowPitch) / sizeof(T),
+  const int texelBytes = __LW_TEXTURE(channels) * __LW_TEXTURE(channelBytes);
+  const int width = __LW_TEXTURE(levels[0].sides[0]) * texelBytes / int(sizeof(T)),
             column = x < 0 ? -1 : x / int(sizeof(T));
   const int at[] = {__lwClampIndex(column, width),
                     __lwClampIndex(y, __LW_TEXTURE(levels[0].sides[1])),
@@ -18,10 +19,9 @@ __LW_DEVICE T *__lwOnSurface(cudaSurfaceObject_t texture, int x, int y, int z,
       __builtin_trap();
     return nullptr;
   }
-  return (T *)__LW_GLOBAL(T, __LW_TEXTURE(levels[0].texels) +
-                                 at[1] * __LW_TEXTURE(levels[0].rowPitch) +
-                                 at[2] * __LW_TEXTURE(levels[0].slicePitch)) +
-         at[0];
+  const long long row =
+      at[1] * __LW_TEXTURE(levels[0].strides[1]) + at[2] * __LW_TEXTURE(levels[0].strides[2]);
+  return (T *)__LW_GLOBAL(T, __LW_TEXTURE(levels[0].texels) + row * texelBytes) + at[0];
 }
 
 #define __LW_SPREAD(...) __VA_ARGS__

@@ -57,13 +57,12 @@ __LW_FETCH(tex1Dfetch, (int x), (x),
 template <class T>
 __LW_DEVICE T tex2Dgather(cudaTextureObject_t texture, float x, float y, int channel = 0) {
   const __lwSampler<2> sampler = {texture, {x, y}, 0, 0};
-  const int left = sampler.fixedPoint(0) >> 8, top = sampler.fixedPoint(1) >> 8;
+  const __lwNeighbours around[] = {sampler.neighbours(0, true), sampler.neighbours(1, true)};
   __lwTexel<T> gathered;
 #pragma unroll
-  for (int corner = 0; corner < 4; ++corner)
-    gathered.channels[corner] =
-        sampler.texelAt<T>({left + (corner == 1 || corner == 2), top + (corner < 2)})
-            .channels[channel & 3];
+  for (int place = 0; place < 4; ++place)
+    gathered.channels[place] =
+        sampler.texelAt<T>(around, place < 2 ? place + 2 : 3 - place).channels[channel & 3];
   return gathered.value();
 }
 template <class T>

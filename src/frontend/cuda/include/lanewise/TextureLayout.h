@@ -4,8 +4,10 @@
 
 // One level of texels. A layer or a face of a cube counts as a slice.
 struct __lwTextureLevel {
-  unsigned long long texels, rowPitch, slicePitch;
+  unsigned long long texels;
   int sides[3];
+  // The texels from one to the next along each axis. An index fits an `int`, which gathers prefer.
+  int strides[3];
 };
 
 // How a channel's bits become a float.
