@@ -6,7 +6,6 @@
 #include <csetjmp>
 #include <csignal>
 #include <dlfcn.h>
-#include <memory>
 #include <thread>
 #include <ucontext.h>
 
@@ -21,8 +20,38 @@ struct Landing {
   Fault fault;
 };
 
-/// The default model may allocate at a thread's first access, which a signal handler must not.
-[[gnu::tls_model("initial-exec")]] thread_local Landing *landing = nullptr;
+/// What a thread has once it has run a kernel. It is not `thread_local`: a first access to that may
+/// allocate, which a signal handler must not, and registering a destructor takes the loader's lock.
+class ThreadState {
+public:
+  static inline pthread_key_t key = 0;
+  /// Null if it has none.
+  static ThreadState *find() { return static_cast<ThreadState *>(pthread_getspecific(key)); }
+
+  ThreadState() {
+    const stack_t ours{.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
+    if (!presentStack())
+      sigaltstack(&ours, nullptr);
+  }
+  ~ThreadState() {
+    const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
+    if (presentStack() == stack.data())
+      sigaltstack(&none, nullptr);
+  }
+
+  /// Null outside `FaultCatcher::run`.
+  Landing *landing = nullptr;
+
+private:
+  static void *presentStack() {
+    stack_t present{};
+    sigaltstack(nullptr, &present);
+    return present.ss_flags & SS_DISABLE ? nullptr : present.ss_sp;
+  }
+
+  /// Where the handler runs, since a recursion may have exhausted the thread's own stack.
+  std::array<std::byte, 256 << 10> stack;
+};
 
 std::array<struct sigaction, NSIG> previous;
 
@@ -59,6 +88,8 @@ void passOn(int signal, siginfo_t *info, void *context) {
 }
 
 void handle(int signal, siginfo_t *info, void *context) {
+  const ThreadState *state = ThreadState::find();
+  Landing *landing = state ? state->landing : nullptr;
   if (info->si_code == SI_QUEUE && info->si_value.sival_ptr == &stopRequest) {
     if (landing && isInKernel(*static_cast<const ucontext_t *>(context)))
       siglongjmp(landing->place, 1);
@@ -71,6 +102,8 @@ void handle(int signal, siginfo_t *info, void *context) {
 }
 
 void installHandler() {
+  pthread_key_create(&ThreadState::key,
+                     [](void *state) { delete static_cast<ThreadState *>(state); });
   struct sigaction action = {};
   action.sa_sigaction = handle;
   // With SA_NODEFER no signal mask needs restoring, which would cost each launch a system call.
@@ -79,36 +112,15 @@ void installHandler() {
     sigaction(signal, &action, &previous[signal]);
 }
 
-/// Where the handler runs if a recursion has exhausted the thread's own stack.
-class SignalStack {
-public:
-  SignalStack() {
-    constexpr size_t size = 256 << 10;
-    if (stack_t present; sigaltstack(nullptr, &present) != 0 || !(present.ss_flags & SS_DISABLE))
-      return;
-    bytes = std::make_unique_for_overwrite<std::byte[]>(size);
-    const stack_t ours{.ss_sp = bytes.get(), .ss_flags = 0, .ss_size = size};
-    sigaltstack(&ours, nullptr);
-  }
-  ~SignalStack() {
-    const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
-    if (stack_t present;
-        bytes && sigaltstack(nullptr, &present) == 0 && present.ss_sp == bytes.get())
-      sigaltstack(&none, nullptr);
-  }
-
-private:
-  std::unique_ptr<std::byte[]> bytes;
-};
-
-/// `here` belongs to the caller, since a variable of this frame would be indeterminate after a
-/// jump.
+/// `here` is the caller's, since a variable of this frame would be indeterminate after a jump.
 [[gnu::noinline]] void runWithLanding(function_ref<void()> work, Landing &here) {
+  if (!ThreadState::find())
+    pthread_setspecific(ThreadState::key, new ThreadState);
   if (sigsetjmp(here.place, /*savemask=*/0) == 0) {
-    landing = &here;
+    ThreadState::find()->landing = &here;
     work();
   }
-  landing = nullptr;
+  ThreadState::find()->landing = nullptr;
 }
 
 } // namespace
@@ -119,7 +131,6 @@ FaultCatcher::FaultCatcher() {
 }
 
 void FaultCatcher::run(function_ref<void()> work) {
-  thread_local const SignalStack stack;
   std::unique_lock lock(mutex);
   if (first)
     return;

@@ -7,6 +7,8 @@
 #include <llvm/ExecutionEngine/SectionMemoryManager.h>
 #include <llvm/Object/ELFObjectFile.h>
 
+#include <cstring>
+#include <ctime>
 #include <dlfcn.h>
 
 using namespace llvm;
@@ -14,18 +16,34 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
+/// Kernels may call libc and compiler-rt. Calling `dlsym` from this library finds those even if the
+/// host program has not loaded them itself. But it needs the loader's lock, which a thread that
+/// launches from a library's constructor holds while it waits. So the usual ones are listed.
+const void *libraryFunction(const std::string &name) {
+#define ENTRY(function)                                                                            \
+  {                                                                                                \
+    #function, reinterpret_cast<const void *>(&::function)                                         \
+  }
+  const std::pair<StringRef, const void *> usual[] = {ENTRY(memcpy), ENTRY(memmove),
+                                                      ENTRY(memset), ENTRY(malloc),
+                                                      ENTRY(free),   ENTRY(clock_gettime)};
+#undef ENTRY
+  for (const auto &[known, address] : usual)
+    if (known == name)
+      return address;
+  return dlsym(RTLD_DEFAULT, name.c_str());
+}
+
 /// The pages of one object file.
 struct Sections : SectionMemoryManager {
   explicit Sections(const DataSegment *data)
       : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true), data(data) {}
 
-  /// Kernels may call libc and compiler-rt. Calling `dlsym` from this library finds those even if
-  /// the host program has not loaded them itself.
   JITSymbol findSymbol(const std::string &name) override {
     if (name == cpu::suspendSymbol)
       return {pointerToJITTargetAddress(suspendWorkGroup), JITSymbolFlags::Exported};
     const void *variable = data ? data->addressOf(name) : nullptr;
-    if (const void *address = variable ? variable : dlsym(RTLD_DEFAULT, name.c_str()))
+    if (const void *address = variable ? variable : libraryFunction(name))
       return {pointerToJITTargetAddress(address), JITSymbolFlags::Exported};
     return usageError("the compiled kernel calls '" + name + "', which this process lacks");
   }

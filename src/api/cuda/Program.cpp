@@ -33,6 +33,11 @@ public:
     return found == blocks.end() ? nullptr : found->second.bytes.data();
   }
 
+  void clear() {
+    const std::scoped_lock lock(mutex);
+    blocks.clear();
+  }
+
   void reset() {
     const std::scoped_lock lock(mutex);
     for (const auto &[name, block] : blocks) {
@@ -218,8 +223,10 @@ void __cudaRegisterFatBinaryEnd(Program * /*program*/) {}
 void __cudaUnregisterFatBinary(Program *program) {
   finishBeforeUnloading();
   locked([&] {
-    if (--program->registrations == 0)
-      programs.erase(program->wrapper);
+    if (--program->registrations != 0)
+      return;
+    programs.erase(program->wrapper);
+    program->managed.clear();
   });
 }
 

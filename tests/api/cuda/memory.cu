@@ -16,6 +16,14 @@ __global__ void alias(int *a, int *b, long long index, int *out) {
   *out = a[index];
 }
 
+__global__ void overrunShared(int *out, int reach) {
+  extern __shared__ int cells[];
+  cells[threadIdx.x] = 5;
+  cells[-reach] = cells[reach] = 1;
+  __syncthreads();
+  *out = cells[0];
+}
+
 template <class T> static T read(const T *onDevice) {
   T value;
   OK(cudaMemcpy(&value, onDevice, sizeof value, cudaMemcpyDeviceToHost));
@@ -71,6 +79,8 @@ static void neighbours(size_t count) {
     alias<<<1, 1>>>(buffers[1] + bias, buffers[1], -bias, out);
     EXPECT(read(out) == 2);
   }
+  overrunShared<<<1, 32, 128>>>(out, 2000);
+  EXPECT(read(out) == 5);
   for (int *buffer : buffers)
     OK(cudaFree(buffer));
 }
