@@ -11,8 +11,10 @@
 #include <clang/Options/Options.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Option/ArgList.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
 
@@ -54,6 +56,25 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(ArrayRef<std::string> a
   return invocation;
 }
 
+/// Clang registers a file's kernels after its static objects have been constructed, but their
+/// constructors may launch. This gives it the last priority that is reserved for the
+/// implementation.
+struct RegisterEarly : PassInfoMixin<RegisterEarly> {
+  static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    const Function *registration = module.getFunction("__cuda_module_ctor");
+    if (!registration)
+      return PreservedAnalyses::all();
+    transformGlobalCtors(module, [&](Constant *entry) {
+      if (entry->getOperand(1) != registration)
+        return entry;
+      return ConstantStruct::get(cast<StructType>(entry->getType()),
+                                 ConstantInt::get(entry->getOperand(0)->getType(), 100),
+                                 entry->getAggregateElement(1), entry->getAggregateElement(2));
+    });
+    return PreservedAnalyses::none();
+  }
+};
+
 } // namespace
 
 Error runClang(const Session &session, Words arguments) {
@@ -64,6 +85,10 @@ Error runClang(const Session &session, Words arguments) {
   const std::shared_ptr<clang::CompilerInvocation> invocation = invocationFor(arguments);
   if (!invocation)
     return make_error<ReportedFailure>();
+  invocation->getCodeGenOpts().PassBuilderCallbacks.emplace_back([](PassBuilder &builder) {
+    builder.registerPipelineStartEPCallback(
+        [](ModulePassManager &passes, OptimizationLevel) { passes.addPass(RegisterEarly()); });
+  });
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();
   InitializeNativeTargetAsmParser();
