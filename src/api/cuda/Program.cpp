@@ -1,7 +1,7 @@
 #include "api/cuda/Program.h"
 
 #include "api/cuda/Device.h"
-#include "api/cuda/Memory.h"
+#include "api/cuda/Managed.h"
 #include "api/cuda/Stream.h"
 #include "runtime/Threads.h"
 
@@ -14,46 +14,6 @@ namespace {
 struct BinaryWrapper {
   int magic, version;
   const void *data;
-};
-
-/// The `__managed__` variables of a program. Their storage is the host's stand-in. Thread-safe.
-class ManagedVariables {
-public:
-  StringMap<std::string> initialValues;
-
-  void add(StringRef name, MutableArrayRef<std::byte> bytes) {
-    const std::scoped_lock lock(mutex);
-    if (blocks.try_emplace(name, bytes, cudaMemoryTypeManaged, name).second)
-      initialize(name, bytes);
-  }
-
-  void *addressOf(StringRef name) {
-    const std::scoped_lock lock(mutex);
-    const auto found = blocks.find(name);
-    return found == blocks.end() ? nullptr : found->second.bytes.data();
-  }
-
-  void clear() {
-    const std::scoped_lock lock(mutex);
-    blocks.clear();
-  }
-
-  void reset() {
-    const std::scoped_lock lock(mutex);
-    for (const auto &[name, block] : blocks) {
-      fill(block.bytes, std::byte(0));
-      initialize(name, block.bytes);
-    }
-  }
-
-private:
-  /// The stand-in starts as zeros, and touching those of a large one would take memory.
-  void initialize(StringRef name, MutableArrayRef<std::byte> bytes) const {
-    initialValues.at(name).copy(reinterpret_cast<char *>(bytes.data()), bytes.size());
-  }
-
-  ForkSafeMutex mutex;
-  StringMap<Block> blocks;
 };
 
 /// It is never destroyed: a static destructor may launch after its program has been unregistered.
@@ -98,7 +58,7 @@ Error readBinary(Program &program) {
   if (binary->kind != CudaBinary::Executable)
     return usageError("the program was compiled with -rdc, but its device code was never linked");
   if (binary->hasManagedVariables)
-    if (Error error = managedVariablesOf(*binary).moveInto(program.managed.initialValues))
+    if (Error error = managedVariablesOf(*binary).moveInto(program.managed.declared))
       return error;
   program.binary = *binary;
   return Error::success();
@@ -210,8 +170,8 @@ void __cudaRegisterVar(Program *program, std::byte *shadow, const char * /*addre
                        const char *name, int /*isExtern*/, size_t bytes) {
   locked([&] {
     variables[shadow] = {program, name};
-    if (program->managed.initialValues.contains(name))
-      program->managed.add(name, {shadow, bytes});
+    if (program->managed.declared.contains(name))
+      program->managed.adopt(name, {shadow, bytes});
   });
 }
 
@@ -226,7 +186,7 @@ void __cudaUnregisterFatBinary(Program *program) {
     if (--program->registrations != 0)
       return;
     programs.erase(program->wrapper);
-    program->managed.clear();
+    program->managed.forgetStandIns();
   });
 }
 

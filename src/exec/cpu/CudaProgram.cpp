@@ -130,15 +130,17 @@ Expected<CudaKernel> CudaProgram::loadKernel(StringRef symbol) {
   return kernel;
 }
 
-Expected<StringMap<std::string>> managedVariablesOf(const CudaBinary &binary) {
+Expected<StringMap<ManagedVariable>> managedVariablesOf(const CudaBinary &binary) {
   LLVMContext context;
   auto module = getLazyBitcodeModule({binary.bitcode, "program"}, context);
   if (!module)
     return module.takeError();
-  StringMap<std::string> values;
+  StringMap<ManagedVariable> values;
   for (const GlobalVariable &variable : (*module)->globals())
     if (const MDNode *value = variable.getMetadata(managedMetadata))
-      values[stringOf(variable.getMetadata(programDataMetadata))] = stringOf(value);
+      values[stringOf(variable.getMetadata(programDataMetadata))] = {
+          variable.getDataLayout().getTypeAllocSize(variable.getValueType()),
+          stringOf(value).str()};
   return values;
 }
 

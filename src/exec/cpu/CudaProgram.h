@@ -51,8 +51,13 @@ private:
   std::unique_ptr<llvm::Module> module;
 };
 
-/// The initial bytes of each `__managed__` variable, by name. Those that are left out are zero.
-/// This reads no function, and so needs little time or stack.
-llvm::Expected<llvm::StringMap<std::string>> managedVariablesOf(const CudaBinary &binary);
+struct ManagedVariable {
+  uint64_t bytes = 0;
+  /// Empty for zeros.
+  std::string initialValue;
+};
+
+/// The `__managed__` variables by name. This reads no function, and so needs little time or stack.
+llvm::Expected<llvm::StringMap<ManagedVariable>> managedVariablesOf(const CudaBinary &binary);
 
 } // namespace lanewise

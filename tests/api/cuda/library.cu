@@ -1,7 +1,7 @@
 // A program that does not link with the runtime opens a library twice. The library launches while
 // it is being opened and closed, when that thread holds the loader's lock.
 // RUN: lanewise-nvcc -shared %s -o %t.so
-// RUN: gcc %S/Inputs/open.c -o %t && timeout 60 %t %t.so | FileCheck %s
+// RUN: gcc %S/Inputs/open.c -o %t && timeout 30 %t %t.so | FileCheck %s
 #include "Inputs/expect.h"
 
 static __managed__ int count = 10;
