@@ -1,7 +1,8 @@
 // Calls resolve as with NVIDIA's compiler, a program's own fallbacks take precedence, and its
 // macros do no harm. All of it holds in the oldest dialect and the newest.
-// RUN: lanewise-nvcc -std=c++20 -DT=1 -DN=1 -DReal=1 -c %s -o %t.o
+// RUN: lanewise-nvcc -std=c++20 -DN=1 -DReal=1 -c %s -o %t.o
 // RUN: lanewise-nvcc -std=c++11 -arch=sm_52 %s -o %t && %t | diff - <(echo '-1 -2 -3 -4 5 6')
+#define T 1
 #define M 1
 #define K 1
 #define Size 1

@@ -11,8 +11,17 @@ inline namespace __v1 {
 __LW_DEVICE thread_block_tile<1> this_thread() { return {0, 1}; }
 __LW_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 
+template <class _Group> struct __lw_tile_size {
+  static constexpr unsigned value = 0;
+};
+template <unsigned _Size, class _Parent> struct __lw_tile_size<thread_block_tile<_Size, _Parent>> {
+  static constexpr unsigned value = _Size;
+};
+
 template <unsigned _Size, class _Parent>
 __LW_DEVICE thread_block_tile<_Size, _Parent> tiled_partition(const _Parent &parent) {
+  static_assert(__is_same(_Parent, thread_block) || __lw_tile_size<_Parent>::value >= _Size,
+                "the parent of a tile is a block, or a tile that is at least as large");
   const unsigned count = (parent.size() + _Size - 1) / _Size;
   if constexpr (!__is_same(_Parent, thread_block) || _Size < warpSize)
     return {unsigned(parent.thread_rank() / _Size), count};
@@ -41,21 +50,27 @@ __LW_WEAK coalesced_group tiled_partition(const thread_group &parent, unsigned s
                          rank, count);
 }
 
+/// Only a group within a warp can be partitioned by a value.
+__LW_DEVICE unsigned __lw_lanes_of(const coalesced_group &group) { return group.__members; }
+template <unsigned _Size> __LW_DEVICE unsigned __lw_lanes_of(const __lw_tile<_Size, false> &tile) {
+  return tile.__members;
+}
+
 template <class _Parent, class _Label>
 __LW_DEVICE coalesced_group labeled_partition(const _Parent &parent, _Label label) {
-  static_assert(!__is_same(_Parent, thread_block), "the parent must be within a warp");
-  const unsigned lanes = __match_any_sync(parent.__members, (unsigned long long)label);
-  const unsigned leaders = __ballot_sync(parent.__members, __lw_rank_among(lanes) == 0);
+  const unsigned members = __lw_lanes_of(parent);
+  const unsigned lanes = __match_any_sync(members, (unsigned long long)label);
+  const unsigned leaders = __ballot_sync(members, __lw_rank_among(lanes) == 0);
   return coalesced_group(lanes, __popc(leaders & ((lanes & -lanes) - 1)), __popc(leaders));
 }
 
 template <class _Parent>
 __LW_DEVICE coalesced_group binary_partition(const _Parent &parent, bool side) {
-  static_assert(!__is_same(_Parent, thread_block), "the parent must be within a warp");
-  const unsigned chosen = __ballot_sync(parent.__members, side);
-  if (chosen == 0 || chosen == parent.__members)
-    return coalesced_group(parent.__members);
-  return coalesced_group(side ? chosen : parent.__members & ~chosen, side, 2);
+  const unsigned members = __lw_lanes_of(parent);
+  const unsigned chosen = __ballot_sync(members, side);
+  if (chosen == 0 || chosen == members)
+    return coalesced_group(members);
+  return coalesced_group(side ? chosen : members & ~chosen, side, 2);
 }
 
 template <class _Group, class _Function, class... _Operands>

@@ -40,10 +40,10 @@ __device__ __attribute__((noreturn)) void __assert_fail(const char *, const char
                                                         const char *);
 }
 
-LW_DEVICE void *memcpy(void *to, const void *from, size_t bytes) {
+__LW_DEVICE void *memcpy(void *to, const void *from, size_t bytes) {
   return __builtin_memcpy(to, from, bytes);
 }
-LW_DEVICE void *memset(void *to, int value, size_t bytes) {
+__LW_DEVICE void *memset(void *to, int value, size_t bytes) {
   return __builtin_memset(to, value, bytes);
 }
 

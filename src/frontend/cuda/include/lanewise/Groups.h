@@ -26,8 +26,6 @@ __LW_DEVICE unsigned __lw_rank_among(unsigned lanes) {
 
 /// The barrier of a tile of several warps. `arrivals` counts the warps that have ever come to it.
 __LW_WEAK void __lw_sync_warps(unsigned *arrivals, unsigned size) {
-  if (size == __lw_block_size())
-    return __syncthreads();
   __syncwarp();
   if (__lw_lane() == 0) {
     const unsigned last = __atomic_fetch_add(arrivals, 1, __ATOMIC_ACQ_REL) | (size / warpSize - 1);

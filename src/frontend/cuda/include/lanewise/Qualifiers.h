@@ -31,7 +31,5 @@
 #define CUDARTAPI
 #define CUDART_CB
 
-#define LW_DEVICE static __device__ inline
-#define LW_BOTH static __host__ __device__ inline
 #define __LW_DEVICE static __device__ __inline__
 #define __LW_BOTH static __host__ __device__ __inline__

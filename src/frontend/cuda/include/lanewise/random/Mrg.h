@@ -18,10 +18,10 @@ template <long long m, long long a0, long long a1, long long a2> struct Recurren
     unsigned c0, c1, c2;
   };
 
-  LW_BOTH unsigned reduce(long long x) { return x % m + (x % m < 0 ? m : 0); }
-  LW_BOTH long long times(unsigned x, unsigned y) { return (unsigned long long)x * y % m; }
+  __LW_BOTH unsigned reduce(long long x) { return x % m + (x % m < 0 ? m : 0); }
+  __LW_BOTH long long times(unsigned x, unsigned y) { return (unsigned long long)x * y % m; }
 
-  LW_BOTH unsigned step(unsigned *x) {
+  __LW_BOTH unsigned step(unsigned *x) {
     const unsigned next = reduce(a0 * x[0] + a1 * x[1] + a2 * x[2]);
     x[0] = x[1];
     x[1] = x[2];
@@ -29,17 +29,17 @@ template <long long m, long long a0, long long a1, long long a2> struct Recurren
   }
 
   /// p x + factor q
-  LW_BOTH Polynomial hornerStep(Polynomial p, unsigned factor, Polynomial q) {
+  __LW_BOTH Polynomial hornerStep(Polynomial p, unsigned factor, Polynomial q) {
     return {reduce(a0 * p.c2 + times(factor, q.c0)), reduce(p.c0 + a1 * p.c2 + times(factor, q.c1)),
             reduce(p.c1 + a2 * p.c2 + times(factor, q.c2))};
   }
 
-  LW_BOTH Polynomial multiply(Polynomial p, Polynomial q) {
+  __LW_BOTH Polynomial multiply(Polynomial p, Polynomial q) {
     return hornerStep(hornerStep(hornerStep({}, p.c2, q), p.c1, q), p.c0, q);
   }
 
   /// Takes count 2^shift steps.
-  LW_BOTH void jump(unsigned *x, unsigned long long count, int shift) {
+  __LW_BOTH void jump(unsigned *x, unsigned long long count, int shift) {
     if (count == 0)
       return;
     Polynomial base = {0, 1, 0}, power = {1, 0, 0};
@@ -59,7 +59,7 @@ constexpr long long firstModulus = 4294967087;
 using FirstRecurrence = Recurrence<firstModulus, -810728, 1403580, 0>;
 using SecondRecurrence = Recurrence<4294944443, -1370589, 0, 527612>;
 
-LW_BOTH void jump(curandStateMRG32k3a_t *state, unsigned long long count, int shift) {
+__LW_BOTH void jump(curandStateMRG32k3a_t *state, unsigned long long count, int shift) {
   FirstRecurrence::jump(state->s1, count, shift);
   SecondRecurrence::jump(state->s2, count, shift);
 }
@@ -67,31 +67,31 @@ LW_BOTH void jump(curandStateMRG32k3a_t *state, unsigned long long count, int sh
 } // namespace __lanewise_random
 
 /// A whole number from 1 to the first modulus.
-LW_BOTH double curand_MRG32k3a(curandStateMRG32k3a_t *state) {
+__LW_BOTH double curand_MRG32k3a(curandStateMRG32k3a_t *state) {
   using namespace __lanewise_random;
   const double difference =
       (double)FirstRecurrence::step(state->s1) - SecondRecurrence::step(state->s2);
   return difference > 0 ? difference : difference + firstModulus;
 }
 
-LW_BOTH unsigned curand(curandStateMRG32k3a_t *state) {
+__LW_BOTH unsigned curand(curandStateMRG32k3a_t *state) {
   return (unsigned)(curand_MRG32k3a(state) * 1.000000048662);
 }
 
-LW_BOTH void skipahead(unsigned long long count, curandStateMRG32k3a_t *state) {
+__LW_BOTH void skipahead(unsigned long long count, curandStateMRG32k3a_t *state) {
   __lanewise_random::jump(state, count, 0);
 }
 
-LW_BOTH void skipahead_subsequence(unsigned long long count, curandStateMRG32k3a_t *state) {
+__LW_BOTH void skipahead_subsequence(unsigned long long count, curandStateMRG32k3a_t *state) {
   __lanewise_random::jump(state, count, 76);
 }
 
-LW_BOTH void skipahead_sequence(unsigned long long count, curandStateMRG32k3a_t *state) {
+__LW_BOTH void skipahead_sequence(unsigned long long count, curandStateMRG32k3a_t *state) {
   __lanewise_random::jump(state, count, 127);
 }
 
-LW_BOTH void curand_init(unsigned long long seed, unsigned long long subsequence,
-                         unsigned long long offset, curandStateMRG32k3a_t *state) {
+__LW_BOTH void curand_init(unsigned long long seed, unsigned long long subsequence,
+                           unsigned long long offset, curandStateMRG32k3a_t *state) {
   using namespace __lanewise_random;
   const unsigned low = seed == 0 ? 1 : (unsigned)seed ^ 0x55555555U;
   const unsigned high = seed == 0 ? 1 : (unsigned)(seed >> 32) ^ 0xaaaaaaaaU;

@@ -6,62 +6,64 @@ namespace __lanewise_random {
 
 constexpr double fullTurn = 6.283185307179586;
 
-LW_BOTH float2 boxMuller(float u, float v) {
+__LW_BOTH float2 boxMuller(float u, float v) {
   const float radius = sqrtf(-2 * logf(u)), angle = v * (float)fullTurn;
   return {radius * sinf(angle), radius * cosf(angle)};
 }
 
-LW_BOTH double2 boxMuller(double u, double v) {
+__LW_BOTH double2 boxMuller(double u, double v) {
   const double radius = sqrt(-2 * log(u)), angle = v * fullTurn;
   return {radius * sin(angle), radius * cos(angle)};
 }
 
-LW_BOTH float logNormal(float x, float mean, float deviation) { return expf(mean + deviation * x); }
-LW_BOTH double logNormal(double x, double mean, double deviation) {
+__LW_BOTH float logNormal(float x, float mean, float deviation) {
+  return expf(mean + deviation * x);
+}
+__LW_BOTH double logNormal(double x, double mean, double deviation) {
   return exp(mean + deviation * x);
 }
 
-template <class Pair, class Real> LW_BOTH Pair logNormal2(Pair x, Real mean, Real deviation) {
+template <class Pair, class Real> __LW_BOTH Pair logNormal2(Pair x, Real mean, Real deviation) {
   return {logNormal(x.x, mean, deviation), logNormal(x.y, mean, deviation)};
 }
 
-template <class Quad, class Real> LW_BOTH Quad logNormal4(Quad x, Real mean, Real deviation) {
+template <class Quad, class Real> __LW_BOTH Quad logNormal4(Quad x, Real mean, Real deviation) {
   return {logNormal(x.x, mean, deviation), logNormal(x.y, mean, deviation),
           logNormal(x.z, mean, deviation), logNormal(x.w, mean, deviation)};
 }
 
 } // namespace __lanewise_random
 
-template <class State> LW_BOTH float2 curand_normal2(State *state) {
+template <class State> __LW_BOTH float2 curand_normal2(State *state) {
   const float u = curand_uniform(state);
   return __lanewise_random::boxMuller(u, curand_uniform(state));
 }
 
-template <class State> LW_BOTH double2 curand_normal2_double(State *state) {
+template <class State> __LW_BOTH double2 curand_normal2_double(State *state) {
   const double u = curand_uniform_double(state);
   return __lanewise_random::boxMuller(u, curand_uniform_double(state));
 }
 
-LW_BOTH double2 curand_normal2_double(curandStatePhilox4_32_10_t *state) {
+__LW_BOTH double2 curand_normal2_double(curandStatePhilox4_32_10_t *state) {
   const double2 u = curand_uniform2_double(state);
   return __lanewise_random::boxMuller(u.x, u.y);
 }
 
-LW_BOTH float4 curand_normal4(curandStatePhilox4_32_10_t *state) {
+__LW_BOTH float4 curand_normal4(curandStatePhilox4_32_10_t *state) {
   using namespace __lanewise_random;
   const float4 u = curand_uniform4(state);
   const float2 first = boxMuller(u.x, u.y), second = boxMuller(u.z, u.w);
   return {first.x, first.y, second.x, second.y};
 }
 
-LW_BOTH double4 curand_normal4_double(curandStatePhilox4_32_10_t *state) {
+__LW_BOTH double4 curand_normal4_double(curandStatePhilox4_32_10_t *state) {
   const double2 first = curand_normal2_double(state), second = curand_normal2_double(state);
   return {first.x, first.y, second.x, second.y};
 }
 
 #define LW_LOG_NORMAL(Result, Real, count, suffix)                                                 \
   template <class State>                                                                           \
-  LW_BOTH Result curand_log_normal##count##suffix(State *state, Real mean, Real deviation) {       \
+  __LW_BOTH Result curand_log_normal##count##suffix(State *state, Real mean, Real deviation) {     \
     return __lanewise_random::logNormal##count(curand_normal##count##suffix(state), mean,          \
                                                deviation);                                         \
   }
@@ -73,7 +75,7 @@ LW_LOG_NORMAL(double4, double, 4, _double)
 
 // The flag tells the distribution of the number that is kept, or is 0.
 #define LW_ONE_OF_TWO(Real, suffix, kind, name, parameters, ...)                                   \
-  template <class State> LW_BOTH Real name##suffix parameters {                                    \
+  template <class State> __LW_BOTH Real name##suffix parameters {                                  \
     if (state->boxmuller_flag##suffix == kind) {                                                   \
       state->boxmuller_flag##suffix = 0;                                                           \
       return state->boxmuller_extra##suffix;                                                       \

@@ -12,7 +12,7 @@ typedef struct curandStatePhilox4_32_10 {
   double boxmuller_extra_double;
 } curandStatePhilox4_32_10_t;
 
-LW_BOTH uint4 curand_Philox4x32_10(uint4 counter, uint2 key) {
+__LW_BOTH uint4 curand_Philox4x32_10(uint4 counter, uint2 key) {
   for (int round = 0; round < 10; ++round) {
     const unsigned long long first = 0xD2511F53ULL * counter.x, second = 0xCD9E8D57ULL * counter.z;
     counter = {(unsigned)(second >> 32) ^ counter.y ^ key.x, (unsigned)second,
@@ -24,8 +24,8 @@ LW_BOTH uint4 curand_Philox4x32_10(uint4 counter, uint2 key) {
 
 namespace __lanewise_random {
 
-LW_BOTH void advance(curandStatePhilox4_32_10_t *state, unsigned long long blocks,
-                     unsigned long long subsequences) {
+__LW_BOTH void advance(curandStatePhilox4_32_10_t *state, unsigned long long blocks,
+                       unsigned long long subsequences) {
   const uint4 old = state->ctr;
   const unsigned long long low = ((unsigned long long)old.y << 32 | old.x) + blocks;
   const unsigned long long high =
@@ -36,7 +36,7 @@ LW_BOTH void advance(curandStatePhilox4_32_10_t *state, unsigned long long block
 
 } // namespace __lanewise_random
 
-LW_BOTH unsigned curand(curandStatePhilox4_32_10_t *state) {
+__LW_BOTH unsigned curand(curandStatePhilox4_32_10_t *state) {
   const uint4 words = state->output;
   const unsigned used = state->STATE;
   state->STATE = (used + 1) % 4;
@@ -45,7 +45,7 @@ LW_BOTH unsigned curand(curandStatePhilox4_32_10_t *state) {
   return used == 0 ? words.x : used == 1 ? words.y : used == 2 ? words.z : words.w;
 }
 
-LW_BOTH uint4 curand4(curandStatePhilox4_32_10_t *state) {
+__LW_BOTH uint4 curand4(curandStatePhilox4_32_10_t *state) {
   const uint4 old = state->output;
   __lanewise_random::advance(state, 1, 0);
   const uint4 next = state->output;
@@ -55,18 +55,18 @@ LW_BOTH uint4 curand4(curandStatePhilox4_32_10_t *state) {
                              : uint4{old.w, next.x, next.y, next.z};
 }
 
-LW_BOTH void skipahead(unsigned long long count, curandStatePhilox4_32_10_t *state) {
+__LW_BOTH void skipahead(unsigned long long count, curandStatePhilox4_32_10_t *state) {
   const unsigned used = state->STATE + count % 4;
   state->STATE = used % 4;
   __lanewise_random::advance(state, count / 4 + used / 4, 0);
 }
 
-LW_BOTH void skipahead_sequence(unsigned long long count, curandStatePhilox4_32_10_t *state) {
+__LW_BOTH void skipahead_sequence(unsigned long long count, curandStatePhilox4_32_10_t *state) {
   __lanewise_random::advance(state, 0, count);
 }
 
-LW_BOTH void curand_init(unsigned long long seed, unsigned long long subsequence,
-                         unsigned long long offset, curandStatePhilox4_32_10_t *state) {
+__LW_BOTH void curand_init(unsigned long long seed, unsigned long long subsequence,
+                           unsigned long long offset, curandStatePhilox4_32_10_t *state) {
   *state = {};
   state->key = {(unsigned)seed, (unsigned)(seed >> 32)};
   state->STATE = offset % 4;

@@ -6,12 +6,12 @@ namespace __lanewise_random {
 /// Above this mean, a normal distribution is close enough.
 constexpr double largestExactMean = 4000;
 
-LW_BOTH unsigned poissonOfNormal(double normal, double mean) {
+__LW_BOTH unsigned poissonOfNormal(double normal, double mean) {
   return (unsigned)(sqrt(mean) * normal + mean + 0.5);
 }
 
 /// Knuth's method, which takes about `mean` uniform numbers.
-template <class State> LW_BOTH unsigned poissonByProduct(State *state, float mean) {
+template <class State> __LW_BOTH unsigned poissonByProduct(State *state, float mean) {
   unsigned count = 0;
   for (float product = expf(mean) * curand_uniform(state); product > 1;
        product *= curand_uniform(state))
@@ -21,7 +21,7 @@ template <class State> LW_BOTH unsigned poissonByProduct(State *state, float mea
 
 /// PTRS (Hörmann, "The Transformed Rejection Method for Generating Poisson Random Variables",
 /// 1993).
-template <class State> LW_BOTH unsigned poissonByRejection(State *state, double mean) {
+template <class State> __LW_BOTH unsigned poissonByRejection(State *state, double mean) {
   const double b = 0.931 + 2.53 * sqrt(mean), a = -0.059 + 0.02483 * b;
   while (true) {
     const double u = curand_uniform_double(state) - 0.5, v = curand_uniform_double(state);
@@ -38,14 +38,14 @@ template <class State> LW_BOTH unsigned poissonByRejection(State *state, double 
 
 } // namespace __lanewise_random
 
-template <class State> LW_BOTH unsigned curand_poisson(State *state, double mean) {
+template <class State> __LW_BOTH unsigned curand_poisson(State *state, double mean) {
   using namespace __lanewise_random;
   if (mean > largestExactMean)
     return poissonOfNormal(curand_normal_double(state), mean);
   return mean >= 64 ? poissonByRejection(state, mean) : poissonByProduct(state, (float)mean);
 }
 
-LW_BOTH uint4 curand_poisson4(curandStatePhilox4_32_10_t *state, double mean) {
+__LW_BOTH uint4 curand_poisson4(curandStatePhilox4_32_10_t *state, double mean) {
   using namespace __lanewise_random;
   if (mean <= largestExactMean)
     return {curand_poisson(state, mean), curand_poisson(state, mean), curand_poisson(state, mean),

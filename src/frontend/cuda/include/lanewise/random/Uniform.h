@@ -5,52 +5,52 @@ namespace __lanewise_random {
 
 constexpr double wordScale = 1.0 / 4294967296.0, mantissaScale = 1.0 / 9007199254740992.0;
 
-LW_BOTH float toFloat(unsigned word) { return word * (float)wordScale + (float)wordScale / 2; }
+__LW_BOTH float toFloat(unsigned word) { return word * (float)wordScale + (float)wordScale / 2; }
 
-LW_BOTH double toDouble(unsigned low, unsigned high) {
+__LW_BOTH double toDouble(unsigned low, unsigned high) {
   return (low ^ (unsigned long long)high << 21) * mantissaScale + mantissaScale / 2;
 }
 
 } // namespace __lanewise_random
 
-LW_BOTH float curand_uniform(curandState *state) {
+__LW_BOTH float curand_uniform(curandState *state) {
   return __lanewise_random::toFloat(curand(state));
 }
 
-LW_BOTH double curand_uniform_double(curandState *state) {
+__LW_BOTH double curand_uniform_double(curandState *state) {
   const unsigned low = curand(state);
   return __lanewise_random::toDouble(low, curand(state));
 }
 
-LW_BOTH float curand_uniform(curandStatePhilox4_32_10_t *state) {
+__LW_BOTH float curand_uniform(curandStatePhilox4_32_10_t *state) {
   return __lanewise_random::toFloat(curand(state));
 }
 
-LW_BOTH double curand_uniform_double(curandStatePhilox4_32_10_t *state) {
+__LW_BOTH double curand_uniform_double(curandStatePhilox4_32_10_t *state) {
   return (curand(state) + 1.0) * __lanewise_random::wordScale;
 }
 
-LW_BOTH float4 curand_uniform4(curandStatePhilox4_32_10_t *state) {
+__LW_BOTH float4 curand_uniform4(curandStatePhilox4_32_10_t *state) {
   using namespace __lanewise_random;
   const uint4 words = curand4(state);
   return {toFloat(words.x), toFloat(words.y), toFloat(words.z), toFloat(words.w)};
 }
 
-LW_BOTH double2 curand_uniform2_double(curandStatePhilox4_32_10_t *state) {
+__LW_BOTH double2 curand_uniform2_double(curandStatePhilox4_32_10_t *state) {
   using namespace __lanewise_random;
   const uint4 words = curand4(state);
   return {toDouble(words.x, words.y), toDouble(words.z, words.w)};
 }
 
-LW_BOTH double4 curand_uniform4_double(curandStatePhilox4_32_10_t *state) {
+__LW_BOTH double4 curand_uniform4_double(curandStatePhilox4_32_10_t *state) {
   const double2 first = curand_uniform2_double(state), second = curand_uniform2_double(state);
   return {first.x, first.y, second.x, second.y};
 }
 
-LW_BOTH double curand_uniform_double(curandStateMRG32k3a_t *state) {
+__LW_BOTH double curand_uniform_double(curandStateMRG32k3a_t *state) {
   return curand_MRG32k3a(state) * (1.0 / __lanewise_random::firstModulus);
 }
 
-LW_BOTH float curand_uniform(curandStateMRG32k3a_t *state) {
+__LW_BOTH float curand_uniform(curandStateMRG32k3a_t *state) {
   return (float)curand_uniform_double(state);
 }

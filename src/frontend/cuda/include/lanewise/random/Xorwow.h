@@ -23,26 +23,26 @@ struct Bits160 {
   unsigned a, b, c, d, e;
 };
 
-LW_BOTH Bits160 xorshift(Bits160 x) {
+__LW_BOTH Bits160 xorshift(Bits160 x) {
   const unsigned t = x.a ^ x.a >> 2;
   return {x.b, x.c, x.d, x.e, x.e ^ x.e << 4 ^ t ^ t << 1};
 }
 
 /// Adds y if the top bit of `flag` is set.
-LW_BOTH Bits160 addIf(Bits160 x, Bits160 y, unsigned flag) {
+__LW_BOTH Bits160 addIf(Bits160 x, Bits160 y, unsigned flag) {
   const unsigned mask = (int)flag >> 31;
   return {x.a ^ (y.a & mask), x.b ^ (y.b & mask), x.c ^ (y.c & mask), x.d ^ (y.d & mask),
           x.e ^ (y.e & mask)};
 }
 
-LW_BOTH Bits160 timesX(Bits160 p) {
+__LW_BOTH Bits160 timesX(Bits160 p) {
   return addIf({p.a << 1, p.b << 1 | p.a >> 31, p.c << 1 | p.b >> 31, p.d << 1 | p.c >> 31,
                 p.e << 1 | p.d >> 31},
                LW_XORWOW_MODULUS, p.e);
 }
 
 /// Computes polynomial(map)(x) by Horner's rule.
-template <Bits160 (*map)(Bits160)> LW_BOTH Bits160 evaluate(Bits160 polynomial, Bits160 x) {
+template <Bits160 (*map)(Bits160)> __LW_BOTH Bits160 evaluate(Bits160 polynomial, Bits160 x) {
   Bits160 sum = {};
   for (int word = 0; word < 5; ++word) {
     for (int bit = 0; bit < 32; ++bit)
@@ -52,7 +52,7 @@ template <Bits160 (*map)(Bits160)> LW_BOTH Bits160 evaluate(Bits160 polynomial, 
   return sum;
 }
 
-LW_BOTH Bits160 powerOfX(unsigned long long exponent) {
+__LW_BOTH Bits160 powerOfX(unsigned long long exponent) {
   Bits160 power = {1, 0, 0, 0, 0};
   for (int bit = 63 - __builtin_clzll(exponent | 1); bit >= 0; --bit) {
     power = evaluate<timesX>(power, power);
@@ -62,11 +62,11 @@ LW_BOTH Bits160 powerOfX(unsigned long long exponent) {
   return power;
 }
 
-LW_BOTH Bits160 bitsOf(const curandState *state) {
+__LW_BOTH Bits160 bitsOf(const curandState *state) {
   return {state->v[0], state->v[1], state->v[2], state->v[3], state->v[4]};
 }
 
-LW_BOTH void setBits(curandState *state, Bits160 x) {
+__LW_BOTH void setBits(curandState *state, Bits160 x) {
   state->v[0] = x.a;
   state->v[1] = x.b;
   state->v[2] = x.c;
@@ -76,14 +76,14 @@ LW_BOTH void setBits(curandState *state, Bits160 x) {
 
 } // namespace __lanewise_random
 
-LW_BOTH unsigned curand(curandState *state) {
+__LW_BOTH unsigned curand(curandState *state) {
   using namespace __lanewise_random;
   setBits(state, xorshift(bitsOf(state)));
   state->d += xorwowIncrement;
   return state->v[4] + state->d;
 }
 
-LW_BOTH void skipahead(unsigned long long count, curandState *state) {
+__LW_BOTH void skipahead(unsigned long long count, curandState *state) {
   using namespace __lanewise_random;
   if (count == 0)
     return;
@@ -93,7 +93,7 @@ LW_BOTH void skipahead(unsigned long long count, curandState *state) {
 
 /// A subsequence has 2^67 numbers, which leaves the counter as it is. Every thread comes here, so
 /// each hexadecimal digit is one jump from a table: entry 16 i + j is for j 16^i subsequences.
-LW_BOTH void skipahead_sequence(unsigned long long count, curandState *state) {
+__LW_BOTH void skipahead_sequence(unsigned long long count, curandState *state) {
   using namespace __lanewise_random;
   static constexpr Bits160 jumps[] = LW_XORWOW_JUMPS;
   Bits160 x = bitsOf(state);
@@ -102,8 +102,8 @@ LW_BOTH void skipahead_sequence(unsigned long long count, curandState *state) {
   setBits(state, x);
 }
 
-LW_BOTH void curand_init(unsigned long long seed, unsigned long long subsequence,
-                         unsigned long long offset, curandState *state) {
+__LW_BOTH void curand_init(unsigned long long seed, unsigned long long subsequence,
+                           unsigned long long offset, curandState *state) {
   const unsigned low = 1099087573U * ((unsigned)seed ^ 0xaad26b49U);
   const unsigned high = 2591861531U * ((unsigned)(seed >> 32) ^ 0xf7dcefddU);
   *state = {6615241 + low + high,
