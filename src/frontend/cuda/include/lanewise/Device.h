@@ -4,6 +4,16 @@
 #define __CUDACC__ 1
 #define __CUDA_BUILTIN_VARS_H
 
+// NVIDIA's compiler gives the host a stand-in for an extended lambda, which libcu++ tests for. Here
+// both sides have the lambda itself.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+// CUB's ranges for NVIDIA's profiler need more of NVTX than we have.
+#ifndef CCCL_DISABLE_NVTX
+#define CCCL_DISABLE_NVTX
+#endif
+
 // This comes before <cmath>, whose constexpr functions would otherwise claim the device too.
 #include "Math.h"
 
