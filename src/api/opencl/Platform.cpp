@@ -120,6 +120,8 @@ void *clGetExtensionFunctionAddress(const char *name) {
     return reinterpret_cast<void *>(clIcdGetPlatformIDsKHR);
   if (StringRef(name) == "clCreateProgramWithILKHR")
     return reinterpret_cast<void *>(clCreateProgramWithIL);
+  if (StringRef(name) == "clGetKernelSubGroupInfoKHR")
+    return reinterpret_cast<void *>(clGetKernelSubGroupInfo);
   return nullptr;
 }
 

@@ -152,6 +152,15 @@ TEST_F(Kernels, DescribeThemselves) {
             CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
 }
 
+TEST_F(Kernels, SubgroupsAreAnExtensionWithIndependentProgress) {
+  EXPECT_THAT(info<std::string>(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS),
+              HasSubstr("cl_khr_subgroups"));
+  EXPECT_TRUE(
+      info<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS));
+  const auto platform = info<cl_platform_id>(clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  EXPECT_TRUE(clGetExtensionFunctionAddressForPlatform(platform, "clGetKernelSubGroupInfoKHR"));
+}
+
 TEST_F(Kernels, SubgroupsAreAsTheQueriesSay) {
   for (const std::string attribute : {"", "__attribute__((intel_reqd_sub_group_size(4)))"}) {
     const Owned k = kernel(attribute + R"( kernel void k(global int *x) {
