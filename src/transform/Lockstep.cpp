@@ -71,7 +71,7 @@ class HazardFinder {
 public:
   HazardFinder(Function &kernel, std::optional<Size3> localSize, bool wantsEvidence)
       : wantsEvidence(wantsEvidence), dominators(kernel), postDominators(kernel), loops(dominators),
-        waits(findWaitLoops(kernel, dominators, loops)), splits(kernel, localSize, wantsEvidence) {}
+        waits(findWaitLoops(kernel, loops)), splits(kernel, localSize, wantsEvidence) {}
 
   std::optional<LockstepHazard> at(BasicBlock &split) {
     return forEachWay(split, [&](const Fork &fork) {

@@ -4,12 +4,12 @@
 #include "ir/Builtins.h"
 #include "transform/Interactions.h"
 #include "transform/Iterations.h"
+#include "transform/Retries.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/IteratedDominanceFrontier.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -27,8 +27,8 @@ bool isPoll(const Instruction &instruction) {
 
 class LoopPolls {
 public:
-  LoopPolls(const Loop &loop, const DominatorTree &dominators, PostDominatorTree &postDominators)
-      : loop(loop), dominators(dominators), postDominators(postDominators) {
+  LoopPolls(const Loop &loop, PostDominatorTree &postDominators)
+      : loop(loop), postDominators(postDominators) {
     loop.getLoopLatches(latches);
     erase_if(latches, [](BasicBlock *latch) { return hasUntakenBackEdge(*latch); });
     for (BasicBlock *block : loop.blocks())
@@ -37,8 +37,7 @@ public:
 
   SmallVector<Instruction *, 1> find() const {
     SmallVector<Instruction *, 1> polls;
-    if (latches.empty() || none_of(make_pointee_range(body), isPoll) ||
-        any_of(body, [&](const Instruction *each) { return isRetry(*each); }))
+    if (latches.empty() || none_of(make_pointee_range(body), isPoll) || onlyRetries(loop))
       return polls;
     const Values deciding = decidingExits();
     for (Instruction *each : body)
@@ -100,60 +99,6 @@ private:
     return slice;
   }
 
-  /// The values that `value` may be a copy of, within one iteration or with `carried` in any.
-  Values sourcesOf(const Value &value, bool carried) const {
-    Values copies, sources;
-    copies.insert(&value);
-    for (size_t next = 0; next < copies.size(); ++next) {
-      const Instruction *copy = inLoop(copies[next]);
-      if (const auto *phi = dyn_cast_or_null<PHINode>(copy); phi && (carried || !isCarried(phi))) {
-        for (const Use &incoming : phi->incoming_values())
-          if (!isCarried(phi) || is_contained(latches, phi->getIncomingBlock(incoming)))
-            copies.insert(incoming);
-      } else if (isa_and_present<SelectInst>(copy)) {
-        copies.insert_range(drop_begin(copy->operand_values()));
-      } else if (isa_and_present<CastInst, FreezeInst, ExtractValueInst>(copy)) {
-        copies.insert(copy->getOperand(0));
-      } else {
-        sources.insert(copies[next]);
-      }
-    }
-    return sources;
-  }
-
-  /// Whether this is a compare-and-swap that every iteration tries, and that expects what was last
-  /// read from memory. If it may write that same value back, success need not mean progress.
-  bool isRetry(const Instruction &instruction) const {
-    const auto *swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
-    if (!swap || !all_of(latches, [&](const BasicBlock *latch) {
-          return dominators.dominates(swap->getParent(), latch);
-        }))
-      return false;
-    const Values expected = sourcesOf(*swap->getCompareOperand(), /*carried=*/true);
-    if (!all_of(expected, [&](const Value *each) {
-          return inLoop(each) && isa<LoadInst, AtomicCmpXchgInst>(each);
-        }))
-      return false;
-    return none_of(sourcesOf(*swap->getNewValOperand(), /*carried=*/true),
-                   [&](const Value *each) { return expected.contains(each); }) ||
-           endsOnSuccess(*swap);
-  }
-
-  bool endsOnSuccess(const AtomicCmpXchgInst &swap) const {
-    const auto isResult = [&](const Value *value) {
-      return all_of(sourcesOf(*value, /*carried=*/false),
-                    [&](const Value *each) { return each == &swap; });
-    };
-    return any_of(loop.blocks(), [&](const BasicBlock *block) {
-      const auto *branch = dyn_cast<BranchInst>(block->getTerminator());
-      if (!branch || !loop.isLoopExiting(block))
-        return false;
-      const Value *test = conditionOf(*branch->getCondition()).value;
-      const auto *comparison = dyn_cast<CmpInst>(test);
-      return comparison ? any_of(comparison->operand_values(), isResult) : isResult(test);
-    });
-  }
-
   static std::optional<APInt> stepOf(const Instruction &instruction) {
     const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
     const auto *amount = update ? dyn_cast<ConstantInt>(update->getValOperand()) : nullptr;
@@ -203,7 +148,7 @@ private:
         return false;
       return !isCarried(input) || any_of(latches, [&](const BasicBlock *latch) {
         const Value &next = *cast<PHINode>(input)->getIncomingValueForBlock(latch);
-        return sourcesOf(next, /*carried=*/false).contains(input) ||
+        return sourcesOf(next, loop, /*carried=*/false).contains(input) ||
                (!writesData && goesRound(*input, next));
       });
     });
@@ -218,17 +163,16 @@ private:
              (isa<GetElementPtrInst>(step) || step->isShift() ||
               is_contained({Op::Add, Op::Sub, Op::Mul, Op::UDiv, Op::SDiv}, step->getOpcode())) &&
              any_of(step->operand_values(), [&](const Value *operand) {
-               return sourcesOf(*operand, /*carried=*/false).contains(&variable);
+               return sourcesOf(*operand, loop, /*carried=*/false).contains(&variable);
              });
     };
-    return !all_of(sourcesOf(next, /*carried=*/false), isStep) &&
+    return !all_of(sourcesOf(next, loop, /*carried=*/false), isStep) &&
            none_of(inputsOf(next), [&](const Value *input) {
              return inLoop(input) && addressOf(*cast<Instruction>(input));
            });
   }
 
   const Loop &loop;
-  const DominatorTree &dominators;
   PostDominatorTree &postDominators;
   SmallVector<BasicBlock *> latches;
   SmallVector<Instruction *> body;
@@ -250,14 +194,13 @@ bool changesMemory(const Instruction &poll) {
                     is_contained({Atomic::Xchg, Atomic::And}, update->getOperation()));
 }
 
-std::vector<WaitLoop> findWaitLoops(Function &function, const DominatorTree &dominators,
-                                    const LoopInfo &loops) {
+std::vector<WaitLoop> findWaitLoops(Function &function, const LoopInfo &loops) {
   std::vector<WaitLoop> found;
   if (loops.empty() || !InteractionFinder().of(function).polls)
     return found;
   PostDominatorTree postDominators(function);
   for (Loop *loop : loops.getLoopsInPreorder())
-    if (auto polls = LoopPolls(*loop, dominators, postDominators).find(); !polls.empty())
+    if (auto polls = LoopPolls(*loop, postDominators).find(); !polls.empty())
       found.push_back({loop, std::move(polls)});
   return found;
 }

@@ -18,8 +18,7 @@ struct WaitLoop {
 };
 
 /// The function must be inlined and in SSA form. Irreducible cycles are not seen.
-std::vector<WaitLoop> findWaitLoops(llvm::Function &function, const llvm::DominatorTree &dominators,
-                                    const llvm::LoopInfo &loops);
+std::vector<WaitLoop> findWaitLoops(llvm::Function &function, const llvm::LoopInfo &loops);
 
 /// The address of a load, a store or an atomic. Null for any other instruction.
 const llvm::Value *addressOf(const llvm::Instruction &access);

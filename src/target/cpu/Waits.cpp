@@ -69,7 +69,7 @@ void yieldInWaitLoops(Function &kernel) {
   SmallVector<BackEdge> edges;
   const DominatorTree dominators(kernel);
   const LoopInfo loops(dominators);
-  for (const auto &[loop, polls] : findWaitLoops(kernel, dominators, loops)) {
+  for (const auto &[loop, polls] : findWaitLoops(kernel, loops)) {
     // Only CUDA lets a work-group wait for a later one.
     const bool suspends =
         isCudaKernel(kernel) && any_of(polls, [](const Instruction *poll) {

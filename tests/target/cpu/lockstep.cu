@@ -75,7 +75,22 @@ __global__ void lockFree(unsigned *table, volatile int *parent, float *most, int
     int root = i;
     while (parent[root] != root)
       root = parent[root];
-    parent[i] = root;
+    bool repeats;
+    do {
+      repeats = false;
+      if (root != i) {
+        const int found = atomicCAS((int *)parent + root, root, i);
+        if (found != root)
+          root = found, repeats = true;
+      }
+    } while (repeats);
+    do
+      old = parent[i];
+    while (old < root && atomicCAS((int *)parent + i, old, root) != old);
+    do {
+      assumed = old;
+      old = atomicCAS(next + 1, assumed, assumed > i ? assumed : i);
+    } while (assumed != old);
   }
 }
 

@@ -33,6 +33,14 @@ __global__ void locks(int *out) {
   increment(out + 2);
   atomicAdd(permits, -1);
 
+  // A swap that writes back what it found has not taken the lock.
+  int seen = 0, expected;
+  do {
+    expected = seen;
+    seen = atomicCAS(lock + 6, expected, expected == 0 ? 1 : expected);
+  } while (seen != expected || seen != 0);
+  atomicExch(lock + 6, 0);
+
   // This loop releases one lock itself, and still needs the holder of both to go on.
   for (;;)
     if (atomicExch(other, 1) == 0) {
