@@ -53,8 +53,8 @@ def main() -> None:
         base = multiply(base, base, modulus)
     print("// Made by tools/xorwow_jumps.py. Xorwow.h explains it.\n#pragma once\n")
     print("// clang-format off")
-    print(f"#define LW_XORWOW_MODULUS {{{words(modulus)}}}\n")
-    print("#define LW_XORWOW_JUMPS { \\")
+    print(f"#define __LW_XORWOW_MODULUS {{{words(modulus)}}}\n")
+    print("#define __LW_XORWOW_JUMPS { \\")
     for _ in range(16):
         power = 1
         for _ in range(16):

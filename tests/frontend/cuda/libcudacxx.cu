@@ -4,6 +4,7 @@
 #include <cub/block/block_radix_sort.cuh>
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
+#include <cuda/annotated_ptr>
 #include <cuda/atomic>
 #include <cuda/barrier>
 #include <cuda/pipeline>
@@ -26,11 +27,18 @@ __global__ void blockAlgorithms(int *failedLine) {
   CHECK(keys[0] == 2 * id && keys[1] == 2 * id + 1);
 }
 
+// As in libcu++, a definition need not repeat its execution space.
+struct Twice {
+  __device__ int of(int x);
+};
+int Twice::of(int x) { return 2 * x; }
+
 __global__ void atomics(int *failedLine, int *counter) {
   cuda::atomic_ref<int, cuda::thread_scope_device> turn(*counter);
   // The threads take turns, from the last to the first.
   while (turn.load(cuda::memory_order_acquire) != threads - 1 - threadIdx.x) {}
   CHECK(turn.fetch_add(1, cuda::memory_order_release) == threads - 1 - threadIdx.x);
+  CHECK(Twice().of(3) == 6);
   const auto pair = cuda::std::make_tuple(cuda::std::complex<float>(0, 2), 1);
   CHECK((cuda::std::get<0>(pair) * cuda::std::get<0>(pair)).real() == -4);
 }
@@ -44,6 +52,7 @@ __global__ void copies(int *failedLine, const int *numbers) {
   if (id == 0)
     init(&barrier, threads);
   block.sync();
+  CHECK(cuda::annotated_ptr<const int, cuda::access_property::streaming>(numbers)[id] == id);
   for (int round = 0; round < 3; ++round) {
     cuda::memcpy_async(block, tile, numbers + round * threads, sizeof tile, barrier);
     barrier.arrive_and_wait();

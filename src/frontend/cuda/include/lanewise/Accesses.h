@@ -76,3 +76,8 @@ __LW_WEAK void *__cvta_shared_to_generic(size_t address) {
 __LW_GENERIC_ADDRESS(global)
 __LW_GENERIC_ADDRESS(constant)
 __LW_GENERIC_ADDRESS(local)
+
+// Behind libcu++'s `annotated_ptr`. The property is a hint to the cache.
+__LW_DEVICE void *__nv_associate_access_property(const void *pointer, unsigned long long) {
+  return const_cast<void *>(pointer);
+}

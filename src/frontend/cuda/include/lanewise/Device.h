@@ -58,6 +58,9 @@ __LW_DEVICE void *memset(void *to, int value, size_t bytes) {
 }
 
 namespace std {
+using ::clock;
+using ::free;
+using ::malloc;
 using ::memcpy;
 using ::memset;
 using ::printf;

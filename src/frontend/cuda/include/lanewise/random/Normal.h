@@ -61,20 +61,20 @@ __LW_BOTH double4 curand_normal4_double(curandStatePhilox4_32_10_t *state) {
   return {first.x, first.y, second.x, second.y};
 }
 
-#define LW_LOG_NORMAL(Result, Real, count, suffix)                                                 \
+#define __LW_LOG_NORMAL(Result, Real, count, suffix)                                               \
   template <class State>                                                                           \
   __LW_BOTH Result curand_log_normal##count##suffix(State *state, Real mean, Real deviation) {     \
     return __lanewise_random::logNormal##count(curand_normal##count##suffix(state), mean,          \
                                                deviation);                                         \
   }
-LW_LOG_NORMAL(float2, float, 2, )
-LW_LOG_NORMAL(float4, float, 4, )
-LW_LOG_NORMAL(double2, double, 2, _double)
-LW_LOG_NORMAL(double4, double, 4, _double)
-#undef LW_LOG_NORMAL
+__LW_LOG_NORMAL(float2, float, 2, )
+__LW_LOG_NORMAL(float4, float, 4, )
+__LW_LOG_NORMAL(double2, double, 2, _double)
+__LW_LOG_NORMAL(double4, double, 4, _double)
+#undef __LW_LOG_NORMAL
 
 // The flag tells the distribution of the number that is kept, or is 0.
-#define LW_ONE_OF_TWO(Real, suffix, kind, name, parameters, ...)                                   \
+#define __LW_ONE_OF_TWO(Real, suffix, kind, name, parameters, ...)                                 \
   template <class State> __LW_BOTH Real name##suffix parameters {                                  \
     if (state->boxmuller_flag##suffix == kind) {                                                   \
       state->boxmuller_flag##suffix = 0;                                                           \
@@ -85,10 +85,10 @@ LW_LOG_NORMAL(double4, double, 4, _double)
     state->boxmuller_extra##suffix = pair.y;                                                       \
     return pair.x;                                                                                 \
   }
-LW_ONE_OF_TWO(float, , 1, curand_normal, (State * state), state)
-LW_ONE_OF_TWO(double, _double, 1, curand_normal, (State * state), state)
-LW_ONE_OF_TWO(float, , 2, curand_log_normal, (State * state, float mean, float deviation), state,
-              mean, deviation)
-LW_ONE_OF_TWO(double, _double, 2, curand_log_normal, (State * state, double mean, double deviation),
-              state, mean, deviation)
-#undef LW_ONE_OF_TWO
+__LW_ONE_OF_TWO(float, , 1, curand_normal, (State * state), state)
+__LW_ONE_OF_TWO(double, _double, 1, curand_normal, (State * state), state)
+__LW_ONE_OF_TWO(float, , 2, curand_log_normal, (State * state, float mean, float deviation), state,
+                mean, deviation)
+__LW_ONE_OF_TWO(double, _double, 2, curand_log_normal,
+                (State * state, double mean, double deviation), state, mean, deviation)
+#undef __LW_ONE_OF_TWO

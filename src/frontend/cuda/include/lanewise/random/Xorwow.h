@@ -38,7 +38,7 @@ __LW_BOTH Bits160 addIf(Bits160 x, Bits160 y, unsigned flag) {
 __LW_BOTH Bits160 timesX(Bits160 p) {
   return addIf({p.a << 1, p.b << 1 | p.a >> 31, p.c << 1 | p.b >> 31, p.d << 1 | p.c >> 31,
                 p.e << 1 | p.d >> 31},
-               LW_XORWOW_MODULUS, p.e);
+               __LW_XORWOW_MODULUS, p.e);
 }
 
 /// Computes polynomial(map)(x) by Horner's rule.
@@ -95,7 +95,7 @@ __LW_BOTH void skipahead(unsigned long long count, curandState *state) {
 /// each hexadecimal digit is one jump from a table: entry 16 i + j is for j 16^i subsequences.
 __LW_BOTH void skipahead_sequence(unsigned long long count, curandState *state) {
   using namespace __lanewise_random;
-  static constexpr Bits160 jumps[] = LW_XORWOW_JUMPS;
+  static constexpr Bits160 jumps[] = __LW_XORWOW_JUMPS;
   Bits160 x = bitsOf(state);
   for (unsigned first = 0; count != 0; first += 16, count /= 16)
     x = evaluate<xorshift>(jumps[first + count % 16], x);
