@@ -1,6 +1,5 @@
 // Debian's libcu++, and the block-wide algorithms of its CUB.
 // RUN: lanewise-nvcc %s -o %t && %t
-#include <cooperative_groups.h>
 #include <cub/block/block_radix_sort.cuh>
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
@@ -10,6 +9,8 @@
 #include <cuda/pipeline>
 #include <cuda/std/complex>
 #include <cuda/std/tuple>
+
+#include <cooperative_groups/reduce.h>
 
 constexpr int threads = 96;
 

@@ -82,8 +82,8 @@ __LW_DEVICE void invoke_one(const _Group &group, _Function &&function, _Operands
 template <class _Group, class _Function, class... _Operands>
 __LW_DEVICE auto invoke_one_broadcast(const _Group &group, _Function &&function,
                                       _Operands &&...operands)
-    -> __lw_same<__decay(decltype(function(static_cast<_Operands &&>(operands)...)))> {
-  typedef __decay(decltype(function(static_cast<_Operands &&>(operands)...))) _Result;
+    -> __lw_decay<decltype(function(static_cast<_Operands &&>(operands)...))> {
+  typedef __lw_decay<decltype(function(static_cast<_Operands &&>(operands)...))> _Result;
   // The result need not have a default constructor.
   struct alignas(_Result) {
     char bytes[sizeof(_Result)];

@@ -49,7 +49,7 @@ __LW_DEVICE void reduce_store_async(const _Group &group, _Target &&target, _Tp v
   const auto total = reduce(group, value, operation);
   if (group.thread_rank() != 0)
     return;
-  if constexpr (__is_pointer(__decay(_Target)))
+  if constexpr (__is_pointer(__lw_decay<_Target>))
     *target = total;
   else
     target.store(total);

@@ -33,7 +33,7 @@ __LW_DEVICE _Tp __lw_update(_Cell &atomic, _Tp value, _Operation operation) {
 /// The type that an operation makes of two values.
 template <class _Tp, class _Operation>
 using __lw_result =
-    __lw_same<__decay(decltype((*(_Operation *)nullptr)(*(_Tp *)nullptr, *(_Tp *)nullptr)))>;
+    __lw_decay<decltype((*(_Operation *)nullptr)(*(_Tp *)nullptr, *(_Tp *)nullptr))>;
 
 } // namespace __v1
 } // namespace cooperative_groups
