@@ -10,6 +10,8 @@
 #include "support/Limits.h"
 #include "support/Printf.h"
 
+#include <llvm/Demangle/Demangle.h>
+
 #include <cstdio>
 #include <forward_list>
 
@@ -148,7 +150,7 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, cons
     Residents residents(firstGroup, pieces, affordable, ownBytes, runGroup);
     const auto start = std::chrono::steady_clock::now();
     pool.run([&] { residents.work(faults); }, std::min<uint64_t>(threads, volume(pieces)) - 1);
-    if (Error error = residents.takeError(signature.name))
+    if (Error error = residents.takeError(demangle(signature.name)))
       return error;
     return std::chrono::steady_clock::now() - start;
   }

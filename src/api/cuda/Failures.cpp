@@ -1,5 +1,6 @@
 #include "api/cuda/Failures.h"
 
+#include <llvm/ADT/SmallSet.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -15,7 +16,8 @@ std::string spell(const std::array<uint32_t, 3> &id) {
   return formatv("[{0},{1},{2}]", id[0], id[1], id[2]);
 }
 
-/// Writes a line for each thread in the log. Returns whether one of them failed an assertion.
+/// Writes a line for each failed assertion in the log, as CUDA does, and for the first thread at
+/// each other trap. Returns whether there was an assertion.
 bool printTraps(const Kernel &kernel, const TrapLog &log, raw_ostream &out) {
   auto entries = filter_to_vector(log.entries, [&](const TrapLog::Record &entry) {
     return entry.trap != 0 && entry.trap <= kernel.traps.size();
@@ -25,8 +27,11 @@ bool printTraps(const Kernel &kernel, const TrapLog &log, raw_ostream &out) {
     return std::array{group[2], group[1], group[0], local[2], local[1], local[0]};
   });
   bool hasAssertion = false;
+  SmallSet<uint32_t, 4> printed;
   for (const auto &[group, local, trap] : entries) {
     const auto &[place, condition] = kernel.traps[trap - 1];
+    if (condition.empty() && !printed.insert(trap).second)
+      continue;
     out << place << ": block: " << spell(group) << ", thread: " << spell(local);
     out << (condition.empty() ? " traps.\n" : " Assertion `" + condition + "` failed.\n");
     hasAssertion |= !condition.empty();

@@ -237,6 +237,14 @@ cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc *ac
   });
 }
 
+cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t pool,
+                                 cudaMemLocation *location) {
+  return poolCall(pool, [&](const Pool &) {
+    return location && __lwDeviceAt(*location) == 0 ? answer(flags, cudaMemAccessFlagsProtReadWrite)
+                                                    : cudaErrorInvalidValue;
+  });
+}
+
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
   return deviceCall(device, [&] { return answer(pool, defaultPool()); });
 }

@@ -94,7 +94,7 @@ int main(int count, char **words) {
 
   store<<<1, 1>>>(newZero(), 1LL << 40);
   expectSticky(cudaErrorIllegalAddress);
-  trap<<<1, 1>>>();
+  trap<<<1, 32>>>();
   expectSticky(cudaErrorLaunchFailure);
   abandon<<<64, 32>>>(newZero(), nullptr);
   expectSticky(cudaErrorIllegalAddress);

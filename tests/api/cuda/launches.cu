@@ -3,6 +3,8 @@
 // RUN: %t | FileCheck %s
 #include "Inputs/expect.h"
 
+#include <cooperative_groups.h>
+
 struct alignas(32) Wide {
   double values[5];
   char last;
@@ -110,6 +112,25 @@ static void occupancy() {
   EXPECT(block == 128 && grid == 16 * device.multiProcessorCount);
 }
 
+__global__ void countGrid(int *counts) {
+  atomicAdd(&counts[0], 1);
+  cooperative_groups::this_grid().sync();
+  atomicAdd(&counts[1], counts[0] == gridDim.x * blockDim.x);
+}
+
+// Exactly as many blocks as the occupancy says can wait for each other.
+static void fullGrid(int *counts) {
+  int grid, block;
+  OK(cudaOccupancyMaxPotentialBlockSize(&grid, &block, countGrid, 0, 32));
+  counts[0] = counts[1] = 0;
+  void *operands[] = {&counts};
+  FAILS(cudaErrorCooperativeLaunchTooLarge,
+        cudaLaunchCooperativeKernel(countGrid, grid + 1, block, operands));
+  OK(cudaLaunchCooperativeKernel(countGrid, grid, block, operands));
+  OK(cudaDeviceSynchronize());
+  EXPECT(counts[1] == grid * 32);
+}
+
 static void variables() {
   EXPECT(shared[0] == 7 && shared[1] == 8);
   shared[0] = 2;
@@ -144,6 +165,7 @@ int main() {
   arguments(memory);
   configurations(memory);
   occupancy();
+  fullGrid(memory);
   variables();
   // A reset frees all memory, and gives variables their initial values.
   OK(cudaDeviceReset());

@@ -13,18 +13,34 @@
 typedef uint64_t nvtxRangeId_t;
 typedef struct nvtxDomainRegistration_st *nvtxDomainHandle_t;
 typedef enum nvtxColorType_t { NVTX_COLOR_UNKNOWN, NVTX_COLOR_ARGB } nvtxColorType_t;
+typedef struct nvtxStringRegistration_st *nvtxStringHandle_t;
 typedef enum nvtxMessageType_t {
   NVTX_MESSAGE_UNKNOWN,
   NVTX_MESSAGE_TYPE_ASCII,
-  NVTX_MESSAGE_TYPE_UNICODE
+  NVTX_MESSAGE_TYPE_UNICODE,
+  NVTX_MESSAGE_TYPE_REGISTERED
 } nvtxMessageType_t;
+typedef union nvtxMessageValue_t {
+  const char *ascii;
+  const wchar_t *unicode;
+  nvtxStringHandle_t registered;
+} nvtxMessageValue_t;
+typedef enum nvtxPayloadType_t {
+  NVTX_PAYLOAD_UNKNOWN,
+  NVTX_PAYLOAD_TYPE_UNSIGNED_INT64,
+  NVTX_PAYLOAD_TYPE_INT64,
+  NVTX_PAYLOAD_TYPE_DOUBLE,
+  NVTX_PAYLOAD_TYPE_UNSIGNED_INT32,
+  NVTX_PAYLOAD_TYPE_INT32,
+  NVTX_PAYLOAD_TYPE_FLOAT
+} nvtxPayloadType_t;
 typedef struct nvtxEventAttributes_v2 {
   uint16_t version, size;
   uint32_t category;
   int32_t colorType;
   uint32_t color;
   int32_t payloadType, reserved0;
-  union {
+  union payload_t {
     uint64_t ullValue;
     int64_t llValue;
     double dValue;
@@ -33,10 +49,7 @@ typedef struct nvtxEventAttributes_v2 {
     float fValue;
   } payload;
   int32_t messageType;
-  union {
-    const char *ascii;
-    const wchar_t *unicode;
-  } message;
+  nvtxMessageValue_t message;
 } nvtxEventAttributes_t;
 
 #pragma GCC diagnostic push
@@ -52,6 +65,26 @@ static inline nvtxRangeId_t nvtxRangeStartA(const char *text) { return 0; }
 static inline nvtxRangeId_t nvtxRangeStartEx(const nvtxEventAttributes_t *event) { return 0; }
 static inline void nvtxRangeEnd(nvtxRangeId_t range) {}
 static inline nvtxDomainHandle_t nvtxDomainCreateA(const char *name) { return 0; }
+static inline nvtxDomainHandle_t nvtxDomainCreateW(const wchar_t *name) { return 0; }
+static inline nvtxStringHandle_t nvtxDomainRegisterStringA(nvtxDomainHandle_t domain,
+                                                           const char *text) {
+  return 0;
+}
+static inline nvtxStringHandle_t nvtxDomainRegisterStringW(nvtxDomainHandle_t domain,
+                                                           const wchar_t *text) {
+  return 0;
+}
+static inline void nvtxDomainNameCategoryA(nvtxDomainHandle_t domain, uint32_t category,
+                                           const char *name) {}
+static inline void nvtxDomainNameCategoryW(nvtxDomainHandle_t domain, uint32_t category,
+                                           const wchar_t *name) {}
+static inline void nvtxDomainMarkEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event) {
+}
+static inline nvtxRangeId_t nvtxDomainRangeStartEx(nvtxDomainHandle_t domain,
+                                                   const nvtxEventAttributes_t *event) {
+  return 0;
+}
+static inline void nvtxDomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t range) {}
 static inline void nvtxDomainDestroy(nvtxDomainHandle_t domain) {}
 static inline int nvtxDomainRangePushEx(nvtxDomainHandle_t domain,
                                         const nvtxEventAttributes_t *event) {
