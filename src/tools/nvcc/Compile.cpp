@@ -106,6 +106,10 @@ Error compileCudaSource(Session &session, const std::string &source, const std::
   Words arguments = {"--cuda-host-only", "--no-offload-new-driver", "-Xclang",
                      "-target-sdk-version=12.0"};
   append_range(arguments, commonCudaFlags(architecture));
+  // Host code was written for gcc, under which it gets away with signed overflow, a missing
+  // `return` and an unset argument more often than under clang.
+  append_values(arguments, "-fwrapv", "-fno-strict-return", "-Xclang",
+                "-no-enable-noundef-analysis");
   append_range(arguments, flagsForClang(options.hostFlags));
   append_range(arguments, *common);
   if (options.goal != Goal::Preprocess) {
