@@ -28,3 +28,13 @@ function(lanewise_complete_toolkit folder path)
     file(WRITE "${folder}/lib64/lib${name}" "!<arch>\n")
   endforeach()
 endfunction()
+
+# Runs at installation. Both folders may be relative to the prefix.
+function(lanewise_install_toolkit toolkit programs)
+  cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX OUTPUT_VARIABLE prefix)
+  cmake_path(ABSOLUTE_PATH toolkit BASE_DIRECTORY "${prefix}")
+  cmake_path(ABSOLUTE_PATH programs BASE_DIRECTORY "${prefix}")
+  lanewise_complete_toolkit("$ENV{DESTDIR}${toolkit}" "${toolkit}")
+  file(RELATIVE_PATH compiler "${programs}" "${toolkit}/bin/nvcc")
+  file(CREATE_LINK "${compiler}" "$ENV{DESTDIR}${programs}/lanewise-nvcc" SYMBOLIC)
+endfunction()

@@ -12,7 +12,8 @@ add_custom_target(lanewise_man_page ALL DEPENDS lanewise.1)
 
 # LLVM may lie outside the loader's path. A path that CMake means to rewrite later ends in an empty
 # entry, which would load libraries from the working directory.
-set_target_properties(lanewise lanewise_api lanewise_plugin lanewise_opencl
+set_target_properties(lanewise lanewise_api lanewise_plugin lanewise_opencl lanewise_nvcc
+  lanewise_cudart
   PROPERTIES INSTALL_RPATH "$ORIGIN;${LLVM_LIBRARY_DIR}" BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS lanewise)
@@ -25,6 +26,15 @@ install(TARGETS lanewise_api EXPORT lanewise)
 install(TARGETS lanewise_plugin lanewise_opencl DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY include/lanewise DESTINATION include)
 install(EXPORT lanewise NAMESPACE lanewise:: FILE lanewiseTargets.cmake DESTINATION ${package})
+
+# The CUDA toolkit has a folder of its own, so that its `nvcc` is on nobody's PATH unasked.
+set(toolkit ${CMAKE_INSTALL_LIBDIR}/lanewise/cuda)
+install(TARGETS lanewise_nvcc DESTINATION ${toolkit}/bin)
+install(TARGETS lanewise_cudart lanewise_cublas DESTINATION ${toolkit}/lib64)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/cuda/include DESTINATION ${toolkit})
+install(CODE "
+  include(\"${CMAKE_CURRENT_LIST_DIR}/CudaToolkit.cmake\")
+  lanewise_install_toolkit(\"${toolkit}\" \"${CMAKE_INSTALL_BINDIR}\")")
 
 configure_file(cmake/lanewiseConfig.cmake.in lanewiseConfig.cmake @ONLY)
 write_basic_package_version_file(lanewiseConfigVersion.cmake COMPATIBILITY SameMajorVersion)
@@ -52,10 +62,12 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # CUDA files include clang's and the host's headers, and lld links AMDGPU code objects.
+  # CUDA files include clang's and the host's headers, lld links AMDGPU code objects, and g++ CUDA
+  # programs.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libllvm22, libclang-common-22-dev, libstdc++-12-dev, lld-22, ocl-icd-libopencl1")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mlir-22-tools, llvm-22-dev, mesa-vulkan-drivers")
+    "libllvm22, libclang-common-22-dev, libstdc++-12-dev, lld-22, ocl-icd-libopencl1, g++, libomp5-19")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "mlir-22-tools, llvm-22-dev, mesa-vulkan-drivers, libthrust-dev, libcu++-dev, libomp-22-dev")
   set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
   set(triggers ${PROJECT_BINARY_DIR}/debian/triggers)
   file(WRITE ${triggers} "activate-noawait ldconfig\n")

@@ -10,4 +10,15 @@ __global__ void sum(const int *in, int *total, int n) {
     atomicAdd(total, value);
 }
 
-void launch(const int *in, int *total, int n) { sum<<<(n + 127) / 128, 128>>>(in, total, n); }
+int main() {
+  const int n = 1000;
+  int *in, *total;
+  cudaMallocManaged(&in, n * sizeof(int));
+  cudaMallocManaged(&total, sizeof(int));
+  for (int i = 0; i < n; ++i)
+    in[i] = i + 1;
+  *total = 0;
+  sum<<<(n + 127) / 128, 128>>>(in, total, n);
+  cudaDeviceSynchronize();
+  printf("1 + 2 + ... + %d = %d\n", n, *total);
+}

@@ -18,4 +18,5 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 target_link_options(lanewise_cublas PRIVATE
   LINKER:--as-needed,--version-script=${exports},-z,nodelete)
 set_target_properties(lanewise_cublas PROPERTIES
-  OUTPUT_NAME lanewise-cublas NO_SONAME ON LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
+  OUTPUT_NAME lanewise-cublas NO_SONAME ON LINK_DEPENDS ${exports}
+  INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)

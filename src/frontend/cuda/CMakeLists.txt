@@ -30,7 +30,7 @@ endforeach()
 # What we have of these is in cuda_runtime.h.
 foreach(name
     builtin_types channel_descriptor common_functions crt/host_defines cuda_profiler_api
-    cuda_device_runtime_api cuda_gl_interop cuda_occupancy cuda_texture_types cuda_surface_types curand
+    cuda_device_runtime_api cuda_gl_interop cuda_occupancy cuda_texture_types cuda_surface_types
     device_atomic_functions device_double_functions device_functions device_launch_parameters
     device_types driver_functions driver_types host_config host_defines math_functions
     sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics sm_32_atomic_functions
