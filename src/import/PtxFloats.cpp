@@ -10,18 +10,18 @@ using Reals = ArrayRef<Value *>;
 
 /// Applies an operation to each element of the instruction's inputs, and handles its modifiers.
 ///
-/// No target has directed rounding. So that is computed with doubles, which are rounded to odd if
-/// they are inexact, and then narrowed. The same avoids a double rounding in `fma` of halves.
+/// No target has directed rounding. For floats it is computed with doubles, which are rounded to
+/// odd if they are inexact, and then narrowed. The same avoids a double rounding in `fma` of
+/// halves. For doubles, the nearest result is moved by one step if its error has the wrong sign.
+/// That error is computed from operands that are scaled to be near 1, so that it cannot underflow.
 class Arithmetic {
 public:
   explicit Arithmetic(Emitter &emitter)
       : emitter(emitter), type(emitter.type()),
         rounding(emitter.takeRounding().value_or(Rounding::NearestEven)),
         isWidened(rounding != Rounding::NearestEven ||
-                  (type.elementBits() == 16 && emitter.name() == "fma")) {
-    if (isWidened && type.bits == 64)
-      emitter.refuse();
-  }
+                  (type.elementBits() == 16 && emitter.name() == "fma")),
+        isCorrected(isWidened && type.bits == 64) {}
 
   void apply(unsigned inputCount, function_ref<Value *(Reals)> operation) {
     const bool flushes = emitter.take("ftz"), saturates = emitter.take("sat"),
@@ -39,34 +39,91 @@ public:
   Value *add(Value *a, Value *b) {
     if (!isWidened)
       return emitter.CreateFAdd(a, b);
+    auto [sum, error] = addExactly(a, b);
     // When rounding down, x - x is -0.
-    if (rounding == Rounding::TowardNegative) {
-      a = emitter.CreateFNeg(a);
-      return emitter.CreateFNeg(addToOdd(a, emitter.CreateFNeg(b)));
-    }
-    return addToOdd(a, b);
+    if (rounding == Rounding::TowardNegative)
+      sum = emitter.CreateFNeg(emitter.CreateFSub(emitter.CreateFNeg(a), b));
+    return isCorrected ? correct(sum, error) : roundToOdd(emitter, sum, error);
+  }
+
+  Value *multiply(Value *a, Value *b) {
+    Value *product = emitter.CreateFMul(a, b);
+    if (!isCorrected)
+      return product;
+    Value *ofA = exponentOf(a), *ofB = exponentOf(b);
+    Value *scaled = emitter.CreateFNeg(scaleDown(product, emitter.CreateAdd(ofA, ofB)));
+    return correct(product,
+                   emitter.call(BuiltinId::Fma, {scaleDown(a, ofA), scaleDown(b, ofB), scaled}));
+  }
+
+  /// An inexact quotient or root of floats is never so close to a float that a double rounds to it.
+  Value *divide(Value *a, Value *b) {
+    Value *quotient = emitter.CreateFDiv(a, b);
+    if (!isCorrected)
+      return quotient;
+    Value *ofA = exponentOf(a), *ofB = exponentOf(b), *divisor = scaleDown(b, ofB);
+    Value *scaled = emitter.CreateFNeg(scaleDown(quotient, emitter.CreateSub(ofA, ofB)));
+    Value *remainder = emitter.call(BuiltinId::Fma, {scaled, divisor, scaleDown(a, ofA)});
+    return correct(quotient, emitter.CreateFMul(remainder, divisor));
+  }
+
+  Value *squareRoot(Value *a) {
+    Value *root = emitter.call(BuiltinId::Sqrt, a);
+    if (!isCorrected)
+      return root;
+    Value *exponent = exponentOf(root), *scaled = scaleDown(root, exponent);
+    Value *square = scaleDown(a, emitter.CreateShl(exponent, 1));
+    return correct(root,
+                   emitter.call(BuiltinId::Fma, {emitter.CreateFNeg(scaled), scaled, square}));
   }
 
   Value *fuse(Reals x) {
+    if (isCorrected)
+      emitter.refuse();
     return isWidened ? add(emitter.CreateFMul(x[0], x[1]), x[2]) : emitter.call(BuiltinId::Fma, x);
   }
 
 private:
-  /// The error comes from Knuth's TwoSum.
-  Value *addToOdd(Value *a, Value *b) {
-    Value *sum = emitter.CreateFAdd(a, b);
-    Value *fromB = emitter.CreateFSub(sum, a);
-    Value *errorOfA = emitter.CreateFSub(a, emitter.CreateFSub(sum, fromB));
-    return roundToOdd(emitter, sum, emitter.CreateFAdd(errorOfA, emitter.CreateFSub(b, fromB)));
+  /// The sum and its error, by Dekker's Fast2Sum.
+  std::pair<Value *, Value *> addExactly(Value *a, Value *b) {
+    Value *sum = emitter.CreateFAdd(a, b), *ofA = emitter.call(BuiltinId::Fabs, a);
+    Value *isLarger = emitter.CreateFCmpOGE(ofA, emitter.call(BuiltinId::Fabs, b));
+    Value *added = emitter.CreateFSub(sum, emitter.CreateSelect(isLarger, a, b));
+    return {sum, emitter.CreateFSub(emitter.CreateSelect(isLarger, b, a), added)};
+  }
+
+  Value *exponentOf(Value *real) {
+    return emitter.CreateExtractValue(emitter.call(BuiltinId::Frexp, real), 1);
+  }
+
+  Value *scaleDown(Value *real, Value *exponent) {
+    return emitter.call(BuiltinId::Ldexp, {real, emitter.CreateNeg(exponent)});
+  }
+
+  /// `error` has the sign of the exact result minus the nearest one. It is a NaN if an operand was
+  /// not finite.
+  Value *correct(Value *nearest, Value *error) {
+    Type *real = nearest->getType();
+    Value *goal = rounding == Rounding::TowardZero
+                      ? emitter.call(BuiltinId::Copysign,
+                                     {ConstantFP::getInfinity(real), emitter.CreateFNeg(nearest)})
+                      : ConstantFP::getInfinity(real, rounding == Rounding::TowardNegative);
+    Value *isBeyond =
+        emitter.CreateFCmpOGT(emitter.CreateFMul(error, goal), ConstantFP::get(real, 0));
+    return emitter.CreateSelect(isBeyond, emitter.call(BuiltinId::Nextafter, {nearest, goal}),
+                                nearest);
   }
 
   Emitter &emitter;
   DataType type;
   Rounding rounding;
-  bool isWidened;
+  bool isWidened, isCorrected;
 };
 
+/// These have no directed rounding.
 void applyUnary(Emitter &emitter, BuiltinId id) {
+  if (emitter.takeRounding())
+    emitter.refuse();
   Arithmetic(emitter).apply(1, [&](Reals x) { return emitter.call(id, x); });
 }
 
@@ -83,7 +140,8 @@ void subtractFloats(Emitter &emitter) {
 }
 
 void multiplyFloats(Emitter &emitter) {
-  Arithmetic(emitter).apply(2, [&](Reals x) { return emitter.CreateFMul(x[0], x[1]); });
+  Arithmetic arithmetic(emitter);
+  arithmetic.apply(2, [&](Reals x) { return arithmetic.multiply(x[0], x[1]); });
 }
 
 void fuseFloats(Emitter &emitter) {
@@ -91,14 +149,20 @@ void fuseFloats(Emitter &emitter) {
   arithmetic.apply(3, [&](Reals x) { return arithmetic.fuse(x); });
 }
 
-/// An inexact quotient or root of floats is never so close to a float that a double rounds to it.
 void divideFloats(Emitter &emitter) {
-  Arithmetic(emitter).apply(2, [&](Reals x) { return emitter.CreateFDiv(x[0], x[1]); });
+  Arithmetic arithmetic(emitter);
+  arithmetic.apply(2, [&](Reals x) { return arithmetic.divide(x[0], x[1]); });
 }
 
 void reciprocal(Emitter &emitter) {
-  Arithmetic(emitter).apply(
-      1, [&](Reals x) { return emitter.CreateFDiv(ConstantFP::get(x[0]->getType(), 1), x[0]); });
+  Arithmetic arithmetic(emitter);
+  arithmetic.apply(
+      1, [&](Reals x) { return arithmetic.divide(ConstantFP::get(x[0]->getType(), 1), x[0]); });
+}
+
+void squareRoot(Emitter &emitter) {
+  Arithmetic arithmetic(emitter);
+  arithmetic.apply(1, [&](Reals x) { return arithmetic.squareRoot(x[0]); });
 }
 
 /// For the instructions that have the name of a builtin.
