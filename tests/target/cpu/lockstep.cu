@@ -30,6 +30,9 @@ __global__ void reductions(float *out, const int *rows, int n) {
   if (threadIdx.x < 32)
     v = warpSum(partial[threadIdx.x]);
   __syncthreads();
+  for (int part = 0; part < 2; ++part)
+    if (threadIdx.x * 2 + part < 128)
+      v += __shfl_down_sync(full, v, 1);
   out[id] = v;
 }
 
