@@ -32,6 +32,9 @@ int main() {
   std::partial_sum(sums.begin(), sums.end(), sums.begin());
   CHECK(same(deviceSums, sums));
 
+  // A single block sorts this many, with a kernel that is much quicker to compile.
+  host.resize(3000);
+  device = host;
   thrust::sort(device.begin(), device.end());
   std::sort(host.begin(), host.end());
   CHECK(same(device, host));
