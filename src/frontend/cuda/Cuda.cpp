@@ -1,5 +1,6 @@
 #include "frontend/cuda/Cuda.h"
 
+#include "frontend/clang/SyntaxTree.h"
 #include "frontend/cuda/Arguments.h"
 #include "frontend/cuda/Chevrons.h"
 #include "frontend/cuda/Describe.h"
@@ -9,6 +10,7 @@
 #include "ir/KernelIR.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/SourceManager.h>
@@ -35,6 +37,18 @@ bool namesUnknownThing(const clang::Diagnostic &message) {
       message.getID());
 }
 
+void reword(const clang::Diagnostic &message, Diagnostic &worded) {
+  if (StringRef(worded.text).ends_with("cudaLaunchDevice") ||
+      message.getID() == clang::diag::err_cuda_device_kernel_launch_require_rdc)
+    worded.text = "a launch from device code is not supported";
+  // A header that refuses to be included does so at the line that includes it.
+  if (message.getID() == clang::diag::err_pp_hash_error)
+    if (const clang::SourceManager &sources = message.getSourceManager();
+        sources.isInSystemHeader(message.getLocation()))
+      worded.location =
+          locationOf(sources.getIncludeLoc(sources.getFileID(message.getLocation())), sources);
+}
+
 class CudaCompilation final : public Compilation {
 public:
   explicit CudaCompilation(const CudaRequest &request)
@@ -49,9 +63,7 @@ public:
     const clang::FunctionDecl *function = parser ? parser->getCurFunctionDecl() : nullptr;
     if (worded.severity != Severity::Error)
       return function && !isOnlyForHost(*function);
-    if (StringRef(worded.text).ends_with("cudaLaunchDevice") ||
-        message.getID() == clang::diag::err_cuda_device_kernel_launch_require_rdc)
-      worded.text = "a launch from device code is not supported";
+    reword(message, worded);
     lastError = worded;
     if (!isWholeProgram && parser && leaveOut(function, message, worded, *parser)) {
       // Such errors must not count toward clang's limit, at which it stops instantiating templates.
