@@ -51,10 +51,23 @@ void simplifyLibrary(Function &function) {
   function.addFnAttr(Attribute::AlwaysInline);
 }
 
+/// With relocatable device code, a static variable gets a longer name once clang has seen host code
+/// use it. A kernel that clang emitted before then still has the short one.
+void mergeStaticVariables(Module &module) {
+  for (GlobalVariable &variable : module.globals()) {
+    const size_t suffix = variable.getName().rfind("__static__");
+    if (suffix == StringRef::npos)
+      continue;
+    if (GlobalVariable *early = module.getNamedGlobal(variable.getName().take_front(suffix)))
+      early->replaceAllUsesWith(&variable);
+  }
+}
+
 } // namespace
 
 Pipeline cudaPipeline() {
-  return {{"cuda-convert-nans", convertNaNsAsPtx},
+  return {{"cuda-merge-static-variables", mergeStaticVariables},
+          {"cuda-convert-nans", convertNaNsAsPtx},
           {"cuda-simplify-library", simplifyLibrary},
           {"cuda-inline-library", llvmPasses("always-inline")}};
 }

@@ -1,5 +1,8 @@
 #include "polynomial.h"
 
+static __device__ int one;
+
+__global__ void scale(int *values) { values[threadIdx.x] *= one; }
 static __global__ void kernel(int *values) { values[threadIdx.x] += polynomial(threadIdx.x); }
 
 void evaluate(int *results, int count) {
@@ -7,4 +10,7 @@ void evaluate(int *results, int count) {
   cudaMemcpyToSymbol(leading, &coefficient, sizeof coefficient);
   clear<<<1, count>>>(results);
   kernel<<<1, count>>>(results);
+  const int factor = 1;
+  cudaMemcpyToSymbol(one, &factor, sizeof factor);
+  scale<<<1, count>>>(results);
 }
