@@ -31,6 +31,7 @@
 #include "transform/PartialGroups.h"
 #include "transform/Passes.h"
 #include "transform/Undefined.h"
+#include "vectorize/Permute.h"
 #include "vectorize/Vectorize.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -180,6 +181,8 @@ Pipeline cpuLowering(const cpu::Specialization &assumed, const cpu::Plan &plan,
       {"vectorize", onKernel([&, remarks](Function &kernel) {
          if (plan.prefetches)
            kernel.addFnAttr(prefetchAttribute);
+         if (const unsigned lanes = cpu::permutedLanes(machine))
+           kernel.addFnAttr(permuteLanesAttribute, std::to_string(lanes));
          vectorize(kernel, layout.lanes.width, remarks);
        })},
   };

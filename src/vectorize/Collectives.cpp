@@ -2,6 +2,7 @@
 #include "vectorize/Widen.h"
 
 #include "ir/GroupOperations.h"
+#include "vectorize/Permute.h"
 
 using namespace llvm;
 
@@ -30,17 +31,6 @@ Value *scanExclusive(WideningState &lanes, GroupOperation operation, Value *valu
 /// Zeroes the inactive lanes, which may hold poison, before a shuffle or a broadcast can read them.
 Value *withoutPoison(WideningState &lanes, Value *values) {
   return lanes.blend(lanes.mask, values, Constant::getNullValue(values->getType()));
-}
-
-Value *shuffle(WideningState &lanes, Value *values, Value *from) {
-  IRBuilder<> &builder = lanes.builder;
-  values = withoutPoison(lanes, values);
-  Value *result = PoisonValue::get(values->getType());
-  for (const unsigned lane : seq(lanes.width))
-    result = builder.CreateInsertElement(
-        result, builder.CreateExtractElement(values, builder.CreateExtractElement(from, lane)),
-        lane);
-  return result;
 }
 
 /// Applies `operation` to the <W x T> of each component of `source`, and reassembles the results.
@@ -92,8 +82,9 @@ Value *exchange(WideningState &lanes, BuiltinId id, const CallInst &call) {
     if (lanes.uniformity.shapeAt(call.getArgOperandUse(0)).isUniform())
       return lanes.splat(lanes.scalarOf(*call.getArgOperand(0)));
     Value *from = builder.CreateAnd(builder.CreateFreeze(operand(1)), lanes.width - 1);
-    return byComponent(lanes, *call.getArgOperand(0),
-                       [&](Value *values) { return shuffle(lanes, values, from); });
+    return byComponent(lanes, *call.getArgOperand(0), [&](Value *values) {
+      return permute(builder, withoutPoison(lanes, values), from);
+    });
   }
   default:
     return widenGroupOperation(lanes, id, call);

@@ -143,6 +143,12 @@ unsigned nativeWidth(const TargetMachine &machine) {
   return subtarget.checkFeatures("+avx512f") ? 16 : subtarget.checkFeatures("+avx") ? 8 : 4;
 }
 
+unsigned permutedLanes(const TargetMachine &machine) {
+  return machine.getTargetTriple().isX86() && machine.getMCSubtargetInfo()->checkFeatures("+avx2")
+             ? nativeWidth(machine)
+             : 0;
+}
+
 void retarget(Module &module, const TargetMachine &machine) {
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());

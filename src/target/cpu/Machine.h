@@ -27,6 +27,9 @@ llvm::Error checkRunsHere(const llvm::TargetMachine &machine);
 
 /// The number of 32-bit lanes in the widest vector register.
 unsigned nativeWidth(const llvm::TargetMachine &machine);
+/// The same if the processor is an x86 that can permute those lanes by variable indices, and else
+/// 0.
+unsigned permutedLanes(const llvm::TargetMachine &machine);
 
 /// Sets the module's triple and data layout, and each function's CPU and calling convention.
 void retarget(llvm::Module &module, const llvm::TargetMachine &machine);
