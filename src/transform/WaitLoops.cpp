@@ -190,7 +190,7 @@ bool changesMemory(const Instruction &poll) {
   if (const auto *swap = dyn_cast<AtomicCmpXchgInst>(&poll))
     return !computeSame(*swap->getCompareOperand(), *swap->getNewValOperand());
   const auto *update = dyn_cast<Atomic>(&poll);
-  return update && (!match(update->getValOperand(), m_Zero()) ||
+  return update && (!match(update->getValOperand(), m_CombineOr(m_Zero(), m_Neg(m_Zero()))) ||
                     is_contained({Atomic::Xchg, Atomic::And}, update->getOperation()));
 }
 
