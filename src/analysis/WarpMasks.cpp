@@ -25,19 +25,19 @@ bool computeSame(const Value &left, const Value &right, unsigned depth) {
 
 } // namespace
 
-const Instruction &maskedOperation(const Instruction &mask) {
+const Instruction *maskedOperation(const Instruction &mask) {
   for (const Instruction *next = mask.getNextNode(); next; next = next->getNextNode())
     if (const Builtin *callee = builtinOf(*next); callee && callee->convergence != Scope::None)
       return is_contained({BuiltinId::SubGroupBallot, BuiltinId::SubGroupShuffle,
                            BuiltinId::SubGroupBarrier},
                           callee->id)
-                 ? *next
-                 : mask;
-  return mask;
+                 ? next
+                 : &mask;
+  return &mask;
 }
 
 bool areSameOperation(const Instruction &mask, const Instruction &other) {
-  return builtinOf(maskedOperation(mask)) == builtinOf(maskedOperation(other));
+  return builtinOf(*maskedOperation(mask)) == builtinOf(*maskedOperation(other));
 }
 
 bool computeSame(const Value &left, const Value &right) { return computeSame(left, right, 0); }

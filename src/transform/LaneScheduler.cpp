@@ -45,7 +45,7 @@ std::optional<Stop> stopAt(Instruction &instruction) {
     return Stop{nullptr, &instruction, Polling, false};
   if (!isBuiltinCall(instruction, BuiltinId::WarpMask))
     return std::nullopt;
-  auto &operation = const_cast<Instruction &>(maskedOperation(instruction));
+  auto &operation = const_cast<Instruction &>(*maskedOperation(instruction));
   return Stop{&instruction, &operation,
               isBuiltinCall(operation, BuiltinId::SubGroupBallot)    ? AtBallot
               : isBuiltinCall(operation, BuiltinId::SubGroupShuffle) ? AtShuffle
