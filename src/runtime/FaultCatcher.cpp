@@ -14,6 +14,8 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
+constexpr size_t gapBytes = 128 << 10;
+
 struct Landing {
   sigjmp_buf place;
   /// Its signal is 0 if another thread has stopped this one.
@@ -39,7 +41,9 @@ public:
       sigaltstack(&none, nullptr);
   }
 
-  /// Null outside `FaultCatcher::run`.
+  /// It is not on the stack, where a kernel could overwrite it.
+  Landing own;
+  /// That, or null outside `FaultCatcher::run`.
   Landing *landing = nullptr;
 
 private:
@@ -112,15 +116,26 @@ void installHandler() {
     sigaction(signal, &action, &previous[signal]);
 }
 
-/// `here` is the caller's, since a variable of this frame would be indeterminate after a jump.
-[[gnu::noinline]] void runWithLanding(function_ref<void()> work, Landing &here) {
+/// Kernels keep their private arrays on the stack, and an overrun goes toward the callers' frames.
+/// The lanes of an array are interleaved, so even a short overrun reaches far.
+[[gnu::noinline]] void runBelowGap(function_ref<void()> work) {
+  std::byte gap[gapBytes];
+  __asm__ volatile("" : : "r"(gap) : "memory");
+  work();
+  __asm__ volatile("" : : "r"(gap) : "memory");
+}
+
+[[gnu::noinline]] Fault runWithLanding(function_ref<void()> work) {
   if (!ThreadState::find())
     pthread_setspecific(ThreadState::key, new ThreadState);
+  Landing &here = ThreadState::find()->own;
+  here.fault = {};
   if (sigsetjmp(here.place, /*savemask=*/0) == 0) {
     ThreadState::find()->landing = &here;
-    work();
+    runBelowGap(work);
   }
   ThreadState::find()->landing = nullptr;
+  return ThreadState::find()->own.fault;
 }
 
 } // namespace
@@ -136,14 +151,12 @@ void FaultCatcher::run(function_ref<void()> work) {
     return;
   inside.push_back(pthread_self());
   lock.unlock();
-  Landing here;
-  here.fault = {};
-  runWithLanding(work, here);
+  const Fault fault = runWithLanding(work);
   lock.lock();
   erase(inside, pthread_self());
-  if (here.fault.signal == 0 || first)
+  if (fault.signal == 0 || first)
     return;
-  first = here.fault;
+  first = fault;
   lock.unlock();
   stopOthers();
 }

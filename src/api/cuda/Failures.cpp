@@ -53,7 +53,7 @@ cudaError_t reportFault(const Kernel &kernel, const Fault &fault, const TrapLog 
     out << "made an illegal memory access at " << fault.address;
   else
     out << "made an illegal memory access through a null, misaligned or wild pointer";
-  out << "; to find the cause, run `lanewise sanitize -- " << program_invocation_name << "`\n";
+  out << '\n';
   std::fputs(text.c_str(), stderr);
   if (isAssertion)
     return cudaErrorAssert;

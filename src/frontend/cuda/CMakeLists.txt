@@ -5,6 +5,8 @@ set_source_files_properties(Arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang++")
 # Leniency.cpp explains these.
 target_link_options(lanewise_frontend_cuda INTERFACE
+  LINKER:--wrap=_ZN5clang13CXXRecordDecl18setLambdaNumberingENS0_15LambdaNumberingE
+  LINKER:--wrap=_ZN5clang8SemaCUDA9CheckCallENS_14SourceLocationEPNS_12FunctionDeclE
   LINKER:--wrap=_ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE
   LINKER:--wrap=_ZN5clang8SemaCUDA23maybeAddHostDeviceAttrsEPNS_12FunctionDeclERKNS_12LookupResultE)
 

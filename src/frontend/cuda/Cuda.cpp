@@ -2,11 +2,11 @@
 
 #include "frontend/clang/SyntaxTree.h"
 #include "frontend/cuda/Arguments.h"
-#include "frontend/cuda/Chevrons.h"
 #include "frontend/cuda/Describe.h"
 #include "frontend/cuda/HostCode.h"
 #include "frontend/cuda/HostDeclarations.h"
 #include "frontend/cuda/Percents.h"
+#include "frontend/cuda/SourceText.h"
 #include "ir/KernelIR.h"
 
 #include <clang/AST/Attr.h>
@@ -210,7 +210,7 @@ Expected<std::unique_ptr<Module>> compileCuda(const SourceInput &input, const Cu
   if (!request.isWholeProgram)
     arguments->emplace_back("-D__LANEWISE_DEVICE_ONLY__");
   std::string text = input.text.getBuffer().str();
-  joinChevrons(text);
+  adaptToClang(text);
   hidePercents(text);
   if (namesInstance(kernel))
     text += ("\n\n#line 1 \"--kernel\"\nauto *" + instanceVariable + " = " + kernel + ";\n").str();
@@ -227,7 +227,7 @@ Expected<std::unique_ptr<Module>> compileCuda(const SourceInput &input, const Cu
                         {{whole, input.text.getBufferIdentifier()},
                          input.flags,
                          warnings,
-                         compilation.declarations.over(withJoinedChevrons(input.files)),
+                         compilation.declarations.over(withAdaptedText(input.files)),
                          input.cancellation},
                         cudaHeaders(), context);
     if (!module &&

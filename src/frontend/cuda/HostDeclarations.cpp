@@ -1,6 +1,7 @@
 #include "frontend/cuda/HostDeclarations.h"
 
-#include <clang/Basic/LangOptions.h>
+#include "frontend/cuda/SourceText.h"
+
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 
@@ -17,10 +18,7 @@ struct Word {
 
 /// The tokens outside preprocessor directives.
 std::vector<Word> wordsOf(StringRef text) {
-  clang::LangOptions language;
-  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = true;
-  language.LineComment = language.RawStringLiterals = true;
-  clang::Lexer lexer({}, language, text.begin(), text.begin(), text.end());
+  clang::Lexer lexer({}, cppLanguage(), text.begin(), text.begin(), text.end());
   std::vector<Word> words;
   bool isInDirective = false;
   for (clang::Token token{}; lexer.LexFromRawLexer(token), token.isNot(eof);) {

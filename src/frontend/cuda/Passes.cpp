@@ -1,6 +1,7 @@
 // The passes that run on what clang emits for CUDA, before it is imported.
 #include "transform/Passes.h"
 #include "frontend/cuda/Cuda.h"
+#include "frontend/cuda/Places.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfo.h>
@@ -67,6 +68,7 @@ void mergeStaticVariables(Module &module) {
 
 Pipeline cudaPipeline() {
   return {{"cuda-merge-static-variables", mergeStaticVariables},
+          {"cuda-read-places", readPlacesFromRegisters},
           {"cuda-convert-nans", convertNaNsAsPtx},
           {"cuda-simplify-library", simplifyLibrary},
           {"cuda-inline-library", llvmPasses("always-inline")}};

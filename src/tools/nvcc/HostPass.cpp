@@ -1,7 +1,7 @@
 #include "tools/nvcc/HostPass.h"
 
 #include "frontend/cuda/Arguments.h"
-#include "frontend/cuda/Chevrons.h"
+#include "frontend/cuda/SourceText.h"
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Driver/Compilation.h>
@@ -93,7 +93,7 @@ Error runClang(const Session &session, Words arguments) {
   InitializeNativeTargetAsmPrinter();
   InitializeNativeTargetAsmParser();
   clang::CompilerInstance compiler(invocation);
-  compiler.setVirtualFileSystem(withJoinedChevrons(vfs::getRealFileSystem()));
+  compiler.setVirtualFileSystem(withAdaptedText(vfs::getRealFileSystem()));
   compiler.createDiagnostics();
   if (!compiler.ExecuteAction(*actionFor(invocation->getFrontendOpts().ProgramAction)))
     return make_error<ReportedFailure>();

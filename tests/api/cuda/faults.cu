@@ -15,16 +15,15 @@ __global__ void require(int forbidden) {
   // CHECK-SAME: Assertion `blockIdx.x * 64 + threadIdx.x != forbidden` failed.
   assert(blockIdx.x * 64 + threadIdx.x != forbidden);
 }
-// CHECK-NEXT: lanewise: error: the kernel 'require(int)' failed an assertion;
-// CHECK-SAME: to find the cause, run `lanewise sanitize -- {{.*}}faults
-// CHECK-NEXT: the kernel 'store(int*, long long)' made an illegal memory access at 0x10;
+// CHECK-NEXT: lanewise: error: the kernel 'require(int)' failed an assertion
+// CHECK-NEXT: the kernel 'store(int*, long long)' made an illegal memory access at 0x10
 // CHECK-NEXT: the kernel 'store(int*, long long)' made an illegal memory access
 
 __global__ void trap() {
   // CHECK-NEXT: faults.cu:[[@LINE+1]]:{{[0-9]+}}: block: [0,0,0], thread: [0,0,0] traps.
   __builtin_trap();
 }
-// CHECK-NEXT: lanewise: error: the kernel 'trap()' trapped;
+// CHECK-NEXT: lanewise: error: the kernel 'trap()' trapped
 
 // The other blocks wait for something that the first never gets to do.
 __global__ void abandon(volatile int *flag, int *nowhere) {

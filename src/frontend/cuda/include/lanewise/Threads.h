@@ -4,22 +4,9 @@
 #include "Library.h"
 #include "Vectors.h"
 
-#define __LW_AXIS(register, axis)                                                                  \
-  __declspec(property(get = __##axis)) unsigned axis;                                              \
-  static __device__ unsigned __##axis() { return __nvvm_read_ptx_sreg_##register##_##axis(); }
-#define __LW_PLACE(name, register)                                                                 \
-  struct __lw_##name {                                                                             \
-    __LW_AXIS(register, x)                                                                         \
-    __LW_AXIS(register, y)                                                                         \
-    __LW_AXIS(register, z)                                                                         \
-    __device__ operator uint3() const { return {x, y, z}; }                                        \
-    __device__ operator dim3() const { return {x, y, z}; }                                         \
-  };                                                                                               \
-  static constexpr __device__ __lw_##name name{};
-__LW_PLACE(threadIdx, tid)
-__LW_PLACE(blockIdx, ctaid)
-__LW_PLACE(blockDim, ntid)
-__LW_PLACE(gridDim, nctaid)
+// The front end reads these from registers.
+extern const __device__ uint3 threadIdx, blockIdx;
+extern const __device__ dim3 blockDim, gridDim;
 static constexpr int warpSize = 32;
 
 // __syncthreads is clang's own.

@@ -2,6 +2,18 @@
 // letter of the type T in a name, and R is the type of its real part.
 #pragma once
 
+// Programs have macros of these names, which must not get into the names of the routines.
+#pragma push_macro("S")
+#undef S
+#pragma push_macro("D")
+#undef D
+#pragma push_macro("C")
+#undef C
+#pragma push_macro("Z")
+#undef Z
+#pragma push_macro("H")
+#undef H
+
 #define __LW_BLAS(name, ...) cublasStatus_t cublas##name(cublasHandle_t, __VA_ARGS__);
 #define __LW_IN(T) const T *, int
 #define __LW_OUT(T) T *, int
@@ -100,3 +112,9 @@ __LW_BLAS(GemmBatchedEx, __LW_GEMM_SHAPE, const void *alpha, __LW_TYPED(const vo
 __LW_BLAS(GemmStridedBatchedEx, __LW_GEMM_SHAPE, const void *alpha, __LW_TYPED(const void),
           long long, __LW_TYPED(const void), long long, const void *beta, __LW_TYPED(void),
           long long, int count, cublasComputeType_t, cublasGemmAlgo_t)
+
+#pragma pop_macro("S")
+#pragma pop_macro("D")
+#pragma pop_macro("C")
+#pragma pop_macro("Z")
+#pragma pop_macro("H")
