@@ -61,6 +61,14 @@ BasicBlock *lastOfText(BasicBlock *last, const Loop::LocRange &text) {
   return last;
 }
 
+/// Empty for a loop that was inlined from a library. LLVM would give the location of the call,
+/// which all the library's code behind the loop has too.
+Loop::LocRange sourceRangeOf(const Loop &loop) {
+  const MDNode *properties = loop.getLoopID();
+  return properties && any_of(properties->operands(), IsaPred<DILocation>) ? loop.getLocRange()
+                                                                           : Loop::LocRange();
+}
+
 SourceLoop extentOf(const Loop &loop) {
   SmallSetVector<BasicBlock *, 16> text;
   unsigned left = loop.getNumBlocks();
@@ -68,7 +76,7 @@ SourceLoop extentOf(const Loop &loop) {
     text.insert(block);
     left -= loop.contains(block);
   }
-  for (const BasicBlock *last = lastOfText(text.back(), loop.getLocRange()); text.back() != last;)
+  for (const BasicBlock *last = lastOfText(text.back(), sourceRangeOf(loop)); text.back() != last;)
     text.insert(text.back()->getNextNode());
   SourceLoop extent{loop.getHeader(), {}};
   // With `goto`, a cycle can have blocks before its header. It is then no loop of the source.
