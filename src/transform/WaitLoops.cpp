@@ -76,9 +76,20 @@ private:
       if (loop.contains(block) && controlled.insert(block).second)
         addDeciders(*block, slice);
     };
-    for (const BasicBlock *block : loop.blocks())
-      if (loop.isLoopExiting(block))
+    for (const BasicBlock *block : loop.blocks()) {
+      if (!loop.isLoopExiting(block))
+        continue;
+      if (!hasUntakenBackEdge(*block)) {
         slice.insert(block->getTerminator());
+      } else if (!loop.contains(block->getTerminator()->getSuccessor(0))) {
+        // This ends an exit path (ExitPaths.h). Whether a lane takes it is decided earlier, where
+        // the lane misses the loop's real latches.
+        for (const BasicBlock *latch : latches) {
+          slice.insert(latch->getTerminator());
+          addControlOf(latch);
+        }
+      }
+    }
     for (size_t next = 0; next < slice.size(); ++next) {
       const Instruction *member = inLoop(slice[next]);
       if (!member)

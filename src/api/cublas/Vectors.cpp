@@ -23,11 +23,14 @@ cublasStatus_t measure(cublasHandle_t handle, Routine routine, int n, const T *x
 }
 
 template <class T, class Routine>
-cublasStatus_t dot(cublasHandle_t handle, Routine routine, int n, const T *x, int incx, const T *y,
-                   int incy, T *result) {
+cublasStatus_t dot(cublasHandle_t handle, [[maybe_unused]] Routine routine, int n, const T *x,
+                   int incx, const T *y, int incy, T *result) {
   return reduce(handle, result, [=] {
     T sum{};
-    if constexpr (std::is_floating_point_v<T>)
+    // cuBLAS sums in a tree. A running sum of floats would lose far more in a long vector.
+    if constexpr (std::is_same_v<T, float>)
+      sum = float(cblas_dsdot(n, x, incx, y, incy));
+    else if constexpr (std::is_floating_point_v<T>)
       sum = routine(n, x, incx, y, incy);
     else
       routine(n, x, incx, y, incy, &sum);

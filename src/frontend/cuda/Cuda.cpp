@@ -38,8 +38,7 @@ bool namesUnknownThing(const clang::Diagnostic &message) {
 }
 
 void reword(const clang::Diagnostic &message, Diagnostic &worded) {
-  if (StringRef(worded.text).ends_with("cudaLaunchDevice") ||
-      message.getID() == clang::diag::err_cuda_device_kernel_launch_require_rdc)
+  if (message.getID() == clang::diag::err_cuda_device_kernel_launch_require_rdc)
     worded.text = "a launch from device code is not supported";
   // A header that refuses to be included does so at the line that includes it.
   if (message.getID() == clang::diag::err_pp_hash_error)

@@ -33,6 +33,8 @@ void vectors() {
   float *x = array<float>({1, -4, 3, 0}), *y = array<float>({1, 1, 1, 1}), two = 2, result;
   int index;
   CHECK(!cublasSdot(handle, 2, x, 2, x, -1, &result) && result == -1);
+  // A running sum of floats would be off by more than 10.
+  CHECK(!cublasSdot(handle, 1 << 20, array<float>({0.1f}), 0, y, 0, &result) && fabs(result - 104857.6) < 0.1);
   CHECK(!cublasSnrm2(handle, 2, x + 1, 1, &result) && result == 5);
   CHECK(!cublasIsamax(handle, 4, x, 1, &index) && index == 2);
   CHECK(!cublasIsamin(handle, 4, x, 1, &index) && index == 4);

@@ -138,7 +138,7 @@ class Unchecked(unittest.TestCase):
         self.expect("#if __CUDA_ARCH__ >= 900\n" + other + "#else\n" + other + "#endif\n", 1, 1)
 
     def test_one_kernel_that_is_not_supported(self):
-        self.expect('__global__ void odd() { asm("exit;"); }\n'
+        self.expect('__global__ void odd() { asm("tcgen05.fence;"); }\n'
                     "__global__ void k(int *p) " + BODY, 1, 1, ["odd"])
         self.expect("void f(); kernel void odd() { f(); } kernel void k() {}", 1, 0, ["odd"],
                     name="a.cl")

@@ -35,8 +35,10 @@ template <class _Tp> struct __lw_identity {
   typedef _Tp type;
 };
 template <class _Tp> using __lw_same = typename __lw_identity<_Tp>::type;
+#ifdef __CUDA__
 // After libcu++, which has a class named `__decay`, clang no longer knows its builtin.
 template <class _Tp> using __lw_decay = __lw_same<__decay(_Tp)>;
+#endif
 
 template <class _To, class _From> __LW_BOTH _To __lw_bits_as(_From from) {
   return __builtin_bit_cast(_To, from);
