@@ -36,10 +36,11 @@ Expected<std::string> makeExecutable(Module &module, unsigned architecture) {
   if (Error error = importKernelIR(module, {.dialect = Dialect::Nvptx, .isWholeProgram = true}))
     return error;
   // Libraries launch from functions for both sides, so only a launch that a kernel reaches counts.
-  if (const Function *launch = module.getFunction("cudaLaunchDevice");
-      launch && !launch->use_empty())
-    return errorAt(locationOf(*cast<Instruction>(launch->user_back())),
-                   "a launch from device code is not supported");
+  for (const Function &launch : module)
+    if (launch.isDeclaration() && launch.getName().contains("cudaLaunchDevice") &&
+        !launch.use_empty())
+      return errorAt(locationOf(*cast<Instruction>(launch.user_back())),
+                     "a launch from device code is not supported");
   if (Error error = verifyKernelIR(module, Undefined::Refuse))
     return error;
   const bool hasManagedVariables = any_of(module.globals(), [](const GlobalVariable &variable) {
