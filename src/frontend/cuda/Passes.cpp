@@ -6,11 +6,30 @@
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
+
+/// NVIDIA's compiler converts a float to a `char` or a `short` by way of 32 bits, so it saturates
+/// only there: `(unsigned char)300.f` is 44.
+void convertThroughWords(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    if (!call ||
+        !is_contained({Intrinsic::fptosi_sat, Intrinsic::fptoui_sat}, call->getIntrinsicID()) ||
+        call->getType()->getScalarSizeInBits() >= 32)
+      continue;
+    IRBuilder<> builder(call);
+    Value *word = builder.CreateIntrinsic(call->getType()->getWithNewBitWidth(32),
+                                          call->getIntrinsicID(), {call->getArgOperand(0)});
+    call->replaceAllUsesWith(builder.CreateTrunc(word, call->getType()));
+    call->eraseFromParent();
+  }
+}
 
 /// Clang makes each cast from a float to an integer a saturating intrinsic, which gives 0 for a
 /// NaN. PTX's `cvt` does that only if neither type has 64 bits, and else sets just the highest bit.
@@ -69,6 +88,7 @@ void mergeStaticVariables(Module &module) {
 Pipeline cudaPipeline() {
   return {{"cuda-merge-static-variables", mergeStaticVariables},
           {"cuda-read-places", readPlacesFromRegisters},
+          {"cuda-convert-through-words", convertThroughWords},
           {"cuda-convert-nans", convertNaNsAsPtx},
           {"cuda-simplify-library", simplifyLibrary},
           {"cuda-inline-library", llvmPasses("always-inline")}};

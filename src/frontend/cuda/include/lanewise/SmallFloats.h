@@ -95,12 +95,13 @@ template <class _Integer> __LW_BOTH _Integer __lw_to_integer(float x, cudaRoundM
       : mode == cudaRoundMinInf ? __builtin_floorf(x)
                                 : x;
 #ifdef __CUDA_ARCH__
-  return _Integer(x);
-#else
+  // A cast saturates, except to a narrower type.
+  if (sizeof(_Integer) >= 4)
+    return _Integer(x);
+#endif
   const _Integer highBit = _Integer(1ULL << (8 * sizeof(_Integer) - 1));
   const _Integer lowest = highBit < 0 ? highBit : 0, highest = ~lowest;
   if (x != x)
     return sizeof(_Integer) == 8 ? highBit : 0;
   return x <= float(lowest) ? lowest : x >= float(highest) ? highest : _Integer(x);
-#endif
 }
