@@ -10,6 +10,7 @@
 #include <llvm/Analysis/IteratedDominanceFrontier.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -23,6 +24,24 @@ using Values = SmallSetVector<const Value *, 8>;
 bool isPoll(const Instruction &instruction) {
   return (builtinOf(instruction) || !isa<CallBase>(instruction)) &&
          InteractionFinder().of(instruction).polls;
+}
+
+const Value *writtenBy(const Instruction &write) {
+  return write.getOperand(isa<StoreInst>(write) ? 0 : write.getNumOperands() - 1);
+}
+
+/// Whether the kernel stores a constant, or what a compare-and-swap expects, to the polled array.
+bool isFreedAgain(const Instruction &poll) {
+  const Value *array = getUnderlyingObject(addressOf(poll), /*MaxLookup=*/0);
+  return any_of(instructions(*poll.getFunction()), [&](const Instruction &each) {
+    const auto *update = dyn_cast<AtomicRMWInst>(&each);
+    if (update ? !is_contained({AtomicRMWInst::Xchg, AtomicRMWInst::And}, update->getOperation())
+               : !isa<StoreInst, AtomicCmpXchgInst>(each))
+      return false;
+    return (isa<Constant>(writtenBy(each)) ||
+            (isa<AtomicCmpXchgInst>(poll) && writtenBy(each) == poll.getOperand(1))) &&
+           getUnderlyingObject(addressOf(each), /*MaxLookup=*/0) == array;
+  });
 }
 
 class LoopPolls {
@@ -150,10 +169,11 @@ private:
   }
 
   /// Whether the poll may read one address again and again. A loop may also go round a ring of
-  /// flags or locks. It differs from one that probes a hash table only in writing no key.
+  /// flags or locks. It differs from one that probes a hash table in writing no key, or in slots
+  /// that become free again.
   bool revisits(const Instruction &poll) const {
     const bool writesData =
-        changesMemory(poll) && !isa<Constant>(poll.getOperand(poll.getNumOperands() - 1));
+        changesMemory(poll) && !isa<Constant>(writtenBy(poll)) && !isFreedAgain(poll);
     return all_of(inputsOf(addressOf(poll) ? *addressOf(poll) : poll), [&](const Value *input) {
       if (isa<AtomicRMWInst>(input) && inLoop(input) && drawsTicket(*cast<Instruction>(input)))
         return false;
