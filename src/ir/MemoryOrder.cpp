@@ -5,6 +5,11 @@
 using namespace llvm;
 
 namespace lanewise {
+namespace {
+
+constexpr StringLiteral groupScopeMetadata = "lanewise.group_scope";
+
+} // namespace
 
 AtomicOrdering orderOf(const Instruction &atomic) {
   if (const auto *update = dyn_cast<AtomicRMWInst>(&atomic))
@@ -22,6 +27,14 @@ bool ordersMemory(const Instruction &instruction) {
   if (const Builtin *entry = builtinOf(instruction))
     return entry->kind == BuiltinKind::Synchronization;
   return instruction.isAtomic() && isStrongerThanMonotonic(orderOf(instruction));
+}
+
+bool hasGroupScope(const Instruction &instruction) {
+  return instruction.hasMetadata(groupScopeMetadata);
+}
+
+void setGroupScope(Instruction &instruction) {
+  instruction.setMetadata(groupScopeMetadata, MDNode::get(instruction.getContext(), {}));
 }
 
 } // namespace lanewise
