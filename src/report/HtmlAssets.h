@@ -1,16 +1,9 @@
-// The parts of the HTML report that are the same on every page.
+// The style sheet and the script that every HTML page has.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
 
 namespace lanewise::report {
-
-constexpr llvm::StringLiteral pageLegend = R"html(
-<p class="legend">Uniform in the <b class="dispatch">dispatch</b>
-<b class="work-group">work-group</b> <b class="subgroup">subgroup</b> or else
-<b class="strided">strided</b> <b class="divergent">divergent</b>
-<span>Click a line to see why.</span></p>
-)html";
 
 constexpr llvm::StringLiteral pageStyle = R"css(
 :root {
@@ -30,16 +23,21 @@ constexpr llvm::StringLiteral pageStyle = R"css(
 .subgroup { --hue: var(--violet); }
 .strided { --hue: var(--amber); }
 .divergent { --hue: var(--red); }
+.comment { color: var(--faint); }
+.keyword { color: var(--violet); }
+.type { color: var(--blue); }
+.literal { color: var(--green); }
 
 * { box-sizing: border-box; }
 body {
   max-width: 1240px; margin: 0 auto; padding: 18px 22px;
   background: var(--page); color: var(--ink); font: 14px/1.5 system-ui, sans-serif;
+  overflow-wrap: anywhere;
 }
 h1, h2, h3, p, dl, dd, ol { margin: 0; padding: 0; }
-h1 { font-size: 18px; overflow-wrap: anywhere; }
+h1 { font-size: 18px; }
 h2, h3, code, .number { font-family: ui-monospace, "DejaVu Sans Mono", Menlo, Consolas, monospace; }
-code { font-size: 13px; white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4; }
+code { font-size: 13px; white-space: pre-wrap; tab-size: 4; }
 button { border: 0; background: none; font: inherit; cursor: pointer; }
 header { display: flex; flex-wrap: wrap; gap: 6px 24px; align-items: center; justify-content: space-between; }
 .legend { color: var(--faint); font-size: 12px; }
@@ -54,7 +52,7 @@ section {
   background: var(--card); border: 1px solid var(--rule); border-radius: 10px;
 }
 section header { padding: 10px 16px; border-bottom: 1px solid var(--rule); }
-h2 { font-size: 16px; overflow-wrap: anywhere; }
+h2 { font-size: 16px; }
 h2 small { color: var(--faint); font-weight: 400; }
 h3 { padding: 10px 16px 4px; color: var(--faint); font-size: 11px; font-weight: 400; }
 dl { display: flex; flex-wrap: wrap; gap: 4px 24px; font-size: 12px; }
@@ -63,7 +61,7 @@ dt { color: var(--faint); font-size: 10px; letter-spacing: .06em; text-transform
 .line {
   display: grid; grid-template-columns: 48px 150px minmax(0, 1fr) fit-content(45%);
   align-items: baseline; min-height: 22px; line-height: 22px; border-left: 3px solid var(--hue);
-  background: color-mix(in srgb, var(--hue) 5%, var(--card));
+  background: color-mix(in srgb, var(--hue) 5%, var(--card)); scroll-margin-top: 30vh;
 }
 .line:not(.plain) { cursor: pointer; }
 .line:not(.plain):hover, .line.cause { background: color-mix(in srgb, var(--hue) 14%, var(--card)); }
@@ -134,24 +132,32 @@ function openChain(button) {
   opened = button;
 }
 
-// The address names the open line, so that a chain can be linked to.
+// The fragment of the URL names the open line, so that a chain can be linked to.
 function followAddress() {
-  const mark = document.getElementById(location.hash.slice(1))?.querySelector(".mark");
+  const button = document.getElementById(location.hash.slice(1))?.querySelector(".default");
   closeChain();
-  if (mark) openChain(mark);
+  if (!button) return;
+  openChain(button);
+  button.focus({ preventScroll: true });
 }
 
-addEventListener("click", (event) => {
-  const line = event.target.closest(".line");
-  const pressed = event.target.closest("button");
-  const button = pressed ?? line?.querySelector(".mark");
-  if (!button || (!pressed && !getSelection().isCollapsed)) return;
+function toggleChain(button) {
   const wasOpen = button === opened;
   closeChain();
   if (!wasOpen) openChain(button);
-  history.replaceState(null, "", "#" + (wasOpen ? "" : line.id));
+  history.replaceState(null, "", "#" + (wasOpen ? "" : button.closest(".line").id));
+}
+
+addEventListener("click", (event) => {
+  // Following the link to the open line changes no fragment, but it does take the focus away.
+  if (event.target.closest("a")?.hash === location.hash) setTimeout(followAddress);
+  const pressed = event.target.closest("button");
+  const button = pressed ?? event.target.closest(".line")?.querySelector(".default");
+  if (button && (pressed || getSelection().isCollapsed)) toggleChain(button);
 });
-addEventListener("keydown", (event) => event.key === "Escape" && closeChain());
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && opened) toggleChain(opened);
+});
 addEventListener("hashchange", followAddress);
 followAddress();
 )js";

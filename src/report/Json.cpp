@@ -1,7 +1,6 @@
 // The report as JSON. docs/analyze.md has the schema, from which no released field may be removed.
+#include "report/JsonStream.h"
 #include "report/Writers.h"
-
-#include <llvm/Support/JSON.h>
 
 using namespace llvm;
 
@@ -12,31 +11,23 @@ constexpr int schemaVersion = 1;
 
 class JsonWriter {
 public:
-  JsonWriter(const Report &report, raw_ostream &out)
-      : report(report), json(out, /*IndentSize=*/2) {}
+  JsonWriter(const Report &report, raw_ostream &out) : report(report), json(report, out) {}
 
   void write() {
     json.object([&] {
       json.attribute("version", schemaVersion);
-      objects("functions", report.functions, [&](const auto &function) { write(function); });
+      json.objects("functions", report.functions, [&](const auto &function) { write(function); });
     });
   }
 
 private:
-  template <typename Range, typename Write>
-  void objects(StringRef key, const Range &range, Write write) {
-    json.attributeArray(key, [&] {
-      for (const auto &element : range)
-        json.object([&] { write(element); });
-    });
-  }
-
   void write(const FunctionReport &function) {
     json.attribute("name", function.name);
     json.attribute("kernel", function.isKernel);
-    write(function.place);
-    objects("lines", function.lines, [&](const auto &entry) { write(entry.first, entry.second); });
-    objects("steps", function.steps, [&](const ExplanationStep &step) { write(step); });
+    json.place(function.place);
+    json.objects("lines", function.lines,
+                 [&](const auto &entry) { write(entry.first, entry.second); });
+    json.objects("steps", function.steps, [&](const ExplanationStep &step) { write(step); });
     if (function.simd)
       json.attributeObject("simd", [&] { write(*function.simd); });
   }
@@ -46,7 +37,7 @@ private:
     json.attribute("width", simd.width);
     json.attribute("reason", simd.reason);
     json.attribute("choices", json::Array(simd.choices));
-    objects("remarks", simd.remarks, [&](const SimdRemark &remark) {
+    json.objects("remarks", simd.remarks, [&](const SimdRemark &remark) {
       json.attribute("file", remark.place.file);
       json.attribute("line", remark.place.line);
       json.attribute("kind", remark.kind);
@@ -55,17 +46,12 @@ private:
     });
   }
 
-  void write(SourceLine place) {
-    json.attribute("file", report.files[place.file].path);
-    json.attribute("line", place.line);
-  }
-
   void write(SourceLine place, const LineReport &line) {
-    write(place);
+    json.place(place);
     json.attribute("source", report.textAt(place));
     write(line.worst().verdict);
     json.attribute("why", line.worst().why);
-    objects("facts", line.facts, [&](const LineFact &fact) { write(fact); });
+    json.objects("facts", line.facts, [&](const LineFact &fact) { write(fact); });
   }
 
   void write(const Verdict &verdict) {
@@ -86,16 +72,12 @@ private:
   }
 
   void write(const ExplanationStep &step) {
-    json.attribute("cause", wordFor(step.cause));
-    write(step.place);
-    json.attribute("column", step.column);
-    json.attribute("source", report.textAt(step.place));
-    json.attribute("text", step.text);
+    json.step(step);
     json.attribute("next", step.next);
   }
 
   const Report &report;
-  json::OStream json;
+  JsonStream json;
 };
 
 } // namespace

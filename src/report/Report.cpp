@@ -23,7 +23,8 @@ std::string whoShares(Scope scope) {
                                   : ("all work-items of a " + wordFor(scope)).str();
 }
 
-/// Completes a sentence that begins with "the value" or "the address".
+} // namespace
+
 std::string howItVaries(const Verdict &verdict) {
   if (verdict.variation() == Variation::Uniform)
     return "is the same for " + whoShares(verdict.shape.scope);
@@ -41,8 +42,6 @@ std::string howItVaries(const Verdict &verdict) {
       parts.push_back(by(*stride) + " along " + axis);
   return "changes " + join(parts, " and ") + " from one work-item to the next";
 }
-
-} // namespace
 
 std::optional<int64_t> Verdict::stride() const {
   return shape.laneStride ? shape.laneStride : shape.idStride[0];
@@ -62,7 +61,7 @@ Variation Verdict::variation() const {
   return moves(stride()) || isAffine ? Variation::Strided : Variation::Divergent;
 }
 
-std::string Report::nameOf(SourceLine place) const {
+std::string Document::nameOf(SourceLine place) const {
   return files[place.file].path + ":" + utostr(place.line);
 }
 

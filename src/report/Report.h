@@ -80,16 +80,20 @@ struct FunctionReport {
   std::optional<SimdRemarks> simd;
 };
 
-struct Report {
+/// What the reports of `analyze` and `profile` have in common.
+struct Document {
   /// The input, as the user named it.
   std::string title;
   std::vector<source_model::File> files;
-  std::vector<FunctionReport> functions;
 
   /// Empty if the file has no such line.
   llvm::StringRef textAt(SourceLine place) const { return files[place.file].textAt(place.line); }
   /// `FILE:LINE`.
   std::string nameOf(SourceLine place) const;
+};
+
+struct Report : Document {
+  std::vector<FunctionReport> functions;
 };
 
 // The words of the JSON format, which the other formats use too.
@@ -103,6 +107,9 @@ std::string detailOf(const Verdict &verdict);
 inline std::string markOf(const Verdict &verdict) {
   return wordFor(verdict.variation()).str() + " " + detailOf(verdict);
 }
+
+/// Completes a sentence that begins with "the value" or "the address".
+std::string howItVaries(const Verdict &verdict);
 
 /// A few words on an access, or on a branch or loop that diverges. Empty for other facts.
 std::string noteOn(const LineFact &fact);

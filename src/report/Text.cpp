@@ -1,9 +1,9 @@
 // The report for a terminal.
+#include "report/Terminal.h"
 #include "report/Writers.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Format.h>
-#include <llvm/Support/Unicode.h>
 
 using namespace llvm;
 
@@ -12,7 +12,6 @@ namespace {
 
 using enum raw_ostream::Colors;
 
-constexpr unsigned tabWidth = 4;
 /// Notes line up after the longest line that has one, but no further right than this.
 constexpr unsigned lastNoteColumn = 64;
 
@@ -26,30 +25,6 @@ raw_ostream::Colors colorOf(const LineFact &fact) {
   if (!fact.pattern || fact.pattern == Pattern::Gather)
     return RED;
   return fact.pattern == Pattern::Strided ? YELLOW : GREEN;
-}
-
-/// Writes the text in the colour or, for SAVEDCOLOR, in bold.
-void paint(raw_ostream &out, raw_ostream::Colors color, const Twine &text) {
-  out.changeColor(color, /*Bold=*/color == SAVEDCOLOR) << text;
-  out.resetColor();
-}
-
-unsigned widthOf(StringRef text) {
-  const int width = sys::unicode::columnWidthUTF8(text);
-  return width < 0 ? text.size() : width;
-}
-
-std::string withoutTabs(StringRef text) {
-  std::string result;
-  unsigned column = 0;
-  SmallVector<StringRef> parts;
-  text.rtrim().split(parts, '\t');
-  for (const auto [index, part] : enumerate(parts)) {
-    const unsigned gap = index == 0 ? 0 : tabWidth - column % tabWidth;
-    result.append(gap, ' ').append(part);
-    column += gap + widthOf(part);
-  }
-  return result;
 }
 
 struct ColumnWidths {

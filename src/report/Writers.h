@@ -1,6 +1,7 @@
-// The formats of `analyze`. docs/analyze.md describes each.
+// The formats of `analyze` and `profile`. docs/analyze.md and docs/profile.md describe each.
 #pragma once
 
+#include "report/Profile.h"
 #include "report/Report.h"
 
 namespace lanewise::report {
@@ -13,5 +14,10 @@ void writeWhy(const Report &report, llvm::raw_ostream &out);
 void writeJson(const Report &report, llvm::raw_ostream &out);
 void writeDot(const Report &report, llvm::raw_ostream &out);
 void writeHtml(const Report &report, llvm::raw_ostream &out);
+
+/// Writes a summary of each kernel, and the worst lines with their causes.
+void writeText(const Profile &profile, llvm::raw_ostream &out);
+void writeJson(const Profile &profile, llvm::raw_ostream &out);
+void writeHtml(const Profile &profile, llvm::raw_ostream &out);
 
 } // namespace lanewise::report

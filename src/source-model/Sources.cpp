@@ -84,19 +84,26 @@ SourceLine Sources::sourceLineOf(const DIFile *file, unsigned line) {
   if (const auto known = byNode.find(file); known != byNode.end())
     return {known->second, line};
   const std::string path = pathOf(file, input);
+  const bool isOwn = path == pathOf(nullptr, input);
+  File read{printable(isOwn ? input.getBufferIdentifier().str() : shownPath(*file, path)), {}};
+  if (file && file->getSource()) {
+    // Programs that are built from strings may share a name, so only the text tells them apart.
+    read.lines = printableLines(*file->getSource());
+    const unsigned index = find(files, read) - files.begin();
+    if (index == files.size())
+      files.push_back(std::move(read));
+    byPath.try_emplace(path, index);
+    return {byNode[file] = index, line};
+  }
   const auto [entry, isNew] = byPath.try_emplace(path, files.size());
   if (isNew) {
-    const bool isOwn = path == pathOf(nullptr, input);
-    File &added = files.emplace_back();
-    added.path = printable(isOwn ? input.getBufferIdentifier().str() : shownPath(*file, path));
-    if (file && file->getSource())
-      added.lines = printableLines(*file->getSource());
-    else if (isOwn)
-      added.lines = printableLines(input.getBuffer());
+    if (isOwn)
+      read.lines = printableLines(input.getBuffer());
     // A device or a pipe might never end.
     else if (sys::fs::is_regular_file(path))
       if (const auto text = MemoryBuffer::getFile(path))
-        added.lines = printableLines((*text)->getBuffer());
+        read.lines = printableLines((*text)->getBuffer());
+    files.push_back(std::move(read));
   }
   return {byNode[file] = entry->second, line};
 }

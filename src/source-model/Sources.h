@@ -12,6 +12,8 @@ struct File {
   std::string path;
   std::vector<std::string> lines;
 
+  bool operator==(const File &) const = default;
+
   /// Lines count from 1. One that the file does not have is empty.
   llvm::StringRef textAt(unsigned line) const {
     return line - 1 < lines.size() ? llvm::StringRef(lines[line - 1]) : "";

@@ -69,11 +69,12 @@ private:
     if (!result)
       return result.takeError();
     out.enable_colors(output == "-" && outs().has_colors());
-    const auto writer = StringSwitch<decltype(&report::writeText)>(format)
+    using Writer = void (*)(const report::Report &, raw_ostream &);
+    const auto writer = StringSwitch<Writer>(format)
                             .Case("json", report::writeJson)
                             .Case("dot", report::writeDot)
                             .Case("html", report::writeHtml)
-                            .Default(why.empty() ? report::writeText : report::writeWhy);
+                            .Default(why.empty() ? Writer(report::writeText) : report::writeWhy);
     writer(*result, out);
     return Error::success();
   }

@@ -104,7 +104,7 @@ class UsersText(unittest.TestCase):
     def test_html(self):
         path = save(AWKWARD.encode())
         page = Page(analyze(path, "--format", "html"))
-        self.assertIn(AWKWARD.split("\n")[1], page.texts)
+        self.assertIn(AWKWARD.split("\n")[1], "".join(page.texts))
         self.assertIn(str(path), page.texts)
         self.assertEqual([tag for tag, _ in page.tags if tag in ("script", "img")], ["script"])
         self.assertFalse([tag for tag in page.tags if tag[1].keys() & {"src", "href"}])
