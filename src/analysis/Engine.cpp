@@ -16,6 +16,7 @@ void CallContext::unite(const CallContext &other) {
     geometry.subgroupSize.reset();
   geometry.hasWholeRows &= other.geometry.hasWholeRows && geometry.subgroupSize;
   geometry.hasSmallGrid &= other.geometry.hasSmallGrid;
+  geometry.hasAlignedIds &= other.geometry.hasAlignedIds;
   geometry.largestGroup = std::max(geometry.largestGroup, other.geometry.largestGroup);
 }
 

@@ -103,7 +103,7 @@ Fact FactTable::carriedTo(const OperandRef &operand, const UseSite &site) {
   const CycleCrossing crossing =
       engine.control.cross(fact.home, engine.defs[operand.def].node, site);
   fact.home = crossing.home;
-  if (crossing.split.scope == Scope::Dispatch)
+  if (crossing.split.scope == Scope::Dispatch || isControlFlowMask(operand.value))
     return fact;
   for (Term &term : fact.form.terms())
     term.scope =

@@ -68,7 +68,7 @@ Fact localId(const LaunchGeometry &geometry, unsigned dimension, unsigned width)
 }
 
 /// A global id is the local id plus the group's first id. The launch's offset may be any number, so
-/// no bit is known.
+/// no bit is known unless the ids are assumed to be aligned.
 Fact globalId(const LaunchGeometry &geometry, unsigned dimension, unsigned width) {
   Fact fact = localId(geometry, dimension, width);
   if (fact.range.constant())
@@ -76,6 +76,14 @@ Fact globalId(const LaunchGeometry &geometry, unsigned dimension, unsigned width
   fact.form.storage[fact.form.size++] = termOf(atoms.firstInGroup[dimension], Scope::WorkGroup);
   fact.scope = fact.form.scope();
   fact.form.exact = {false, width == 64};
+  if (geometry.hasAlignedIds && width >= 32) {
+    // The group's first id leaves the bits below its size's lowest set bit alone.
+    const uint64_t size = geometry.localSize ? (*geometry.localSize)[dimension] : 1;
+    const uint64_t varying = fact.varying & fact.range.unknownBits();
+    fact.varying = varying < (size & -size) ? varying : allParts;
+    fact.range = Range::between(width, 0, INT32_MAX);
+    return fact;
+  }
   fact.range = Range::any(width);
   fact.varying = allParts;
   return fact;

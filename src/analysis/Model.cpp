@@ -138,6 +138,7 @@ LaunchGeometry geometryOf(const Function &function, const UniformityOptions &opt
   if (expectsPartialGroups(function, options))
     geometry.localSize.reset();
   geometry.hasSmallGrid = options.assumesUsualLaunch && isCudaKernel(function);
+  geometry.hasAlignedIds = options.assumesUsualLaunch;
   if (geometry.hasSmallGrid)
     geometry.largestGroup = largestGpuGroup;
   if (options.localSize)
@@ -159,6 +160,20 @@ bool isOnlyLaunched(const Function &function) {
            const auto *call = dyn_cast<CallBase>(use.getUser());
            return call && call->isCallee(&use);
          });
+}
+
+bool isControlFlowMask(const Value *value) {
+  // LCSSA adds one phi for each loop that is left. In unreachable code they may form a cycle.
+  SmallPtrSet<const Value *, 4> seen;
+  while (isa_and_present<PHINode>(value) && seen.insert(value).second)
+    value = cast<PHINode>(value)->hasConstantValue();
+  const auto *field = dyn_cast_if_present<ExtractValueInst>(value);
+  const auto *call =
+      dyn_cast_if_present<IntrinsicInst>(field ? field->getAggregateOperand() : value);
+  if (!call || !field)
+    return call && call->getIntrinsicID() == Intrinsic::amdgcn_if_break;
+  return field->getIndices().front() == 1 &&
+         is_contained({Intrinsic::amdgcn_if, Intrinsic::amdgcn_else}, call->getIntrinsicID());
 }
 
 Bounds Model::boundsOf(const Instruction &instruction, const TargetTransformInfo *target) {

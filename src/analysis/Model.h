@@ -28,6 +28,8 @@ struct LaunchGeometry {
   bool hasWholeRows = false;
   /// Whether `group id * largestGroup + local id` is known to be a non-negative `int`.
   bool hasSmallGrid = false;
+  /// Whether a global id is a non-negative `int`, and a group's first is a multiple of its size.
+  bool hasAlignedIds = false;
 
   bool operator==(const LaunchGeometry &) const = default;
 };
@@ -41,6 +43,11 @@ LaunchGeometry geometryOf(const llvm::Function &function, const UniformityOption
 
 /// Whether the function is a kernel that nothing in the module calls.
 bool isOnlyLaunched(const llvm::Function &function);
+
+/// Whether the value is the mask of lanes that AMDGPU's structured control flow keeps, from
+/// `llvm.amdgcn.if`, `else` or `if.break`. It belongs to the wave and not to a lane, so all lanes
+/// see its last value after a loop, whenever they left: it has no temporal divergence.
+bool isControlFlowMask(const llvm::Value *value);
 
 class Model {
 public:

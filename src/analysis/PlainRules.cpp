@@ -32,7 +32,8 @@ private:
     if (scope == Scope::None || home == wholeFunction)
       return scope;
     worklist.watch(operand.def);
-    return std::min(scope, control.cross(home, defs[operand.def].node, site).split.scope);
+    const Scope together = control.cross(home, defs[operand.def].node, site).split.scope;
+    return together >= scope || isControlFlowMask(operand.value) ? scope : together;
   }
 
   /// A phi is as uniform as its inputs, unless lanes that diverged reconverge with different ones.
