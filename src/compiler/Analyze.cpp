@@ -2,6 +2,7 @@
 
 #include "compiler/Cpu.h"
 #include "compiler/Machine.h"
+#include "source-model/Names.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -65,14 +66,14 @@ public:
     else if (Error error =
                  source_model::SourceMap::ofSource(*program.module, functions).moveInto(map))
       return error;
-    verdicts.emplace(
-        UniformityOptions{.localSize = options.localSize, .subgroupSize = options.subgroupSize},
-        [this](const Function &function) { return hooksFor(function); });
+    sizes = {.localSize = options.localSize, .subgroupSize = options.subgroupSize};
+    verdicts.emplace(sizes, [this](const Function &function) { return hooksFor(function); });
     return machineFor(*program.module).moveInto(machine);
   }
 
   std::vector<Function *> functions;
   source_model::SourceMap map;
+  UniformityOptions sizes;
   std::optional<ModuleUniformity> verdicts;
 
 private:
@@ -160,16 +161,18 @@ Expected<report::Report> analyze(const AnalyzeOptions &options, const report::Se
   if (program->language == Language::LLVM)
     if (Error error = provideLines(*program, compiler))
       return error;
+  source_model::Sources sources(inputOf(*program));
+  if (program->language != Language::LLVM)
+    source_model::recoverNames(*program->module, sources);
   AnalyzedModule analysis;
   if (Error error = analysis.prepare(*program, options))
     return error;
 
   report::Report result;
   result.title = source_model::printable(program->module->getModuleIdentifier());
-  source_model::Sources sources(inputOf(*program));
   for (const Function *function : analysis.functions)
-    result.functions.push_back(
-        buildReport(analysis.verdicts->of(*function), analysis.map, sources, selection));
+    result.functions.push_back(buildReport(analysis.verdicts->of(*function), analysis.sizes,
+                                           analysis.map, sources, selection));
   result.files = std::move(sources.files);
   if (selection.line || !selection.value.empty()) {
     erase_if(result.functions, [](const auto &function) { return function.lines.empty(); });

@@ -3,6 +3,7 @@
 #include "report/Builder.h"
 
 #include "ir/Shader.h"
+#include "report/Accesses.h"
 #include "transform/Iterations.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -31,6 +32,8 @@ struct Candidate {
 bool isWorse(const LineFact &fact, const LineFact &other) {
   if (fact.pattern && other.pattern && fact.pattern != other.pattern)
     return fact.pattern > other.pattern;
+  if (fact.cost && other.cost && fact.cost->transactions != other.cost->transactions)
+    return fact.cost->transactions > other.cost->transactions;
   const auto rank = [](const Verdict &verdict) {
     return std::tuple(verdict.variation(), -static_cast<int>(verdict.shape.scope),
                       verdict.stride() ? AbsoluteValue(*verdict.stride()) : UINT64_MAX);
@@ -77,17 +80,6 @@ bool canRepeatBefore(const BasicBlock &branch, const BasicBlock &join, const Cyc
   return false;
 }
 
-Pattern patternOf(const Verdict &address, std::optional<uint64_t> bytes, bool isPrivate) {
-  // Work-items' private variables are interleaved, so one index reaches adjacent words.
-  if (isPrivate)
-    return address.stride() == 0 ? Pattern::Contiguous : Pattern::Gather;
-  if (!address.stride())
-    return Pattern::Gather;
-  if (address.stride() == 0)
-    return Pattern::Broadcast;
-  return bytes == uint64_t(*address.stride()) ? Pattern::Contiguous : Pattern::Strided;
-}
-
 std::string edgeLabel(const Instruction &terminator, unsigned successor) {
   if (const auto *choice = dyn_cast<SwitchInst>(&terminator))
     return successor == 0
@@ -101,9 +93,11 @@ std::string edgeLabel(const Instruction &terminator, unsigned successor) {
 
 class ReportBuilder {
 public:
-  ReportBuilder(const Uniformity &uniformity, const SourceMap &map, Sources &sources)
+  ReportBuilder(const Uniformity &uniformity, const UniformityOptions &options,
+                const SourceMap &map, Sources &sources)
       : uniformity(uniformity), function(const_cast<Function &>(uniformity.function())), map(map),
-        sources(sources), explainer(uniformity, map, sources) {}
+        sources(sources), explainer(uniformity, map, sources),
+        classifier(uniformity, options, map) {}
 
   FunctionReport build(const Selection &selection) {
     result.name = printable(function.getName());
@@ -171,31 +165,26 @@ private:
                                                                                    : Role::Result;
   }
 
-  void addAccess(LineFact::Kind kind, const Use &pointer, std::optional<uint64_t> bytes) {
+  void addAccess(LineFact::Kind kind, const Use &pointer) {
     const Value &memory = *getUnderlyingObject(pointer.get());
     Candidate access = ofUse(pointer, kind == LineFact::Load ? Role::Part : roleOfWrite(memory));
     access.fact.kind = kind;
-    access.fact.name = map.nameOf(memory);
-    access.fact.pattern = patternOf(access.fact.verdict, bytes, isa<AllocaInst>(memory));
+    access.fact.name = map.nameOfMemory(*pointer);
+    classifier.classify(pointer, access.fact);
     add(lineOf(*cast<Instruction>(pointer.getUser())), access);
   }
 
   void addAccesses(const Instruction &instruction) {
-    const auto sizeOf = [&](const Value *value) {
-      return function.getDataLayout().getTypeAllocSize(value->getType()).getKnownMinValue();
-    };
     if (isa<LoadInst>(instruction)) {
-      addAccess(LineFact::Load, instruction.getOperandUse(0), sizeOf(&instruction));
+      addAccess(LineFact::Load, instruction.getOperandUse(0));
     } else if (isa<StoreInst>(instruction)) {
-      addAccess(LineFact::Store, instruction.getOperandUse(1), sizeOf(instruction.getOperand(0)));
+      addAccess(LineFact::Store, instruction.getOperandUse(1));
     } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
-      addAccess(LineFact::Atomic, instruction.getOperandUse(0), sizeOf(instruction.getOperand(1)));
+      addAccess(LineFact::Atomic, instruction.getOperandUse(0));
     } else if (const auto *bulk = dyn_cast<MemIntrinsic>(&instruction)) {
-      const auto *length = dyn_cast<ConstantInt>(bulk->getLength());
-      const auto bytes = length ? std::optional(length->getLimitedValue()) : std::nullopt;
-      addAccess(LineFact::Store, bulk->getRawDestUse(), bytes);
+      addAccess(LineFact::Store, bulk->getRawDestUse());
       if (const auto *copy = dyn_cast<MemTransferInst>(bulk))
-        addAccess(LineFact::Load, copy->getRawSourceUse(), bytes);
+        addAccess(LineFact::Load, copy->getRawSourceUse());
     }
   }
 
@@ -383,6 +372,7 @@ private:
   Sources &sources;
   FunctionReport result;
   Explainer explainer;
+  AccessClassifier classifier;
   std::map<SourceLine, std::vector<Candidate>> candidates;
   std::map<std::tuple<SourceLine, unsigned, LineFact::Kind, std::string>, size_t> positions;
   std::vector<std::pair<SourceLine, Candidate>> inBlock;
@@ -391,9 +381,9 @@ private:
 
 } // namespace
 
-FunctionReport buildReport(const Uniformity &uniformity, const SourceMap &map, Sources &sources,
-                           const Selection &selection) {
-  return ReportBuilder(uniformity, map, sources).build(selection);
+FunctionReport buildReport(const Uniformity &uniformity, const UniformityOptions &options,
+                           const SourceMap &map, Sources &sources, const Selection &selection) {
+  return ReportBuilder(uniformity, options, map, sources).build(selection);
 }
 
 } // namespace lanewise::report

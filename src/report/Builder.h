@@ -17,7 +17,9 @@ struct Selection {
   std::string value;
 };
 
-FunctionReport buildReport(const Uniformity &uniformity, const source_model::SourceMap &map,
-                           source_model::Sources &sources, const Selection &selection);
+/// `options` are those that `uniformity` was computed with.
+FunctionReport buildReport(const Uniformity &uniformity, const UniformityOptions &options,
+                           const source_model::SourceMap &map, source_model::Sources &sources,
+                           const Selection &selection);
 
 } // namespace lanewise::report

@@ -19,9 +19,7 @@ StringRef hueOf(const Verdict &verdict) {
 }
 
 StringRef hueOf(const LineFact &fact) {
-  if (!fact.pattern || fact.pattern == Pattern::Gather)
-    return "divergent";
-  return fact.pattern == Pattern::Strided ? "strided" : "dispatch";
+  return std::array{"dispatch", "strided", "divergent"}[size_t(concernOf(fact))];
 }
 
 PageLine pageLineOf(const LineReport &line) {

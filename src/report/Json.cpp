@@ -66,9 +66,18 @@ private:
     json.attribute("column", fact.column);
     json.attribute("name", fact.name);
     write(fact.verdict);
-    if (fact.pattern)
+    if (fact.pattern) {
       json.attribute("pattern", wordFor(*fact.pattern));
+      write(fact.cost);
+    }
     json.attribute("why", fact.why);
+  }
+
+  void write(const std::optional<AccessCost> &cost) {
+    const json::Value null = nullptr;
+    json.attribute("sectors", cost && !cost->isLocal ? cost->transactions : null);
+    json.attribute("wavefronts", cost && cost->isLocal ? cost->transactions : null);
+    json.attribute("fewest", cost ? cost->fewest : null);
   }
 
   void write(const ExplanationStep &step) {

@@ -1,6 +1,7 @@
 #include "report/ProfileBuilder.h"
 
 #include "report/ProfileCauses.h"
+#include "source-model/Names.h"
 
 using namespace llvm;
 using namespace lanewise::source_model;
@@ -14,7 +15,7 @@ LineFact::Kind kindOf(const CountedAccess &access) {
 
 /// Returns the line's entry for the access, which is added if it is new.
 unsigned indexOf(const CountedAccess &access, ProfiledLine &line) {
-  const ProfiledAccess wanted{kindOf(access), access.space, printable(access.name)};
+  const ProfiledAccess wanted{kindOf(access), access.space, sourceNameOf(access.name)};
   for (const auto [index, known] : enumerate(line.accesses))
     if (known.kind == wanted.kind && known.space == wanted.space && known.name == wanted.name)
       return index;

@@ -2,6 +2,7 @@
 
 #include "report/Builder.h"
 #include "report/MaskingBranches.h"
+#include "source-model/Names.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -48,6 +49,9 @@ public:
                      Waste &waste) {
     if (const LineFact *fact = factAt(place, column, access.kind, access.name)) {
       waste.reason = "the address " + howItVaries(fact->verdict);
+      // The analysis's cost is for a request that is aligned and has all lanes.
+      if (fact->cost && fact->cost->transactions <= fact->cost->fewest)
+        waste.reason += ", but requests are misaligned or have idle lanes";
       waste.why = copyChain(fact->why);
     }
   }
@@ -113,12 +117,13 @@ private:
 
 Error addCauses(CountedKernel &copy, const ExcessByColumn &columns, Sources &sources,
                 KernelProfile &kernel) {
+  recoverNames(*copy.kernel->getParent(), sources);
   Expected<SourceMap> map = SourceMap::ofSource(*copy.kernel->getParent(), copy.kernel);
   if (!map)
     return map.takeError();
-  const Uniformity uniformity(*copy.kernel,
-                              {.localSize = copy.localSize, .subgroupSize = copy.subgroupSize});
-  const FunctionReport verdicts = buildReport(uniformity, *map, sources, Selection());
+  const UniformityOptions options{.localSize = copy.localSize, .subgroupSize = copy.subgroupSize};
+  const Uniformity uniformity(*copy.kernel, options);
+  const FunctionReport verdicts = buildReport(uniformity, options, *map, sources, Selection());
   if (kernel.excerpts.empty())
     kernel.excerpts = verdicts.excerpts;
 

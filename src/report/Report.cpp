@@ -23,14 +23,24 @@ std::string whoShares(Scope scope) {
                                   : ("all work-items of a " + wordFor(scope)).str();
 }
 
+std::string phraseOn(const AccessCost &cost) {
+  if (cost.transactions <= cost.fewest)
+    return cost.isLocal ? "conflict-free" : "coalesced";
+  return cost.isLocal ? utostr(divideCeil(cost.transactions, cost.fewest)) + "-way bank conflict"
+                      : utostr(cost.transactions) + " sectors instead of " + utostr(cost.fewest);
+}
+
 } // namespace
 
 std::string howItVaries(const Verdict &verdict) {
   if (verdict.variation() == Variation::Uniform)
     return "is the same for " + whoShares(verdict.shape.scope);
-  if (verdict.variation() == Variation::Divergent)
-    return verdict.stride() == 0 ? "is the same along x, and differs between rows of work-items"
-                                 : "differs between work-items";
+  if (verdict.variation() == Variation::Divergent) {
+    if (verdict.stride() != 0)
+      return "differs between work-items";
+    return verdict.holdsAlongXOnly() ? "is the same along x, and differs between rows of work-items"
+                                     : "is the same within a subgroup, in a usual launch";
+  }
   const auto by = [&](int64_t stride) {
     return "by " + itostr(stride) + (!verdict.isAddress ? "" : stride == 1 ? " byte" : " bytes");
   };
@@ -108,7 +118,21 @@ std::string noteOn(const LineFact &fact) {
     note += " " + withSign(*fact.verdict.stride()) + " B";
   if (fact.pattern != Pattern::Gather && fact.verdict.holdsAlongXOnly())
     note += " along x";
+  // A broadcast is as cheap as an access can be, unless it holds along x only.
+  if (fact.cost &&
+      (fact.pattern != Pattern::Broadcast || fact.cost->transactions > fact.cost->fewest))
+    note += " (" + phraseOn(*fact.cost) + ")";
   return note;
+}
+
+Concern concernOf(const LineFact &fact) {
+  if (fact.cost && fact.cost->transactions <= fact.cost->fewest)
+    return Concern::None;
+  if (fact.cost)
+    return fact.cost->transactions <= 2 * fact.cost->fewest ? Concern::Some : Concern::Much;
+  if (!fact.pattern || fact.pattern == Pattern::Gather)
+    return Concern::Much;
+  return fact.pattern == Pattern::Strided ? Concern::Some : Concern::None;
 }
 
 std::vector<const LineFact *> notableFacts(const LineReport &line) {

@@ -27,6 +27,15 @@ struct Verdict {
 /// From best to worst.
 enum class Pattern : uint8_t { Broadcast, Contiguous, Strided, Gather };
 
+/// What one request of a whole subgroup takes on a GPU, as `lanewise profile` would count it.
+struct AccessCost {
+  /// A transaction is a wavefront in local memory, and a sector in global memory.
+  bool isLocal = false;
+  unsigned transactions = 0;
+  /// The fewest transactions that could hold the same bytes.
+  unsigned fewest = 0;
+};
+
 /// The verdict on one thing that a line does: a value, a branch, a loop or a memory access.
 struct LineFact {
   enum Kind : uint8_t { Value, Branch, Loop, Load, Store, Atomic };
@@ -38,6 +47,8 @@ struct LineFact {
   Verdict verdict;
   /// Is set for loads, stores and atomics, and for nothing else.
   std::optional<Pattern> pattern = {};
+  /// Is set for an access to global or local memory if the strides decide it.
+  std::optional<AccessCost> cost = {};
   /// The index in `FunctionReport::steps` of the explanation's first step.
   std::optional<unsigned> why = {};
 };
@@ -113,6 +124,10 @@ std::string howItVaries(const Verdict &verdict);
 
 /// A few words on an access, or on a branch or loop that diverges. Empty for other facts.
 std::string noteOn(const LineFact &fact);
+
+/// How much a note deserves the reader's attention. It gives the note its colour.
+enum class Concern : uint8_t { None, Some, Much };
+Concern concernOf(const LineFact &fact);
 
 /// Returns one fact for each distinct note. A divergent loop's note covers the line's branches.
 std::vector<const LineFact *> notableFacts(const LineReport &line);

@@ -22,9 +22,7 @@ raw_ostream::Colors colorOf(const Verdict &verdict) {
 }
 
 raw_ostream::Colors colorOf(const LineFact &fact) {
-  if (!fact.pattern || fact.pattern == Pattern::Gather)
-    return RED;
-  return fact.pattern == Pattern::Strided ? YELLOW : GREEN;
+  return std::array{GREEN, YELLOW, RED}[size_t(concernOf(fact))];
 }
 
 struct ColumnWidths {

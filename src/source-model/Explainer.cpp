@@ -74,7 +74,7 @@ std::string spellingOf(const CallBase &call) {
 /// Returns a phrase such as "the load from 'a'", or nothing for plain arithmetic.
 std::string descriptionOf(const Value &value, const SourceMap &map) {
   const auto in = [&](const Value *pointer, const char *preposition) {
-    const std::string name = map.nameOf(*getUnderlyingObject(pointer));
+    const std::string name = map.nameOfMemory(*pointer);
     return name.empty() ? "" : preposition + ("'" + name + "'");
   };
   if (const auto *bulk = dyn_cast<MemIntrinsic>(&value))

@@ -1,6 +1,7 @@
 #include "source-model/SourceMap.h"
 
 #include "source-model/Fields.h"
+#include "source-model/Names.h"
 #include "source-model/Sources.h"
 #include "transform/AddressSpaces.h"
 #include "transform/Inline.h"
@@ -40,7 +41,8 @@ Role roleOnLine(const Instruction &instruction) {
 
 StringRef variableIn(Value &memory) {
   const auto declarations = findDVRDeclares(&memory);
-  return declarations.empty() ? "" : declarations.front()->getVariable()->getName();
+  return declarations.empty() ? recoveredNameOf(memory)
+                              : declarations.front()->getVariable()->getName();
 }
 
 /// A probe whose operand is still poison. It gets `value` as its operand after SROA.
@@ -164,13 +166,28 @@ void SourceMap::noteLastLines(const Module &module) {
       }
 }
 
+/// The pieces that SROA makes of a copy inherit its location, so a distinct one identifies them.
+void SourceMap::noteCopy(Instruction &copy) {
+  const DILocation *shared = lineOf(copy);
+  const std::optional<Extent> extent = source_model::extentOf(copy);
+  if (!shared || !extent)
+    return;
+  const DILocation *own =
+      DILocation::getDistinct(copy.getContext(), shared->getLine(), shared->getColumn(),
+                              shared->getScope(), shared->getInlinedAt());
+  copy.setDebugLoc(own);
+  copies[own] = *extent;
+}
+
 void SourceMap::promoteVariables(Function &function, Constants constants) {
   std::vector<Pending> waiting;
   for (Instruction *instruction : to_vector(make_pointer_range(instructions(function))))
-    if (auto *copy = dyn_cast<MemCpyInst>(instruction))
+    if (auto *copy = dyn_cast<MemCpyInst>(instruction)) {
+      noteCopy(*copy);
       probeFields(*copy, waiting);
-    else if (std::optional<Pending> pending = probeFor(*instruction))
+    } else if (std::optional<Pending> pending = probeFor(*instruction)) {
       waiting.push_back(*pending);
+    }
   // A kernel has no C library, so no call may be folded because of its callee's name.
   TargetLibraryInfoImpl library(function.getParent()->getTargetTriple());
   library.disableAllFunctions();
@@ -236,9 +253,8 @@ Role SourceMap::roleOf(const Instruction &instruction) const {
 
 std::string SourceMap::nameOf(const Value &value) const {
   if (isSource()) {
-    // Clang names a variable in local memory after its kernel: `kernel.tile`.
     if (isa<GlobalVariable>(value))
-      return printable(value.getName().substr(value.getName().find('.') + 1));
+      return sourceNameOf(value.getName());
     const Probe *probe = probeOf(value);
     return printable(probe ? probe->assigns : variables.lookup(&value));
   }
@@ -259,6 +275,25 @@ std::string SourceMap::nameOf(const BasicBlock &block) const {
     return printable(block.getName());
   slots->incorporateFunction(*block.getParent());
   return std::to_string(slots->getLocalSlot(&block));
+}
+
+std::string SourceMap::nameOfMemory(const Value &pointer) const {
+  // A pointer that a loop advances is a phi, but still has only one object.
+  SmallVector<const Value *, 2> objects;
+  getUnderlyingObjects(&pointer, objects, /*LI=*/nullptr, /*MaxLookup=*/32);
+  const Value &memory = objects.size() == 1 ? *objects.front() : *getUnderlyingObject(&pointer);
+  std::string name = nameOf(memory);
+  if (!name.empty() || !isSource())
+    return name;
+  // CUDA's parameters are cast to generic pointers, so their variables hold only the casts.
+  if (isa<Argument>(memory))
+    return sourceNameOf(memory.getName());
+  return printable(recoveredNameOf(memory));
+}
+
+std::optional<Extent> SourceMap::extentOf(const Instruction &access) const {
+  const auto copy = copies.find(lineOf(access));
+  return copy == copies.end() ? source_model::extentOf(access) : copy->second;
 }
 
 unsigned SourceMap::lastLineOf(const DISubprogram &function) const {

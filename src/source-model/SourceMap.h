@@ -5,6 +5,8 @@
 // The operand is filled in after SROA, so a probe keeps no variable in memory.
 #pragma once
 
+#include "source-model/Extent.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Function.h>
@@ -50,6 +52,11 @@ public:
   /// Returns the name of the source variable that holds the value, if any; in LLVM IR, its `%name`.
   std::string nameOf(const llvm::Value &value) const;
   std::string nameOf(const llvm::BasicBlock &block) const;
+  /// Returns the name of the buffer or variable that the pointer leads into, if it is known.
+  std::string nameOfMemory(const llvm::Value &pointer) const;
+  /// Returns the extent of the access as the source wrote it. SROA splits `float4 v = in[i]` into
+  /// four loads, and each of them has the extent of the whole copy.
+  std::optional<Extent> extentOf(const llvm::Instruction &access) const;
   /// The line of the function's closing brace.
   unsigned lastLineOf(const llvm::DISubprogram &function) const;
 
@@ -58,11 +65,13 @@ public:
 
 private:
   void noteLastLines(const llvm::Module &module);
+  void noteCopy(llvm::Instruction &copy);
   void promoteVariables(llvm::Function &function, Constants constants);
 
   llvm::DenseMap<llvm::Value *, Probe> probes;
   llvm::DenseMap<const llvm::Value *, llvm::StringRef> variables;
   llvm::DenseMap<const llvm::DISubprogram *, unsigned> lastLines;
+  llvm::DenseMap<const llvm::DILocation *, Extent> copies;
   std::unique_ptr<llvm::ModuleSlotTracker> slots;
 };
 

@@ -21,7 +21,7 @@ kernel void marks(global int *out, global const int *in, int n) {
   int square = i * i;
   // CHECK-NEXT: uniform dispatch | for (int k = 0; k < n; k++){{$}}
   for (int k = 0; k < n; k++)
-    // CHECK-NEXT: divergent | one += {{.*}} <- load in: broadcast, load in: strided +8 B, load in: gather
+    // CHECK-NEXT: divergent | one += {{.*}} <- load in: broadcast, load in: strided +8 B (4 sectors instead of 2), load in: gather
     one += in[k] + in[2 * i] + in[square];
   // CHECK-NEXT: divergent | if (i < n) <- divergent branch
   if (i < n)

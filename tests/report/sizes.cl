@@ -4,7 +4,7 @@
 // UNKNOWN: strided y+1 | int row
 // UNKNOWN: store out: contiguous along x
 // WIDE: uniform subgroup | int row
-// WIDE: store out: contiguous{{$}}
+// WIDE: store out: contiguous (coalesced)
 kernel void rows(global int *out, ulong width) {
   int row = get_local_id(1);
   out[row * width + get_local_id(0)] = 0;

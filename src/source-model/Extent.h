@@ -1,0 +1,20 @@
+// How much memory one work-item reads or writes in one access.
+#pragma once
+
+#include <llvm/IR/Instruction.h>
+
+#include <optional>
+
+namespace lanewise::source_model {
+
+struct Extent {
+  uint64_t bytes = 0;
+  /// A GPU moves at most 16 aligned bytes for each lane at once, so a larger access, or a struct
+  /// that is less aligned than its size, takes several requests of this size.
+  unsigned requestBytes = 0;
+};
+
+/// For a load, a store, an atomic, or a copy or fill whose length is constant.
+std::optional<Extent> extentOf(const llvm::Instruction &access);
+
+} // namespace lanewise::source_model

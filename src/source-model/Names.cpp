@@ -1,0 +1,78 @@
+#include "source-model/Names.h"
+
+#include "ir/KernelIR.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace lanewise::source_model {
+namespace {
+
+constexpr StringLiteral nameMetadata = "lanewise.source_name";
+
+/// Returns the identifier at the instruction's location, if clang named `value` after it.
+StringRef wordNaming(const Value &value, const Instruction &at, Sources &sources) {
+  const DILocation *location = lineOf(at);
+  if (!location || location->getColumn() == 0)
+    return "";
+  const SourceLine place = sources.sourceLineOf(*location);
+  const StringRef word = sources.files[place.file]
+                             .textAt(place.line)
+                             .substr(location->getColumn() - 1)
+                             .take_while([](char byte) { return isAlnum(byte) || byte == '_'; });
+  StringRef rest = value.getName();
+  if (!rest.consume_front(word))
+    return "";
+  rest.consume_front(".addr");
+  return all_of(rest, isDigit) ? word : "";
+}
+
+/// Returns what follows the last `::` that is not within brackets.
+StringRef unqualified(StringRef name) {
+  int depth = 0;
+  for (size_t end = name.size(); end > 0; --end) {
+    const char byte = name[end - 1];
+    depth += (byte == '>' || byte == ')') - (byte == '<' || byte == '(');
+    if (byte == ':' && depth == 0)
+      return name.drop_front(end);
+  }
+  return name;
+}
+
+} // namespace
+
+void recoverNames(Module &module, Sources &sources) {
+  const auto record = [&](Instruction &named, StringRef name) {
+    if (!name.empty())
+      named.setMetadata(nameMetadata, stringNode(module.getContext(), name));
+  };
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function)) {
+      if (isa<AllocaInst>(instruction))
+        for (const User *user : instruction.users())
+          record(instruction, wordNaming(instruction, *cast<Instruction>(user), sources));
+      if (isa<LoadInst>(instruction) && instruction.getType()->isPointerTy())
+        if (const auto *field = dyn_cast<GetElementPtrInst>(instruction.getOperand(0)))
+          record(instruction, wordNaming(*field, *field, sources));
+    }
+}
+
+StringRef recoveredNameOf(const Value &value) {
+  const auto *instruction = dyn_cast<Instruction>(&value);
+  return instruction ? stringOf(instruction->getMetadata(nameMetadata)) : "";
+}
+
+std::string sourceNameOf(StringRef symbol) {
+  if (symbol.starts_with("_Z"))
+    return printable(unqualified(demangle(symbol.split('.').first)));
+  // A number at the end only tells two variables of one name apart.
+  while (symbol.contains('.') && all_of(symbol.rsplit('.').second, isDigit))
+    symbol = symbol.rsplit('.').first;
+  return printable(symbol.substr(symbol.rfind('.') + 1));
+}
+
+} // namespace lanewise::source_model
