@@ -71,7 +71,10 @@ dt { color: var(--faint); font-size: 10px; letter-spacing: .06em; text-transform
 .mark { padding: 0; color: var(--hue); font-size: 12px; font-weight: 600; text-align: left; }
 .mark small { font-size: inherit; font-weight: 400; }
 .notes { display: flex; flex-wrap: wrap; gap: 2px 4px; justify-content: end; padding: 0 10px; }
-.note { line-height: 16px; }
+.note {
+  margin: 1px 0; line-height: 16px; text-align: left;
+  box-shadow: inset 0 0 0 1px color-mix(in srgb, var(--hue) 30%, var(--card));
+}
 .note[aria-expanded="true"] { box-shadow: 0 0 0 1px var(--hue); }
 
 .why {
@@ -95,7 +98,9 @@ dt { color: var(--faint); font-size: 10px; letter-spacing: .06em; text-transform
 
 @media (max-width: 760px) {
   body { padding: 10px; }
-  .line { grid-template-columns: 38px 76px minmax(0, 1fr); }
+  .line { grid-template-columns: 38px 78px minmax(0, 1fr); }
+  .line > code { padding: 2px 4px 2px 3ch; font-size: 12px; line-height: 18px; text-indent: -3ch; }
+  .mark { line-height: 16px; }
   .mark small { display: block; }
   .notes { grid-column: 3; justify-content: start; }
   .why { margin-left: 12px; }

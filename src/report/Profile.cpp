@@ -29,7 +29,7 @@ std::string transactionsPerRequest(const MemoryCounts &counts, AddressSpace spac
 
 std::string phraseOn(const MemoryCounts &counts, AddressSpace space) {
   return withUnit(withCommas(counts.requests), "request") + " of " +
-         transactionsPerRequest(counts, space) +
+         transactionsPerRequest(counts, space) + (counts.requests == 1 ? "" : " each") +
          (counts.excess() == 0 ? ", the fewest possible"
                                : ", where " + meanOf(counts.fewest, counts.requests) + " would do");
 }

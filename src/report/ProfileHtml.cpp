@@ -14,11 +14,12 @@ namespace {
 
 constexpr StringLiteral legend = R"html(
 <p class="legend">Waste: none <i class="scale"></i> most
-<span>A bar shows the active lanes, and a note the mean for one request.</span>
+<span>Beside a line: its active lanes, its executions, and the mean cost of a request.</span>
 <span>Click a line to see why.</span></p>
 )html";
 
 constexpr StringLiteral style = R"css(
+.ran { --hue: transparent; }
 .cool { --hue: var(--green); }
 .warm { --hue: var(--amber); }
 .hot { --hue: var(--red); }
@@ -31,7 +32,7 @@ constexpr StringLiteral style = R"css(
   background: color-mix(in srgb, var(--red) calc(var(--heat) * 22%), var(--ground, var(--card)));
 }
 .line.ran:hover, .line.ran.cause { --ground: color-mix(in srgb, var(--blue) 10%, var(--card)); }
-.mark { display: grid; grid-template-columns: 36px 40px 1fr; align-items: baseline; padding-right: 14px; }
+.mark { display: grid; grid-template-columns: 34px 44px 1fr; align-items: baseline; padding-right: 14px; }
 .mark span, .mark small { text-align: right; }
 .mark small { color: var(--faint); }
 .bar {
@@ -53,7 +54,7 @@ constexpr StringLiteral style = R"css(
 .ranking small { display: block; color: var(--faint); }
 
 @media (max-width: 760px) {
-  .mark { grid-template-columns: 22px 1fr; padding-right: 8px; }
+  .mark { grid-template-columns: 22px 1fr; padding-right: 6px; }
   .mark small { display: none; }
   .ranking a { grid-template-columns: 24px 60px minmax(0, 1fr); padding: 6px 10px; }
   .ranking a > p { grid-column: 2 / 4; }
@@ -112,9 +113,12 @@ PageLine pageLineOf(const ProfiledLine &line, double worstWaste) {
 }
 
 void writeRanking(const Profile &profile, Page &page, raw_ostream &out) {
-  out << "<section class=\"ranking\"><header><h2>" << headlineOf(profile) << "</h2></header>";
-  if (!profile.ranking.empty())
-    out << "<ol>\n";
+  out << "<section class=\"ranking\"><header><h2>" << headlineOf(profile) << "</h2>";
+  if (profile.ranking.empty()) {
+    out << "</header></section>\n";
+    return;
+  }
+  out << "<small>Each with its share of all waste</small></header><ol>\n";
   const double total = profile.waste();
   for (const RankedLine ranked : profile.worstLines()) {
     const ProfiledLine &line = profile.lineAt(ranked);
@@ -125,7 +129,7 @@ void writeRanking(const Profile &profile, Page &page, raw_ostream &out) {
         << escaped(profile.kernels[ranked.kernel].name) << "</small></p><p>"
         << escaped(sentenceOn(line, line.wastes.front())) << "</p></a></li>\n";
   }
-  out << (profile.ranking.empty() ? "" : "</ol>") << "</section>\n";
+  out << "</ol></section>\n";
 }
 
 } // namespace

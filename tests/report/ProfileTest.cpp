@@ -120,7 +120,7 @@ TEST_F(Profiles, RankLinesAndGiveTheirCauses) {
   launches  1
   lanes     15% active
   branches  16 of 102 executions diverged
-  global    2 requests of 18 sectors, where 4 would do
+  global    2 requests of 18 sectors each, where 4 would do
   local     1 request of 16 wavefronts, where 1 would do
 
 The lines that waste most:
@@ -141,7 +141,7 @@ The lines that waste most:
 
 3. <source>:4, in sweep: 13% of the waste
    | float x = a[i] + a[far]; /* <b>&amp;</b> */
-   load a: 2 requests of 18 sectors, where 4 would do; the address changes by 128 bytes from one work-item to the next
+   load a: 2 requests of 18 sectors each, where 4 would do; the address changes by 128 bytes from one work-item to the next
      line 4: the address depends on 'far'
      line 3: 'far' depends on 'i'
      line 3: 'i' depends on get_local_id(0)
