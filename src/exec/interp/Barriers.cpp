@@ -1,5 +1,6 @@
 // Barriers: checks that every lane arrives, unless CUDA lets it exit instead.
 #include "exec/interp/Subgroup.h"
+#include "ir/WorkGroup.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -46,6 +47,17 @@ bool Subgroup::waitsForWholeGroup(const Strand &strand) const {
          barrierOperand(strand, Waits) != 0;
 }
 
+/// The warp's lanes that have exited arrive with the others.
+void Subgroup::noteNamedBarrier(unsigned number, bool opens) {
+  HappensBefore &order = context.races->order;
+  for (unsigned lane = 0; lane < size; ++lane)
+    order.arriveAtNamedBarrier(workItem(lane), number,
+                               !exited.contains(lane) &&
+                                   barrierOperand(strandOf(lane), Waits) != 0);
+  if (opens)
+    order.openNamedBarrier(context.groupNumber, number);
+}
+
 /// A warp arrives once all its lanes have, and counts as 32 threads (PTX ISA, `barrier`).
 void Subgroup::countAtNamedBarrier() {
   if (strands.empty() || any_of(strands, [&](const Strand &strand) {
@@ -54,13 +66,16 @@ void Subgroup::countAtNamedBarrier() {
                barrierOperand(strand, Number) != barrierOperand(strands.front(), Number);
       }))
     return;
-  NamedBarrier &barrier = context.namedBarriers[barrierOperand(strands.front(), Number)];
+  const uint64_t number = barrierOperand(strands.front(), Number);
+  NamedBarrier &barrier = context.namedBarriers[number];
   if (strands.front().wait == Wait::Barrier) {
     const uint64_t count = barrierOperand(strands.front(), Count);
     opening = barrier.timesOpened;
     barrier.arrived += warpSize;
     if (barrier.arrived >= (count != 0 ? count : uint64_t(context.subgroupCount()) * warpSize))
       barrier = {0, opening + 1};
+    if (context.races)
+      noteNamedBarrier(number, barrier.timesOpened != opening);
   }
   for (Strand &strand : strands) {
     strand.hasPassed = barrier.timesOpened != opening || barrierOperand(strand, Waits) == 0;
@@ -135,6 +150,15 @@ Error Subgroup::checkSameBarrier(const Subgroup &other) const {
 
 bool Subgroup::isAtGridBarrier() const {
   return strands.front().current().builtin->id == BuiltinId::GridBarrier;
+}
+
+unsigned Subgroup::barrierSpaces() const {
+  const Strand &strand = strands.front();
+  if (isNamed(strand.current()))
+    return allMemoryFence;
+  return read(strand.frames.back(), strand.current().operands[0].slot, *strand.lanes())
+      .front()
+      .number();
 }
 
 void Subgroup::passBarrier() {

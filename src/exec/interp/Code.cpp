@@ -1,5 +1,6 @@
 #include "exec/interp/Code.h"
 
+#include "abi/Launch.h"
 #include "exec/interp/Operations.h"
 #include "support/Limits.h"
 
@@ -19,6 +20,12 @@ std::string variableName(const Value &variable, const Function &kernel) {
   if (isa<AllocaInst>(variable))
     for (const DbgVariableRecord *record : findDVRDeclares(const_cast<Value *>(&variable)))
       return "'" + record->getVariable()->getName().str() + "'";
+  if (const auto *global = dyn_cast<GlobalVariable>(&variable))
+    if (const MDNode *description = global->getMetadata(variableMetadata))
+      if (const auto *name = description->getNumOperands() != 0
+                                 ? dyn_cast_or_null<MDString>(description->getOperand(0))
+                                 : nullptr)
+        return "'" + name->getString().str() + "'";
   StringRef name = variable.getName();
   name.consume_front((kernel.getName() + ".").str());
   return name.empty() ? "an unnamed variable" : "'" + name.str() + "'";
@@ -80,7 +87,8 @@ private:
     }
     const bool isLocal = variable.getAddressSpace() == LocalSpace;
     const uint64_t size = layout.getTypeAllocSize(variable.getValueType());
-    const uint64_t address = memory.declare(name, isLocal ? LocalSpace : GlobalSpace, size);
+    const uint64_t address =
+        memory.declare(name, isLocal ? LocalSpace : GlobalSpace, size, &variable);
     addresses[&variable] = address;
     if (isLocal)
       return address;

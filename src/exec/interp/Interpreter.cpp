@@ -24,9 +24,9 @@ public:
   Error load() {
     if (Error error = signatureOf(kernel).moveInto(signature))
       return error;
-    for (const Parameter &parameter : signature.parameters) {
+    for (auto [parameter, argument] : zip(signature.parameters, kernel.args())) {
       const unsigned space = parameter.kind == Parameter::LocalBuffer ? LocalSpace : GlobalSpace;
-      addresses.push_back(memory.declare("'" + parameter.name + "'", space, 0));
+      addresses.push_back(memory.declare("'" + parameter.name + "'", space, 0, &argument));
       if (parameter.kind == Parameter::ConstantBuffer)
         memory.protect(addresses.back());
     }
@@ -63,6 +63,9 @@ public:
                          Twine(mostPrivateBytes >> 30) + " GiB");
 
     memory.restoreVariables();
+    std::optional<RaceDetector> races;
+    if (options.races)
+      context.races = &races.emplace(kernel, code, memory, *options.races);
     const auto start = std::chrono::steady_clock::now();
     Error error = runGroups(context);
     if (!options.output)

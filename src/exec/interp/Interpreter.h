@@ -3,6 +3,7 @@
 
 #include "abi/Launch.h"
 #include "exec/interp/Claims.h"
+#include "exec/interp/Counts.h"
 
 #include <memory>
 
@@ -20,6 +21,15 @@ struct InterpreterOptions {
   uint64_t blockLimit = 0;
   /// Where printf writes. Null means standard output.
   llvm::raw_ostream *output = nullptr;
+  /// If set, a launch looks for races, and goes on after one. It appends one finding for each pair
+  /// of source lines and each rule, which is `data-race` or `same-value-race`. The finding's
+  /// location is the access that ran later, and its first note is the other.
+  std::vector<Diagnostic> *races = nullptr;
+  /// If set, a launch adds its counts to these.
+  interp::Counts *counts = nullptr;
+  /// Whether common instructions may run on machine words. This changes nothing but the speed, and
+  /// tests turn it off to show that.
+  bool takesShortcuts = true;
 };
 
 /// The kernel's module must outlive the result, unchanged. A launch fails, with the source line and

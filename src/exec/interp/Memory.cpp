@@ -27,13 +27,14 @@ void writeBits(uint8_t *bytes, const APInt &bits) {
 
 } // namespace
 
-uint64_t SimulatedMemory::declare(std::string name, unsigned space, uint64_t size) {
+uint64_t SimulatedMemory::declare(std::string name, unsigned space, uint64_t size,
+                                  const Value *variable) {
   uint64_t start = uint64_t(objects.size() + 1) << spacing;
   if (packsLocal && space == LocalSpace) {
     packed.push_back(objects.size());
     start = windowStart + (packed.size() << packedSpacing);
   }
-  objects.push_back({std::move(name), space, start, size});
+  objects.push_back({std::move(name), space, start, size, variable});
   return start;
 }
 
@@ -64,6 +65,27 @@ SimulatedMemory::MemoryObject *SimulatedMemory::objectAt(uint64_t address) {
     return &objects[packed[slot - 1]];
   const uint64_t nearest = (address + (uint64_t(1) << (spacing - 1))) >> spacing;
   return nearest - 1 < objects.size() ? &objects[nearest - 1] : nullptr;
+}
+
+unsigned SimulatedMemory::declaredSpaceAt(uint64_t address) {
+  const MemoryObject *object = objectAt(address);
+  const Type *type = object && object->variable ? object->variable->getType() : nullptr;
+  return type && type->isPointerTy() && type->getPointerAddressSpace() == ConstantSpace
+             ? ConstantSpace
+             : spaceAt(address);
+}
+
+SimulatedMemory::Bytes SimulatedMemory::bytesAt(uint64_t address, uint64_t size) {
+  const MemoryObject &object = *objectAt(address);
+  Bytes bytes{object.space, object.name, object.variable, address - object.start, address};
+  if (object.space == PrivateSpace)
+    return bytes;
+  const uint8_t *start = object.host ? object.host : object.copies.front().bytes.data();
+  bytes.contents = {start + bytes.offset, size};
+  // No object's own address has the top bit set.
+  if (object.host)
+    bytes.identity = reinterpret_cast<uintptr_t>(bytes.contents.data()) | uint64_t(1) << 63;
+  return bytes;
 }
 
 void SimulatedMemory::renew(uint64_t address, unsigned item, bool zero) {
@@ -143,27 +165,12 @@ SimulatedMemory::locate(const Scalar &pointer, unsigned item, uint64_t size, Rea
          offset;
 }
 
-template <typename Visit>
-void SimulatedMemory::forEachPart(Type &type, uint64_t offset, Visit &&visit) {
-  if (auto *structure = dyn_cast<StructType>(&type)) {
-    const StructLayout &fields = *layout.getStructLayout(structure);
-    for (auto [index, field] : enumerate(structure->elements()))
-      forEachPart(*field, offset + fields.getElementOffset(index), visit);
-  } else if (auto *array = dyn_cast<ArrayType>(&type)) {
-    const uint64_t stride = layout.getTypeAllocSize(array->getElementType());
-    for (uint64_t index = 0; index < array->getNumElements(); ++index)
-      forEachPart(*array->getElementType(), offset + index * stride, visit);
-  } else {
-    visit(offset, scalarWidth(type), scalarCount(type));
-  }
-}
-
 Error SimulatedMemory::load(const Scalar &pointer, unsigned item, Type &type, OutDatum result) {
   Expected<ShadowedBytes> start =
       locate(pointer, item, layout.getTypeStoreSize(&type), ReadOrWrite::Read);
   if (!start)
     return start.takeError();
-  forEachPart(type, 0, [&](uint64_t offset, unsigned width, unsigned count) {
+  forEachPart(layout, type, 0, [&](uint64_t offset, unsigned width, unsigned count) {
     const ShadowedBytes bytes = *start + offset;
     Scalar whole = readBits(bytes.bytes, width * count);
     if (bytes.undefined)
@@ -179,7 +186,7 @@ Error SimulatedMemory::store(const Scalar &pointer, unsigned item, Type &type, D
       locate(pointer, item, layout.getTypeStoreSize(&type), ReadOrWrite::Write);
   if (!start)
     return start.takeError();
-  forEachPart(type, 0, [&](uint64_t offset, unsigned, unsigned count) {
+  forEachPart(layout, type, 0, [&](uint64_t offset, unsigned, unsigned count) {
     const ShadowedBytes bytes = *start + offset;
     const Scalar whole = concatenate(value.take_front(count));
     writeBits(bytes.bytes, whole.bits);

@@ -12,6 +12,22 @@
 
 namespace lanewise::interp {
 
+/// Calls `visit(offset, width, count)` for each scalar or vector in a value of the type.
+template <typename Visit>
+void forEachPart(const llvm::DataLayout &layout, llvm::Type &type, uint64_t offset, Visit &&visit) {
+  if (auto *structure = llvm::dyn_cast<llvm::StructType>(&type)) {
+    const llvm::StructLayout &fields = *layout.getStructLayout(structure);
+    for (auto [index, field] : llvm::enumerate(structure->elements()))
+      forEachPart(layout, *field, offset + fields.getElementOffset(index), visit);
+  } else if (auto *array = llvm::dyn_cast<llvm::ArrayType>(&type)) {
+    const uint64_t stride = layout.getTypeAllocSize(array->getElementType());
+    for (uint64_t index = 0; index < array->getNumElements(); ++index)
+      forEachPart(layout, *array->getElementType(), offset + index * stride, visit);
+  } else {
+    visit(offset, scalarWidth(type), scalarCount(type));
+  }
+}
+
 /// An object has the same address in every work-item and work-group, though each `item` (a linear
 /// local id) has its own copy of a private one. An error's text continues "work-item N ...".
 class SimulatedMemory {
@@ -20,7 +36,9 @@ public:
       : layout(module.getDataLayout()), packsLocal(module.getNamedGlobal(sharedOriginName)) {}
 
   /// Returns the address of a new object. It has no storage until `renew` or `bind` is called.
-  uint64_t declare(std::string name, unsigned space, uint64_t size);
+  /// `variable` is the global variable or the kernel's parameter that it stands for, if any.
+  uint64_t declare(std::string name, unsigned space, uint64_t size,
+                   const llvm::Value *variable = nullptr);
   /// The device's heap. An allocation gives 0 if it is too large. Its address is never reused.
   uint64_t allocate(uint64_t size);
   llvm::Error release(uint64_t address);
@@ -42,6 +60,21 @@ public:
     const MemoryObject *object = objectAt(address);
     return object ? object->space : GlobalSpace;
   }
+  /// Unlike `spaceAt`, this tells constant memory from global memory.
+  unsigned declaredSpaceAt(uint64_t address);
+
+  /// A range that a work-item has just accessed, as the race detector needs to know it.
+  struct Bytes {
+    unsigned space;
+    llvm::StringRef name;
+    const llvm::Value *variable;
+    uint64_t offset;
+    /// Like the address, but the same for two arguments that are bound to the same host memory.
+    uint64_t identity;
+    /// Empty for private memory.
+    llvm::ArrayRef<uint8_t> contents = {};
+  };
+  Bytes bytesAt(uint64_t address, uint64_t size);
 
   llvm::Error load(const Scalar &pointer, unsigned item, llvm::Type &type, OutDatum result);
   llvm::Error store(const Scalar &pointer, unsigned item, llvm::Type &type, Datum value);
@@ -57,6 +90,7 @@ private:
     std::string name;
     unsigned space;
     uint64_t start, size;
+    const llvm::Value *variable = nullptr;
     bool readOnly = false;
     bool isOnHeap = false;
     uint8_t *host = nullptr;
@@ -75,8 +109,6 @@ private:
   MemoryObject *objectAt(uint64_t address);
   llvm::Expected<ShadowedBytes> locate(const Scalar &pointer, unsigned item, uint64_t size,
                                        ReadOrWrite access);
-  /// Calls `visit(offset, width, count)` for each scalar or vector in a value of the type.
-  template <typename Visit> void forEachPart(llvm::Type &type, uint64_t offset, Visit &&visit);
 
   const llvm::DataLayout &layout;
   std::vector<MemoryObject> objects;

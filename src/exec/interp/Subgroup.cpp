@@ -3,6 +3,7 @@
 #include "ir/Traps.h"
 #include "support/Assert.h"
 
+#include <llvm/ADT/SmallSet.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Instructions.h>
 
@@ -111,13 +112,18 @@ Error Subgroup::call(const DecodedFunction &routine, LaneSet lanes,
         continue;
       const Scalar source = std::exchange(parameter[0], Scalar(64, decoded.address));
       Type *type = cast<Argument>(decoded.value)->getParamByValType();
+      const uint64_t bytes = context.layout.getTypeAllocSize(type);
       context.memory.renew(decoded.address, item(lane));
-      if (Error error = context.memory.copy(parameter[0], source, item(lane),
-                                            context.layout.getTypeAllocSize(type)))
+      if (Error error = context.memory.copy(parameter[0], source, item(lane), bytes))
         return fault(decoded, lane, toString(std::move(error)));
+      if (context.races && !frames.empty())
+        noteAccesses(frames.back().current(), lane,
+                     Access{AccessKind::Load, GenericSpace, source.number(), bytes, bytes});
     }
   }
   frames.push_back(std::move(frame));
+  if (context.options.counts)
+    countBlock();
   instanceNumber.reset();
   for (const DecodedInstruction &decoded : routine.arguments)
     if (Error error = checkDefinition(decoded))
@@ -140,10 +146,16 @@ Error Subgroup::runInstruction(const DecodedInstruction &decoded) {
     return runBarrier(decoded);
   if (decoded.builtin && decoded.builtin->id == BuiltinId::WarpMask)
     return runWarpMask(decoded);
-  if (decoded.builtin && decoded.builtin->convergence == Scope::Subgroup &&
-      std::exchange(isMasked, false) && !hasWholeMasks()) {
-    suspend(Wait::WarpOperation);
-    return Error::success();
+  if (decoded.builtin && decoded.builtin->convergence == Scope::Subgroup) {
+    const bool usesMasks = std::exchange(isMasked, false);
+    if (usesMasks && !hasWholeMasks()) {
+      suspend(Wait::WarpOperation);
+      return Error::success();
+    }
+    if (context.races && decoded.builtin->id == BuiltinId::SubGroupBarrier)
+      noteSubgroupBarrier(active(), usesMasks, [&](unsigned lane) {
+        return operandOf(decoded, 0, lane).front().number();
+      });
   }
   if (decoded.builtin && decoded.builtin->kind == BuiltinKind::Subgroup) {
     runCollective(decoded);
@@ -159,7 +171,11 @@ Error Subgroup::runInstruction(const DecodedInstruction &decoded) {
       return fault(decoded, lane, toString(std::move(error)));
     if (isPoll(decoded))
       polls.note(lane, operands.front().front().number(), resultOf(decoded, lane).front().bits);
+    if (context.races)
+      noteEffects(decoded, lane);
   }
+  if (context.options.counts)
+    countAccesses(decoded);
   return finishInstruction();
 }
 
@@ -192,6 +208,7 @@ Error Subgroup::runTerminator(const DecodedInstruction &decoded) {
 
   const DecodedBlock &block = frame.block();
   SmallVector<Scalar, 16> targets(block.branchClaim == Scope::None ? 0 : size);
+  SmallSet<unsigned, 2> taken;
   for (const unsigned lane : frame.active) {
     unsigned successor = 0;
     if (decoded.operands.size() > 1) {
@@ -203,9 +220,12 @@ Error Subgroup::runTerminator(const DecodedInstruction &decoded) {
     LANEWISE_ASSERT(block.targets[successor] > frame.stop, "lanes wait only at later stops");
     frame.waiting[block.targets[successor]].insert(lane);
     frame.cameFrom[lane] = block.block;
+    taken.insert(block.targets[successor]);
     if (!targets.empty())
       targets[lane] = Scalar(32, block.targets[successor]);
   }
+  if (context.options.counts && decoded.operands.size() > 1)
+    countBranch(decoded, taken.size() > 1);
   if (Error error = checkBranch(decoded, targets))
     return error;
   if (++blocksRun == context.options.blockLimit)
@@ -230,6 +250,8 @@ Error Subgroup::enterNextBlock() {
       ++frame.iterations[stop];
       frame.stop = frame.block().header;
     }
+    if (context.options.counts)
+      countBlock();
     Error error = runPhis();
     if (!error && repeats && polls.endsTurn())
       suspend(Wait::Turn);

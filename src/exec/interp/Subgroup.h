@@ -1,11 +1,12 @@
 // Runs one subgroup through a kernel. Subgroup.cpp has control flow, Strands.cpp the scheduling of
 // lanes, Barriers.cpp barriers, WarpOperations.cpp CUDA's masks, Effects.cpp memory and calls,
-// Collectives.cpp subgroup operations, and Checks.cpp the claims.
+// Collectives.cpp subgroup operations, Checks.cpp the claims, and Observers.cpp races and counts.
 #pragma once
 
 #include "exec/interp/Code.h"
 #include "exec/interp/Operations.h"
 #include "exec/interp/Polls.h"
+#include "exec/interp/Races.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -48,6 +49,10 @@ struct LaunchContext {
   /// The value of each kernel parameter. For a byval one, it is the address of the bytes to copy.
   std::vector<llvm::SmallVector<Scalar, 1>> arguments = {};
   Size3 group = {};
+  /// The linear id of the current work-group.
+  uint64_t groupNumber = 0;
+  /// Null unless the options ask for races.
+  RaceDetector *races = nullptr;
   Witnesses witnesses = Witnesses();
   NamedBarriers namedBarriers = {};
   /// CUDA's rules: nothing waits for a work-item that has exited, and lanes progress independently.
@@ -81,6 +86,8 @@ public:
   llvm::Expected<bool> run();
   bool isFinished() const { return strands.empty(); }
   bool isPolling() const;
+  /// Adds the subgroup's work-items to those that pass a barrier of the work-group.
+  void attend(HappensBefore::Meeting &meeting) const;
 
   // The rest is for when no subgroup of the work-group can run.
   /// Fails unless all lanes that have not returned wait at a barrier for the whole work-group.
@@ -88,6 +95,8 @@ public:
   /// Fails unless `other` waits at the same execution of the barrier that this one waits at.
   llvm::Error checkSameBarrier(const Subgroup &other) const;
   bool isAtGridBarrier() const;
+  /// The address spaces that the barrier orders, as its flags.
+  unsigned barrierSpaces() const;
   void passBarrier();
 
 private:
@@ -135,6 +144,7 @@ private:
 
   LaneSet active() const { return frames.back().active; }
   unsigned item(unsigned lane) const { return id * context.options.subgroupSize + lane; }
+  WorkItem workItem(unsigned lane) const { return {context.groupNumber, item(lane)}; }
   Size3 localId(unsigned lane) const;
   Size3 globalId(unsigned lane) const;
   std::string itemName(const Size3 &globalId) const;
@@ -179,6 +189,7 @@ private:
   llvm::Error runBarrier(const DecodedInstruction &decoded);
   uint64_t barrierOperand(const Strand &strand, unsigned index) const;
   bool waitsForWholeGroup(const Strand &strand) const;
+  void noteNamedBarrier(unsigned number, bool opens);
   void countAtNamedBarrier();
   llvm::Error describeDeadlock(const Strand &strand, unsigned absent) const;
 
@@ -209,6 +220,17 @@ private:
                          LaneSet lanes, llvm::function_ref<Datum(unsigned lane)> valueIn);
   llvm::Error refuted(const ClaimSubject &subject, const Claim &claim,
                       const Witnesses::Witness &first, const Witnesses::Witness &second) const;
+
+  const llvm::DILocation *nearestLine() const;
+  Accesses accessesIn(const DecodedInstruction &decoded, unsigned lane);
+  void noteAccesses(const DecodedInstruction &decoded, unsigned lane,
+                    llvm::ArrayRef<Access> accesses);
+  void noteEffects(const DecodedInstruction &decoded, unsigned lane);
+  void noteSubgroupBarrier(LaneSet lanes, bool usesMasks,
+                           llvm::function_ref<unsigned(unsigned lane)> spacesIn);
+  void countBlock();
+  void countBranch(const DecodedInstruction &decoded, bool diverges);
+  void countAccesses(const DecodedInstruction &decoded);
 
   LaunchContext &context;
   unsigned id;

@@ -71,6 +71,16 @@ void Subgroup::completeWarpOperations() {
         complete.insert(lane);
   for (const unsigned lane : complete)
     exchange(lane);
+  if (context.races) {
+    LaneSet atBarrier;
+    for (const unsigned lane : complete)
+      if (strandOf(lane).current().builtin->id == BuiltinId::SubGroupBarrier)
+        atBarrier.insert(lane);
+    noteSubgroupBarrier(atBarrier, /*usesMasks=*/true, [&](unsigned lane) {
+      const Strand &strand = strandOf(lane);
+      return read(strand.frames.back(), strand.current().operands[0].slot, lane).front().number();
+    });
+  }
   for (const size_t index : seq(complete.empty() ? 0 : strands.size())) {
     Strand &strand = strands[index];
     if ((strand.lanes().mask & complete.mask) == 0)

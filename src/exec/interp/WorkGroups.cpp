@@ -15,6 +15,7 @@ enum class Pause : uint8_t { Finished, Polling, AtGridBarrier };
 /// What `LaunchContext` and its memory hold of a work-group is kept here while another one runs.
 struct WorkGroup {
   Size3 id{}, size{};
+  uint64_t number = 0;
   std::vector<Subgroup> subgroups;
   NamedBarriers namedBarriers{};
   SimulatedMemory::GroupMemory memory;
@@ -22,20 +23,35 @@ struct WorkGroup {
 
 void swapState(LaunchContext &context, WorkGroup &group) {
   context.group = group.id;
+  context.groupNumber = group.number;
   context.local = group.size;
   std::swap(context.namedBarriers, group.namedBarriers);
   context.memory.swapGroup(group.memory);
   context.witnesses.inGroup.clear();
 }
 
+void noteBarrier(const LaunchContext &context, ArrayRef<Subgroup> subgroups,
+                 const Subgroup &waiting) {
+  HappensBefore &order = context.races->order;
+  if (waiting.isAtGridBarrier())
+    return order.arriveAtGridBarrier(context.groupNumber, waiting.barrierSpaces());
+  HappensBefore::Meeting meeting{{}, {}, waiting.barrierSpaces()};
+  for (const Subgroup &subgroup : subgroups)
+    subgroup.attend(meeting);
+  order.meet(context.groupNumber, meeting);
+}
+
 /// Lets the subgroups pass the barrier that they must all be at, since none can run.
-Expected<bool> passBarrier(MutableArrayRef<Subgroup> subgroups, const Subgroup &waiting) {
+Expected<bool> passBarrier(const LaunchContext &context, MutableArrayRef<Subgroup> subgroups,
+                           const Subgroup &waiting) {
   for (const Subgroup &subgroup : subgroups)
     if (Error error = subgroup.checkAtBarrier())
       return error;
   for (const Subgroup &subgroup : subgroups)
     if (Error error = waiting.checkSameBarrier(subgroup))
       return error;
+  if (context.races)
+    noteBarrier(context, subgroups, waiting);
   const bool isForGrid = waiting.isAtGridBarrier();
   for (Subgroup &subgroup : subgroups)
     subgroup.passBarrier();
@@ -57,7 +73,7 @@ Expected<Pause> takeTurn(const LaunchContext &context, MutableArrayRef<Subgroup>
       return Pause::Finished;
     if (anyRan)
       continue;
-    Expected<bool> isForGrid = passBarrier(subgroups, *waiting);
+    Expected<bool> isForGrid = passBarrier(context, subgroups, *waiting);
     if (!isForGrid)
       return isForGrid.takeError();
     if (*isForGrid)
@@ -81,7 +97,10 @@ Error start(LaunchContext &context, WorkGroup &group, uint64_t number) {
   for (const unsigned axis : seq(3U))
     group.size[axis] =
         std::min(whole[axis], context.range.global[axis] - group.id[axis] * whole[axis]);
+  group.number = number;
   group.namedBarriers = {};
+  if (context.races)
+    context.races->order.startGroup(number, volume(group.size));
   swapState(context, group);
   if (group.size != before) {
     group.subgroups.clear();
@@ -105,8 +124,11 @@ Error runGroups(LaunchContext &context) {
   // New work-groups and those that have polled take turns.
   bool prefersNew = true;
   for (uint64_t started = 0; started < count || !ready.empty() || !atBarrier.empty();) {
-    if (started == count && ready.empty())
+    if (started == count && ready.empty()) {
       std::swap(ready, atBarrier);
+      if (context.races)
+        context.races->order.openGridBarrier();
+    }
     const bool isNew = started < count && (prefersNew || ready.empty());
     prefersNew = !isNew;
     if (!isNew) {
@@ -122,6 +144,8 @@ Error runGroups(LaunchContext &context) {
       return pause.takeError();
     if (*pause != Pause::Finished)
       (*pause == Pause::Polling ? ready : atBarrier).push_back(std::exchange(group, {}));
+    else if (context.races)
+      context.races->finishGroup(group.number);
   }
   return Error::success();
 }
