@@ -63,7 +63,7 @@ private:
     while (bytes > 1 && random.percent(25))
       bytes /= 2;
     const unsigned parts = chunkBytes / bytes;
-    return {region, bytes, formatv("{0} * {1} + {2}", parts, chunk, random.below(parts))};
+    return {region, bytes, formatv("{0} * ({1}) + {2}", parts, chunk, random.below(parts))};
   }
 
   std::string condition() {
