@@ -22,8 +22,8 @@ Error Subgroup::runBarrier(const DecodedInstruction &decoded) {
     return errorAt(locationOf(decoded), "divergent barrier: " + itemName(globalId(*active())) +
                                             " reaches it without " + itemName(globalId(*absent)));
   if (isNamed(decoded)) {
-    const Scalar &number = operandOf(decoded, Number, *active()).front();
-    const Scalar &count = operandOf(decoded, Count, *active()).front();
+    const Scalar number = operandOf(decoded, Number).at(*active());
+    const Scalar count = operandOf(decoded, Count).at(*active());
     if (!number.isDefined() || number.number() >= context.namedBarriers.size())
       return fault(decoded, *active(), "names a barrier that does not exist");
     if (!count.isDefined() || count.number() % warpSize != 0)
@@ -37,9 +37,7 @@ Error Subgroup::runBarrier(const DecodedInstruction &decoded) {
 uint64_t Subgroup::barrierOperand(const Strand &strand, unsigned index) const {
   if (!isNamed(strand.current()))
     return index == Waits;
-  return read(strand.frames.back(), strand.current().operands[index].slot, *strand.lanes())
-      .front()
-      .number();
+  return operandOf(strand, index).at(*strand.lanes()).number();
 }
 
 bool Subgroup::waitsForWholeGroup(const Strand &strand) const {
@@ -156,9 +154,7 @@ unsigned Subgroup::barrierSpaces() const {
   const Strand &strand = strands.front();
   if (isNamed(strand.current()))
     return allMemoryFence;
-  return read(strand.frames.back(), strand.current().operands[0].slot, *strand.lanes())
-      .front()
-      .number();
+  return operandOf(strand, 0).at(*strand.lanes()).number();
 }
 
 void Subgroup::passBarrier() {

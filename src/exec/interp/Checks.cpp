@@ -14,18 +14,29 @@ struct Difference {
   unsigned component, first, second;
 };
 
+/// The same test as in `findDifference`, for one register whose scalars are all plain.
+bool hasStride(const uint64_t *words, unsigned width, LaneSet lanes, uint64_t stride) {
+  const uint64_t base = words[*lanes] - *lanes * stride;
+  uint64_t differences = 0;
+  for (const unsigned lane : lanes)
+    differences |= words[lane] ^ (base + lane * stride);
+  return (differences & maxUIntN(width)) == 0;
+}
+
 /// Finds two lanes with defined values that violate `value[i] == base + i * stride`.
-std::optional<Difference> findDifference(LaneSet lanes, int64_t stride,
-                                         function_ref<Datum(unsigned)> valueIn) {
-  for (unsigned part = 0, parts = valueIn(*lanes).size(); part < parts; ++part) {
-    const Scalar *base = nullptr;
+std::optional<Difference> findDifference(LaneSet lanes, int64_t stride, const LaneValues &values) {
+  for (unsigned part = 0; part < values.size; ++part) {
+    if (values.file.isPlain(values.first + part, lanes) &&
+        hasStride(values.words(part), values.file.width(values.first + part), lanes, stride))
+      continue;
+    std::optional<Scalar> base;
     unsigned first = 0;
     for (const unsigned lane : lanes) {
-      const Scalar &value = valueIn(lane)[part];
+      const Scalar value = values.at(lane, part);
       if (!value.isDefined())
         continue;
       if (!base) {
-        base = &value;
+        base = value;
         first = lane;
       } else if (stride == 0 ? value.bits != base->bits
                              : value.bits - base->bits !=
@@ -89,14 +100,14 @@ Error Subgroup::refuted(const ClaimSubject &subject, const Claim &claim,
 }
 
 Error Subgroup::checkClaim(const ClaimSubject &subject, const Claim &claim, const void *site,
-                           LaneSet lanes, function_ref<Datum(unsigned)> valueIn) {
+                           LaneSet lanes, const LaneValues &values) {
   if (isOutOfStep)
     return Error::success();
   const auto witness = [&](unsigned lane, unsigned part) {
-    return Witnesses::Witness{valueIn(lane)[part].bits, globalId(lane)};
+    return Witnesses::Witness{values.at(lane, part).bits, globalId(lane)};
   };
   const auto checkStride = [&](int64_t stride, const Claim &part) -> Error {
-    if (const std::optional<Difference> found = findDifference(lanes, stride, valueIn))
+    if (const std::optional<Difference> found = findDifference(lanes, stride, values))
       return refuted(subject, part, witness(found->first, found->component),
                      witness(found->second, found->component));
     return Error::success();
@@ -114,16 +125,16 @@ Error Subgroup::checkClaim(const ClaimSubject &subject, const Claim &claim, cons
   if (!instanceNumber)
     instanceNumber = seen.instances.try_emplace(instance(), seen.instances.size()).first->second;
   Witnesses::Table &table = claim.scope == Scope::Dispatch ? seen.inDispatch : seen.inGroup;
-  for (unsigned part = 0, parts = valueIn(*lanes).size(); part < parts; ++part) {
+  for (unsigned part = 0; part < values.size; ++part) {
     LaneSet rest = lanes;
-    while (!rest.empty() && !valueIn(*rest)[part].isDefined())
+    while (!rest.empty() && !values.at(*rest, part).isDefined())
       ++rest;
     if (rest.empty())
       continue;
     const auto [first, isNew] = table.try_emplace({*instanceNumber, site, part});
     if (isNew)
       first->second = witness(*rest, part);
-    else if (first->second.bits != valueIn(*rest)[part].bits)
+    else if (first->second.bits != values.at(*rest, part).bits)
       return refuted(subject, claim, first->second, witness(*rest, part));
   }
   return Error::success();
@@ -132,8 +143,7 @@ Error Subgroup::checkClaim(const ClaimSubject &subject, const Claim &claim, cons
 Error Subgroup::checkDefinition(const DecodedInstruction &decoded) {
   if (decoded.claim.saysNothing())
     return Error::success();
-  return checkClaim({decoded}, decoded.claim, &decoded.claim, active(),
-                    [&](unsigned lane) { return resultOf(decoded, lane); });
+  return checkClaim({decoded}, decoded.claim, &decoded.claim, active(), resultOf(decoded));
 }
 
 Error Subgroup::checkUse(const DecodedInstruction &decoded, const DecodedOperand &operand,
@@ -141,33 +151,29 @@ Error Subgroup::checkUse(const DecodedInstruction &decoded, const DecodedOperand
   if (operand.claim.saysNothing())
     return Error::success();
   return checkClaim({decoded, &operand}, operand.claim, &operand.claim, lanes,
-                    [&](unsigned lane) { return read(frames.back(), operand.slot, lane); });
+                    read(frames.back(), operand.slot));
 }
 
-Error Subgroup::checkBranch(const DecodedInstruction &decoded, ArrayRef<Scalar> targets) {
-  const Scope &scope = frames.back().block().branchClaim;
-  if (scope == Scope::None)
-    return Error::success();
-  return checkClaim({decoded}, {scope, std::nullopt}, &scope, active(),
-                    [&](unsigned lane) { return targets.slice(lane, 1); });
+Error Subgroup::checkBranch(const DecodedInstruction &decoded, ArrayRef<LaneSet> bySuccessor) {
+  const DecodedBlock &block = frames.back().block();
+  RegisterFile targets({32U}, size);
+  for (auto [target, lanes] : zip(block.targets, bySuccessor))
+    targets.fill(0, lanes, Scalar(32, target));
+  return checkClaim({decoded}, {block.branchClaim, std::nullopt}, &block.branchClaim, active(),
+                    {targets, 0, 1});
 }
 
 /// `alwaysuniform` promises a uniform result; `nodivergencesource` does if the arguments are.
 Error Subgroup::checkPromises(const DecodedInstruction &decoded) {
-  if (!decoded.alwaysUniform && !decoded.noDivergenceSource)
-    return Error::success();
   const auto varies = [&](const DecodedOperand &operand) {
-    return findDifference(active(), 0,
-                          [&](unsigned lane) { return read(frames.back(), operand.slot, lane); })
-        .has_value();
+    return findDifference(active(), 0, read(frames.back(), operand.slot)).has_value();
   };
-  const std::optional<Difference> found =
-      findDifference(active(), 0, [&](unsigned lane) { return resultOf(decoded, lane); });
+  const std::optional<Difference> found = findDifference(active(), 0, resultOf(decoded));
   if (!found || (!decoded.alwaysUniform && any_of(decoded.operands, varies)))
     return Error::success();
   const auto gets = [&](unsigned lane) {
     return itemName(globalId(lane)) + " gets " +
-           describe(resultOf(decoded, lane)[found->component].bits, *decoded.value->getType());
+           describe(resultOf(decoded).at(lane, found->component).bits, *decoded.value->getType());
   };
   return errorAt(locationOf(decoded),
                  formatv("broken promise: the call to '{0}' is {1}, but {2} and {3}",

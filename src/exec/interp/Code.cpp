@@ -4,6 +4,7 @@
 #include "exec/interp/Operations.h"
 #include "support/Limits.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -43,6 +44,12 @@ public:
              Twine(limits::privateBytes) + " bytes");
     if (refusal)
       return errorAt(refusal->location, refusal->text);
+    if (options.takesShortcuts)
+      for (DecodedFunction &routine : code.routines)
+        chooseShortcuts(routine, options.races || options.counts);
+    code.constants = {map_to_vector(constants, std::mem_fn(&Scalar::width)), options.subgroupSize};
+    for (auto [index, constant] : enumerate(constants))
+      code.constants.fill(index, {maxUIntN(options.subgroupSize)}, constant);
     return std::move(code);
   }
 
@@ -151,13 +158,13 @@ private:
       return {};
     if (const auto found = slots.find(&value); found != slots.end())
       return found->second;
-    RegisterRange slot{routine.registers, sizeOf(*value.getType()), isa<Constant>(value)};
+    RegisterRange slot{0, sizeOf(*value.getType()), isa<Constant>(value)};
     if (slot.isConstant) {
       const std::vector<Scalar> scalars = evaluate(cast<Constant>(value));
-      slot.first = code.constants.size();
-      append_range(code.constants, scalars);
-    } else {
-      routine.registers += slot.size;
+      slot.first = constants.size();
+      append_range(constants, scalars);
+    } else if (slot.size != 0) {
+      slot = routine.addRegisters(*value.getType());
     }
     return slots[&value] = slot;
   }
@@ -209,6 +216,8 @@ private:
       resolveCall(*call, decoded);
     else if (const auto *alloca = dyn_cast<AllocaInst>(&instruction))
       allocate(*alloca, block, decoded);
+    else if (isa<PHINode>(instruction) && decoded.result.size != 0)
+      decoded.staging = routine.addRegisters(*instruction.getType());
     (isa<PHINode>(instruction) ? block.phis : block.instructions).push_back(std::move(decoded));
   }
 
@@ -248,6 +257,7 @@ private:
   const InterpreterOptions &options;
   SimulatedMemory &memory;
   Code code;
+  std::vector<Scalar> constants;
   DenseMap<const Value *, RegisterRange> slots;
   DenseMap<const GlobalVariable *, uint64_t> addresses;
   /// Null while the function is being prepared.
@@ -257,6 +267,19 @@ private:
 };
 
 } // namespace
+
+RegisterRange DecodedFunction::addRegisters(Type &type) {
+  const unsigned first = widths.size();
+  if (type.isStructTy())
+    for (Type *field : type.subtypes())
+      addRegisters(*field);
+  else if (type.isArrayTy())
+    for (uint64_t index = 0; index < type.getArrayNumElements(); ++index)
+      addRegisters(*type.getArrayElementType());
+  else
+    widths.resize(first + scalarCount(type), scalarWidth(type));
+  return {first, unsigned(widths.size() - first)};
+}
 
 Expected<Code> prepare(const Function &kernel, const InterpreterOptions &options,
                        SimulatedMemory &memory) {

@@ -4,24 +4,17 @@
 #include "exec/interp/Interpreter.h"
 #include "exec/interp/Memory.h"
 #include "exec/interp/Schedule.h"
+#include "exec/interp/Shortcuts.h"
 #include "ir/ImageCalls.h"
 
 #include <deque>
 
 namespace lanewise::interp {
 
-/// The range of scalars that holds a value, in a lane's registers or in the constant pool.
-struct RegisterRange {
-  unsigned first = 0, size = 0;
-  bool isConstant = false;
-};
-
 struct DecodedOperand {
   RegisterRange slot;
   Claim claim = {};
 };
-
-struct DecodedFunction;
 
 /// A decoded instruction, or the definition of a function argument.
 struct DecodedInstruction {
@@ -36,6 +29,9 @@ struct DecodedInstruction {
   /// The address of the private object of an alloca or a byval argument, else 0.
   uint64_t address = 0;
   bool alwaysUniform = false, noDivergenceSource = false;
+  /// For a phi, where its next value waits until the block's other phis have read their operands.
+  RegisterRange staging = {};
+  Shortcut shortcut = {};
 
   const llvm::Instruction &instruction() const { return *llvm::cast<llvm::Instruction>(value); }
 };
@@ -51,16 +47,20 @@ struct DecodedBlock : Schedule::Stop {
 struct DecodedFunction {
   /// Its index in `Code::routines`.
   unsigned index = 0;
-  /// The number of scalar registers that each lane needs.
-  unsigned registers = 0;
+  /// The bits of each register.
+  std::vector<unsigned> widths;
   std::vector<DecodedInstruction> arguments;
   std::vector<DecodedBlock> blocks;
+
+  /// The type must be supported.
+  RegisterRange addRegisters(llvm::Type &type);
 };
 
 struct Code {
   /// The kernel comes first.
   std::deque<DecodedFunction> routines;
-  std::vector<Scalar> constants;
+  /// Each constant is there in all lanes.
+  RegisterFile constants;
 };
 
 /// Decodes a kernel. Also declares its variables in `memory`, and initializes the global ones.

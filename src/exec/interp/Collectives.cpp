@@ -34,7 +34,7 @@ void Subgroup::runVote(const DecodedInstruction &decoded) {
   LaneSet votes;
   Scalar ballot(128, 0);
   for (const unsigned lane : active()) {
-    const Scalar &vote = operandOf(decoded, 0, lane).front();
+    const Scalar vote = operandOf(decoded, 0).at(lane);
     if (vote.bits.isOne())
       votes.insert(lane);
     ballot.undefined.setBitVal(lane, !vote.isDefined());
@@ -42,18 +42,18 @@ void Subgroup::runVote(const DecodedInstruction &decoded) {
   ballot.bits = votes.mask;
   const bool verdict =
       decoded.builtin->id == BuiltinId::SubGroupAll ? votes == active() : !votes.empty();
-  for (const unsigned lane : active()) {
-    if (decoded.builtin->id == BuiltinId::SubGroupBallot)
-      split(ballot, resultOf(decoded, lane));
-    else
-      resultOf(decoded, lane)[0] = Scalar(1, verdict).dependOn(ballot);
-  }
+  SmallVector<Scalar, 4> result(decoded.result.size);
+  if (decoded.builtin->id == BuiltinId::SubGroupBallot)
+    split(ballot, result);
+  else
+    result[0] = Scalar(1, verdict).dependOn(ballot);
+  for (const unsigned lane : active())
+    write(frames.back(), decoded.result, lane, result);
 }
 
 void Subgroup::runShuffle(const DecodedInstruction &decoded) {
   const auto sourceOf = [&](unsigned lane) {
-    return decoded.operands.size() > 1 ? operandOf(decoded, 1, lane).front()
-                                       : Scalar(32, *active());
+    return decoded.operands.size() > 1 ? operandOf(decoded, 1).at(lane) : Scalar(32, *active());
   };
   bool disagree = false;
   if (decoded.builtin->id == BuiltinId::SubGroupBroadcast)
@@ -62,10 +62,9 @@ void Subgroup::runShuffle(const DecodedInstruction &decoded) {
   for (const unsigned lane : active()) {
     const Scalar source = sourceOf(lane);
     const bool valid = !disagree && active().contains(source.number());
-    const Datum value = operandOf(decoded, 0, valid ? source.number() : *active());
-    for (auto [result, part] : zip(resultOf(decoded, lane), value)) {
-      result = part;
-      result.dependOn(source).poisonIf(!valid);
+    for (unsigned part = 0; part < decoded.result.size; ++part) {
+      Scalar value = operandOf(decoded, 0).at(valid ? source.number() : *active(), part);
+      setResult(decoded, lane, value.dependOn(source).poisonIf(!valid), part);
     }
   }
 }
@@ -73,20 +72,20 @@ void Subgroup::runShuffle(const DecodedInstruction &decoded) {
 /// Reductions and scans combine the active lanes in ascending order.
 void Subgroup::runScan(const DecodedInstruction &decoded) {
   const BuiltinId builtin = decoded.builtin->id;
-  const auto operation = static_cast<GroupOperation>(operandOf(decoded, 0, *active())[0].number());
+  const auto operation = static_cast<GroupOperation>(operandOf(decoded, 0).at(*active()).number());
   const Type &type = *decoded.value->getType();
   const bool isFloat = type.isFPOrFPVectorTy();
   for (unsigned part = 0; part < decoded.result.size; ++part) {
     Scalar total = identityOf(operation, isFloat, scalarWidth(type));
     for (const unsigned lane : active()) {
-      const Scalar &value = operandOf(decoded, 1, lane)[part];
+      const Scalar value = operandOf(decoded, 1).at(lane, part);
       const Scalar before = std::exchange(
           total, lane == *active() ? value : combine(operation, isFloat, total, value));
-      resultOf(decoded, lane)[part] = builtin == BuiltinId::SubGroupScanExclusive ? before : total;
+      setResult(decoded, lane, builtin == BuiltinId::SubGroupScanExclusive ? before : total, part);
     }
     if (builtin == BuiltinId::SubGroupReduce)
       for (const unsigned lane : active())
-        resultOf(decoded, lane)[part] = total;
+        setResult(decoded, lane, total, part);
   }
 }
 
@@ -94,7 +93,7 @@ void Subgroup::runCollective(const DecodedInstruction &decoded) {
   switch (decoded.builtin->id) {
   case BuiltinId::SubGroupElect:
     for (const unsigned lane : active())
-      resultOf(decoded, lane)[0] = Scalar(1, lane == *active());
+      setResult(decoded, lane, Scalar(1, lane == *active()));
     return;
   case BuiltinId::SubGroupAll:
   case BuiltinId::SubGroupAny:

@@ -18,11 +18,21 @@ constexpr uint64_t windowStart = uint64_t(1) << 62;
 APInt readBits(const uint8_t *bytes, unsigned width) {
   APInt bits(alignTo(width, 8), 0);
   LoadIntFromMemory(bits, bytes, bits.getBitWidth() / 8);
-  return bits.trunc(width);
+  return width % 8 == 0 ? bits : bits.trunc(width);
 }
 
 void writeBits(uint8_t *bytes, const APInt &bits) {
   StoreIntToMemory(bits, bytes, divideCeil(bits.getBitWidth(), 8));
+}
+
+/// Like `forEachPart`, but takes a vector apart unless its components share bytes.
+template <typename Visit> void forEachPiece(const DataLayout &layout, Type &type, Visit &&visit) {
+  forEachPart(layout, type, 0, [&](uint64_t offset, unsigned width, unsigned count) {
+    if (width % 8 != 0)
+      return visit(offset, width, count);
+    for (unsigned index = 0; index < count; ++index)
+      visit(offset + index * (width / 8), width, 1);
+  });
 }
 
 } // namespace
@@ -138,6 +148,17 @@ uint64_t SimulatedMemory::bytesIn(unsigned space) const {
   return total;
 }
 
+std::pair<SimulatedMemory::ShadowedBytes, uint64_t> SimulatedMemory::storageOf(MemoryObject &object,
+                                                                               unsigned item) {
+  if (object.host)
+    return {{object.host, nullptr}, object.size};
+  const unsigned copy = object.space == PrivateSpace ? item : 0;
+  if (copy >= object.copies.size())
+    return {};
+  Storage &storage = object.copies[copy];
+  return {{storage.bytes.data(), storage.undefined.data()}, storage.bytes.size()};
+}
+
 Expected<SimulatedMemory::ShadowedBytes>
 SimulatedMemory::locate(const Scalar &pointer, unsigned item, uint64_t size, ReadOrWrite access) {
   const char *verb = access == ReadOrWrite::Read ? "reads" : "writes";
@@ -152,17 +173,14 @@ SimulatedMemory::locate(const Scalar &pointer, unsigned item, uint64_t size, Rea
     return createStringError(formatv("{0} out of bounds: no buffer is near {1:x}", verb, address));
 
   const auto offset = int64_t(address - object->start);
-  const uint64_t bound = object->host ? object->size : object->copies[copy].bytes.size();
+  const auto [bytes, bound] = storageOf(*object, item);
   if (offset < 0 || size > bound || uint64_t(offset) > bound - size)
     return createStringError(
         formatv("{0} out of bounds: {1} byte{2} at offset {3} of {4}, whose size is {5}", verb,
                 size, size == 1 ? "" : "s", offset, object->name, bound));
   if (access == ReadOrWrite::Write && object->readOnly)
     return createStringError("writes to " + object->name + ", which is constant memory");
-  if (object->host)
-    return ShadowedBytes{object->host, nullptr} + offset;
-  return ShadowedBytes{object->copies[copy].bytes.data(), object->copies[copy].undefined.data()} +
-         offset;
+  return bytes + offset;
 }
 
 Error SimulatedMemory::load(const Scalar &pointer, unsigned item, Type &type, OutDatum result) {
@@ -170,7 +188,7 @@ Error SimulatedMemory::load(const Scalar &pointer, unsigned item, Type &type, Ou
       locate(pointer, item, layout.getTypeStoreSize(&type), ReadOrWrite::Read);
   if (!start)
     return start.takeError();
-  forEachPart(layout, type, 0, [&](uint64_t offset, unsigned width, unsigned count) {
+  forEachPiece(layout, type, [&](uint64_t offset, unsigned width, unsigned count) {
     const ShadowedBytes bytes = *start + offset;
     Scalar whole = readBits(bytes.bytes, width * count);
     if (bytes.undefined)
@@ -186,7 +204,7 @@ Error SimulatedMemory::store(const Scalar &pointer, unsigned item, Type &type, D
       locate(pointer, item, layout.getTypeStoreSize(&type), ReadOrWrite::Write);
   if (!start)
     return start.takeError();
-  forEachPart(layout, type, 0, [&](uint64_t offset, unsigned, unsigned count) {
+  forEachPiece(layout, type, [&](uint64_t offset, unsigned, unsigned count) {
     const ShadowedBytes bytes = *start + offset;
     const Scalar whole = concatenate(value.take_front(count));
     writeBits(bytes.bytes, whole.bits);
@@ -195,6 +213,64 @@ Error SimulatedMemory::store(const Scalar &pointer, unsigned item, Type &type, D
     value = value.drop_front(count);
   });
   return Error::success();
+}
+
+template <typename Visit>
+bool SimulatedMemory::forEachWord(const LaneAccess &access, size_t parts, ReadOrWrite direction,
+                                  Visit &&visit) {
+  const auto inUnits = [&, access](auto unit) {
+    // The bytes of the object that the last lane accessed, which is usually the next one's too.
+    ShadowedBytes window = {};
+    uint64_t start = 0, bound = 0;
+    bool isReusable = false;
+    const uint64_t size = parts * sizeof unit;
+    const auto isInside = [&](uint64_t address) {
+      return size <= bound && address - start <= bound - size;
+    };
+    for (const unsigned lane : access.lanes) {
+      const uint64_t address = access.addresses[lane];
+      if (!isReusable || !isInside(address)) {
+        MemoryObject *object = objectAt(address);
+        if (!object || (direction == ReadOrWrite::Write && object->readOnly))
+          return false;
+        std::tie(window, bound) = storageOf(*object, access.item + lane);
+        start = object->start;
+        isReusable = object->space != PrivateSpace;
+        if (!isInside(address))
+          return false;
+      }
+      for (size_t part = 0; part < parts; ++part)
+        if (!visit(lane, part, window + (address - start + part * sizeof unit), unit))
+          return false;
+    }
+    return true;
+  };
+  return access.bytes == 1   ? inUnits(uint8_t())
+         : access.bytes == 2 ? inUnits(uint16_t())
+         : access.bytes == 4 ? inUnits(uint32_t())
+                             : inUnits(uint64_t());
+}
+
+bool SimulatedMemory::loadWords(const LaneAccess &access, ArrayRef<uint64_t *> parts) {
+  return forEachWord(access, parts.size(), ReadOrWrite::Read,
+                     [parts](unsigned lane, size_t part, ShadowedBytes at, auto word) {
+                       std::memcpy(&word, at.bytes, sizeof word);
+                       parts[part][lane] = word;
+                       if (at.undefined)
+                         std::memcpy(&word, at.undefined, sizeof word);
+                       return !at.undefined || word == 0;
+                     });
+}
+
+bool SimulatedMemory::storeWords(const LaneAccess &access, ArrayRef<const uint64_t *> parts) {
+  return forEachWord(access, parts.size(), ReadOrWrite::Write,
+                     [parts](unsigned lane, size_t part, ShadowedBytes at, auto word) {
+                       word = parts[part][lane];
+                       std::memcpy(at.bytes, &word, sizeof word);
+                       if (at.undefined)
+                         std::memset(at.undefined, 0, sizeof word);
+                       return true;
+                     });
 }
 
 Error SimulatedMemory::copy(const Scalar &to, const Scalar &from, unsigned item, uint64_t size) {

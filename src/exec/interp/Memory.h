@@ -1,7 +1,7 @@
 // The interpreter's memory: named objects, far apart in one address space.
 #pragma once
 
-#include "exec/interp/Scalar.h"
+#include "exec/interp/Registers.h"
 #include "ir/KernelIR.h"
 #include "ir/SharedWindow.h"
 
@@ -82,6 +82,19 @@ public:
   llvm::Error fill(const Scalar &to, unsigned item, const Scalar &byte, uint64_t size);
   llvm::Expected<std::string> stringAt(uint64_t address, unsigned item);
 
+  /// A load or a store in many lanes, of a value whose components have 1, 2, 4 or 8 `bytes`.
+  struct LaneAccess {
+    const uint64_t *addresses;
+    LaneSet lanes;
+    /// That of lane 0.
+    unsigned item;
+    unsigned bytes;
+  };
+  /// For each component, `parts` has the words of all lanes. These return false at the first lane
+  /// in which `load` or `store` would fail, or would read an undefined bit.
+  bool loadWords(const LaneAccess &access, llvm::ArrayRef<uint64_t *> parts);
+  bool storeWords(const LaneAccess &access, llvm::ArrayRef<const uint64_t *> parts);
+
 private:
   struct Storage {
     std::vector<uint8_t> bytes, undefined;
@@ -107,8 +120,13 @@ private:
   enum class ReadOrWrite { Read, Write };
 
   MemoryObject *objectAt(uint64_t address);
+  /// The bytes that the work-item sees of the object, and their number.
+  static std::pair<ShadowedBytes, uint64_t> storageOf(MemoryObject &object, unsigned item);
   llvm::Expected<ShadowedBytes> locate(const Scalar &pointer, unsigned item, uint64_t size,
                                        ReadOrWrite access);
+  /// Calls `visit(lane, part, bytes, Word())` for each component, while that returns true.
+  template <typename Visit>
+  bool forEachWord(const LaneAccess &access, size_t parts, ReadOrWrite direction, Visit &&visit);
 
   const llvm::DataLayout &layout;
   std::vector<MemoryObject> objects;

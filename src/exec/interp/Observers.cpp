@@ -31,9 +31,8 @@ const DILocation *Subgroup::nearestLine() const {
 }
 
 Accesses Subgroup::accessesIn(const DecodedInstruction &decoded, unsigned lane) {
-  return accessesOf(decoded.instruction(), [&](unsigned index) {
-    return operandOf(decoded, index, lane).front().number();
-  });
+  return accessesOf(decoded.instruction(),
+                    [&](unsigned index) { return operandOf(decoded, index).at(lane).number(); });
 }
 
 void Subgroup::noteAccesses(const DecodedInstruction &decoded, unsigned lane,
@@ -48,7 +47,7 @@ void Subgroup::noteAccesses(const DecodedInstruction &decoded, unsigned lane,
   if (const DILocation *line = nearestLine())
     accessor.location = {line->getFilename().str(), line->getLine(), line->getColumn()};
   accessor.hasFailed =
-      isa<AtomicCmpXchgInst>(instruction) && resultOf(decoded, lane).back().bits.isZero();
+      isa<AtomicCmpXchgInst>(instruction) && resultOf(decoded).at(lane, 1).bits.isZero();
   for (const Access &access : accesses)
     context.races->note(accessor, access);
 }
@@ -61,7 +60,7 @@ void Subgroup::noteEffects(const DecodedInstruction &decoded, unsigned lane) {
   if (accessesMemory(instruction))
     noteAccesses(decoded, lane, accessesIn(decoded, lane));
   else if (decoded.builtin && decoded.builtin->id == BuiltinId::MemFence)
-    order.fence(workItem(lane), operandOf(decoded, 0, lane).front().number(), isWide);
+    order.fence(workItem(lane), operandOf(decoded, 0).at(lane).number(), isWide);
   else if (const auto *fence = dyn_cast<FenceInst>(&instruction))
     if (fence->getSyncScopeID() != SyncScope::SingleThread)
       order.fence(workItem(lane), allMemoryFence, isWide);
@@ -104,13 +103,17 @@ void Subgroup::countBlock() {
   }
 }
 
-void Subgroup::countBranch(const DecodedInstruction &decoded, bool diverges) {
+void Subgroup::countBranch(const DecodedInstruction &decoded, ArrayRef<LaneSet> bySuccessor) {
   const DILocation *location = decoded.instruction().getDebugLoc();
   if (!hasLine(location))
     return;
   LineCounts &counts = (*context.options.counts)[lineOf(*location)];
+  std::set<unsigned> reached;
+  for (auto [target, lanes] : zip(frames.back().block().targets, bySuccessor))
+    if (!lanes.empty())
+      reached.insert(target);
   ++counts.branches;
-  counts.divergentBranches += diverges;
+  counts.divergentBranches += reached.size() > 1;
 }
 
 void Subgroup::countAccesses(const DecodedInstruction &decoded) {

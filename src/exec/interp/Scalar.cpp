@@ -33,6 +33,8 @@ uint64_t scalarCount(const Type &type) {
 /// A poison part becomes undefined bits, so that it does not poison the other parts.
 Scalar concatenate(Datum parts) {
   const unsigned width = parts.front().width();
+  if (parts.size() == 1 && !parts.front().poison)
+    return parts.front();
   Scalar whole(width * parts.size(), 0);
   for (auto [index, part] : enumerate(parts)) {
     whole.bits.insertBits(part.bits, index * width);
@@ -43,6 +45,10 @@ Scalar concatenate(Datum parts) {
 }
 
 void split(const Scalar &whole, OutDatum parts) {
+  if (parts.size() == 1) {
+    parts.front() = whole;
+    return;
+  }
   const unsigned width = whole.width() / parts.size();
   for (auto [index, part] : enumerate(parts)) {
     part.bits = whole.bits.extractBits(width, index * width);

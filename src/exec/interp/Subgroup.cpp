@@ -3,7 +3,6 @@
 #include "ir/Traps.h"
 #include "support/Assert.h"
 
-#include <llvm/ADT/SmallSet.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Instructions.h>
 
@@ -41,12 +40,23 @@ SourceLocation locationOf(const DecodedInstruction &decoded) {
 Subgroup::Subgroup(LaunchContext &context, unsigned id)
     : context(context), id(id),
       size(std::min<uint64_t>(context.options.subgroupSize, volume(context.local) - item(0))),
-      registers(context.code.routines.size()) {}
-
-Size3 Subgroup::localId(unsigned lane) const {
+      registers(context.code.routines.size()) {
   const Size3 &local = context.local;
-  return {item(lane) % local[0], item(lane) / local[0] % local[1],
-          item(lane) / local[0] / local[1]};
+  localIds.reserve(size);
+  for (unsigned lane = 0; lane < size; ++lane)
+    localIds.push_back({item(lane) % local[0], item(lane) / local[0] % local[1],
+                        item(lane) / local[0] / local[1]});
+}
+
+void Subgroup::write(const CallFrame &frame, RegisterRange slot, unsigned lane, Datum value) {
+  for (unsigned part = 0; part < slot.size; ++part)
+    fileOf(frame).set(slot.first + part, lane, value[part]);
+}
+
+void Subgroup::assign(const CallFrame &frame, RegisterRange slot, LaneSet lanes,
+                      const LaneValues &values) {
+  for (unsigned part = 0; part < slot.size; ++part)
+    fileOf(frame).copy(slot.first + part, lanes, values.file, values.first + part);
 }
 
 Size3 Subgroup::globalId(unsigned lane) const {
@@ -91,35 +101,47 @@ Error Subgroup::start() {
   isOutOfStep = false;
   masks.assign(size, {});
   polls = {};
-  Error error = call(context.code.routines.front(), {maxUIntN(size)},
-                     [&](unsigned index, unsigned) { return Datum(context.arguments[index]); });
+  Error error = call(context.code.routines.front(), {maxUIntN(size)}, nullptr);
   strands.push_back({std::exchange(frames, {})});
   return error;
 }
 
+/// Points a byval parameter at a private copy of what it points to.
+Error Subgroup::copyByValue(const CallFrame &frame, const DecodedInstruction &parameter) {
+  const uint64_t bytes =
+      context.layout.getTypeAllocSize(cast<Argument>(parameter.value)->getParamByValType());
+  const Scalar copy(64, parameter.address);
+  for (const unsigned lane : frame.active) {
+    const Scalar source = read(frame, parameter.result).at(lane);
+    write(frame, parameter.result, lane, copy);
+    context.memory.renew(parameter.address, item(lane));
+    if (Error error = context.memory.copy(copy, source, item(lane), bytes))
+      return fault(parameter, lane, toString(std::move(error)));
+    if (context.races && !frames.empty())
+      noteAccesses(frames.back().current(), lane,
+                   Access{AccessKind::Load, GenericSpace, source.number(), bytes, bytes});
+  }
+  return Error::success();
+}
+
 Error Subgroup::call(const DecodedFunction &routine, LaneSet lanes,
-                     function_ref<Datum(unsigned, unsigned)> argument) {
+                     const DecodedInstruction *site) {
   CallFrame frame{&routine, lanes};
   frame.waiting.resize(routine.blocks.size());
   frame.iterations.resize(routine.blocks.size());
   frame.cameFrom.resize(size);
-  registers[routine.index].resize(size_t(size) * routine.registers);
-  for (auto [index, decoded] : enumerate(routine.arguments)) {
-    for (const unsigned lane : lanes) {
-      const OutDatum parameter = write(frame, decoded.result, lane);
-      copy(argument(index, lane), parameter.begin());
-      if (decoded.address == 0)
-        continue;
-      const Scalar source = std::exchange(parameter[0], Scalar(64, decoded.address));
-      Type *type = cast<Argument>(decoded.value)->getParamByValType();
-      const uint64_t bytes = context.layout.getTypeAllocSize(type);
-      context.memory.renew(decoded.address, item(lane));
-      if (Error error = context.memory.copy(parameter[0], source, item(lane), bytes))
-        return fault(decoded, lane, toString(std::move(error)));
-      if (context.races && !frames.empty())
-        noteAccesses(frames.back().current(), lane,
-                     Access{AccessKind::Load, GenericSpace, source.number(), bytes, bytes});
-    }
+  RegisterFile &file = fileOf(frame);
+  if (file.empty())
+    file = {routine.widths, size};
+  for (auto [index, parameter] : enumerate(routine.arguments)) {
+    if (site)
+      assign(frame, parameter.result, lanes, operandOf(*site, index));
+    else
+      for (auto [part, value] : enumerate(context.arguments[index]))
+        file.fill(parameter.result.first + part, lanes, value);
+    if (parameter.address != 0)
+      if (Error error = copyByValue(frame, parameter))
+        return error;
   }
   frames.push_back(std::move(frame));
   if (context.options.counts)
@@ -132,14 +154,16 @@ Error Subgroup::call(const DecodedFunction &routine, LaneSet lanes,
 }
 
 Error Subgroup::runInstruction(const DecodedInstruction &decoded) {
-  for (const DecodedOperand &operand : decoded.operands)
-    if (Error error = checkUse(decoded, operand, active()))
-      return error;
+  if (context.options.claims)
+    for (const DecodedOperand &operand : decoded.operands)
+      if (Error error = checkUse(decoded, operand, active()))
+        return error;
+  if (takeShortcut(decoded))
+    return finishInstruction();
   if (decoded.instruction().isTerminator())
     return runTerminator(decoded);
   if (decoded.callee)
-    return call(*decoded.callee, active(),
-                [&](unsigned index, unsigned lane) { return operandOf(decoded, index, lane); });
+    return call(*decoded.callee, active(), &decoded);
 
   if (decoded.builtin && (decoded.builtin->convergence == Scope::WorkGroup ||
                           decoded.builtin->id == BuiltinId::NamedBarrier))
@@ -153,9 +177,8 @@ Error Subgroup::runInstruction(const DecodedInstruction &decoded) {
       return Error::success();
     }
     if (context.races && decoded.builtin->id == BuiltinId::SubGroupBarrier)
-      noteSubgroupBarrier(active(), usesMasks, [&](unsigned lane) {
-        return operandOf(decoded, 0, lane).front().number();
-      });
+      noteSubgroupBarrier(active(), usesMasks,
+                          [&](unsigned lane) { return operandOf(decoded, 0).at(lane).number(); });
   }
   if (decoded.builtin && decoded.builtin->kind == BuiltinKind::Subgroup) {
     runCollective(decoded);
@@ -163,14 +186,33 @@ Error Subgroup::runInstruction(const DecodedInstruction &decoded) {
   }
   if (assertionOf(decoded.instruction()))
     return failAssertion(decoded);
+  return runLaneByLane(decoded);
+}
+
+Error Subgroup::runLaneByLane(const DecodedInstruction &decoded) {
+  size_t count = decoded.result.size;
+  for (const DecodedOperand &operand : decoded.operands)
+    count += operand.slot.size;
+  // One lane's result, and then its operands.
+  SmallVector<Scalar, 8> scalars(count);
+  const OutDatum result = OutDatum(scalars).take_front(decoded.result.size);
+  for (auto [part, scalar] : enumerate(result))
+    scalar = Scalar(fileOf(frames.back()).width(decoded.result.first + part), 0);
   SmallVector<Datum, 4> operands(decoded.operands.size());
+  const bool isPolled = isPoll(decoded);
   for (const unsigned lane : active()) {
-    for (unsigned index = 0; index < operands.size(); ++index)
-      operands[index] = operandOf(decoded, index, lane);
-    if (Error error = runLane(decoded, lane, operands, resultOf(decoded, lane)))
+    Scalar *next = result.end();
+    for (unsigned index = 0; index < operands.size(); ++index) {
+      const LaneValues values = operandOf(decoded, index);
+      operands[index] = {next, values.size};
+      for (unsigned part = 0; part < values.size; ++part)
+        *next++ = values.at(lane, part);
+    }
+    if (Error error = runLane(decoded, lane, operands, result))
       return fault(decoded, lane, toString(std::move(error)));
-    if (isPoll(decoded))
-      polls.note(lane, operands.front().front().number(), resultOf(decoded, lane).front().bits);
+    write(frames.back(), decoded.result, lane, result);
+    if (isPolled)
+      polls.note(lane, operands.front().front().number(), result.front().bits);
     if (context.races)
       noteEffects(decoded, lane);
   }
@@ -182,9 +224,10 @@ Error Subgroup::runInstruction(const DecodedInstruction &decoded) {
 Error Subgroup::finishInstruction() {
   const DecodedInstruction &decoded = frames.back().current();
   ++frames.back().position;
-  if (Error error = checkPromises(decoded))
-    return error;
-  return checkDefinition(decoded);
+  if (decoded.alwaysUniform || decoded.noDivergenceSource)
+    if (Error error = checkPromises(decoded))
+      return error;
+  return context.options.claims ? checkDefinition(decoded) : Error::success();
 }
 
 Error Subgroup::runTerminator(const DecodedInstruction &decoded) {
@@ -195,8 +238,7 @@ Error Subgroup::runTerminator(const DecodedInstruction &decoded) {
       exited.mask |= frame.active.mask;
     if (frames.size() > 1 && !decoded.operands.empty()) {
       const CallFrame &caller = frames[frames.size() - 2];
-      for (const unsigned lane : frame.active)
-        copy(operandOf(decoded, 0, lane), write(caller, caller.current().result, lane).begin());
+      assign(caller, caller.current().result, frame.active, operandOf(decoded, 0));
     }
     return enterNextBlock();
   }
@@ -205,29 +247,41 @@ Error Subgroup::runTerminator(const DecodedInstruction &decoded) {
   if (!isa<BranchInst, SwitchInst>(terminator))
     return fault(decoded, *frame.active,
                  Twine("runs '") + terminator.getOpcodeName() + "', which is not supported");
+  return runBranch(decoded);
+}
 
+Error Subgroup::runBranch(const DecodedInstruction &decoded) {
+  CallFrame &frame = frames.back();
   const DecodedBlock &block = frame.block();
-  SmallVector<Scalar, 16> targets(block.branchClaim == Scope::None ? 0 : size);
-  SmallSet<unsigned, 2> taken;
-  for (const unsigned lane : frame.active) {
-    unsigned successor = 0;
-    if (decoded.operands.size() > 1) {
-      const Scalar &condition = operandOf(decoded, 0, lane).front();
+  const bool isConditional = decoded.operands.size() > 1;
+  SmallVector<LaneSet, 2> bySuccessor(block.targets.size());
+  if (!isConditional) {
+    bySuccessor[0] = frame.active;
+  } else if (const LaneValues conditions = operandOf(decoded, 0);
+             isa<BranchInst>(decoded.value) && conditions.isPlain(frame.active)) {
+    uint64_t taken = 0;
+    for (const unsigned lane : frame.active)
+      taken |= conditions.words()[lane] << lane;
+    bySuccessor = {{taken}, {frame.active.mask & ~taken}};
+  } else {
+    for (const unsigned lane : frame.active) {
+      const Scalar condition = conditions.at(lane);
       if (!condition.isDefined())
         return fault(decoded, lane, "branches on a value that is poison or uninitialized");
-      successor = successorIndex(terminator, condition.bits);
+      bySuccessor[successorIndex(decoded.instruction(), condition.bits)].insert(lane);
     }
-    LANEWISE_ASSERT(block.targets[successor] > frame.stop, "lanes wait only at later stops");
-    frame.waiting[block.targets[successor]].insert(lane);
-    frame.cameFrom[lane] = block.block;
-    taken.insert(block.targets[successor]);
-    if (!targets.empty())
-      targets[lane] = Scalar(32, block.targets[successor]);
   }
-  if (context.options.counts && decoded.operands.size() > 1)
-    countBranch(decoded, taken.size() > 1);
-  if (Error error = checkBranch(decoded, targets))
-    return error;
+  for (auto [target, lanes] : zip(block.targets, bySuccessor)) {
+    LANEWISE_ASSERT(target > frame.stop, "lanes wait only at later stops");
+    frame.waiting[target].mask |= lanes.mask;
+  }
+  for (const unsigned lane : frame.active)
+    frame.cameFrom[lane] = block.block;
+  if (context.options.counts && isConditional)
+    countBranch(decoded, bySuccessor);
+  if (block.branchClaim != Scope::None)
+    if (Error error = checkBranch(decoded, bySuccessor))
+      return error;
   if (++blocksRun == context.options.blockLimit)
     return fault(decoded, *frame.active, "is still running after " + Twine(blocksRun) + " blocks");
   return enterNextBlock();
@@ -267,7 +321,6 @@ Error Subgroup::enterNextBlock() {
 Error Subgroup::runPhis() {
   const CallFrame &frame = frames.back();
   const std::vector<DecodedInstruction> &phis = frame.block().phis;
-  SmallVector<Scalar, 16> values;
   for (LaneSet rest = frame.active; !phis.empty() && !rest.empty();) {
     const BasicBlock *from = frame.cameFrom[*rest];
     LaneSet edge;
@@ -276,20 +329,15 @@ Error Subgroup::runPhis() {
         edge.insert(lane);
     rest.mask &= ~edge.mask;
 
-    values.clear();
     for (const DecodedInstruction &phi : phis) {
       const DecodedOperand &operand =
           phi.operands[cast<PHINode>(phi.value)->getBasicBlockIndex(from)];
       if (Error error = checkUse(phi, operand, edge))
         return error;
-      for (const unsigned lane : edge)
-        append_range(values, read(frame, operand.slot, lane));
+      assign(frame, phi.staging, edge, read(frame, operand.slot));
     }
-    Scalar *next = values.begin();
     for (const DecodedInstruction &phi : phis)
-      for (const unsigned lane : edge)
-        for (Scalar &scalar : resultOf(phi, lane))
-          scalar = std::move(*next++);
+      assign(frame, phi.result, edge, read(frame, phi.staging));
   }
   for (const DecodedInstruction &phi : phis)
     if (Error error = checkDefinition(phi))

@@ -1,6 +1,7 @@
 // Runs one subgroup through a kernel. Subgroup.cpp has control flow, Strands.cpp the scheduling of
 // lanes, Barriers.cpp barriers, WarpOperations.cpp CUDA's masks, Effects.cpp memory and calls,
-// Collectives.cpp subgroup operations, Checks.cpp the claims, and Observers.cpp races and counts.
+// Collectives.cpp subgroup operations, TakeShortcuts.cpp the quick forms, Checks.cpp the claims,
+// and Observers.cpp races and counts.
 #pragma once
 
 #include "exec/interp/Code.h"
@@ -61,20 +62,6 @@ struct LaunchContext {
   unsigned subgroupCount() const { return llvm::divideCeil(volume(local), options.subgroupSize); }
 };
 
-/// A set of lanes, which iterates from the lowest.
-struct LaneSet {
-  uint64_t mask = 0;
-
-  bool empty() const { return mask == 0; }
-  bool contains(uint64_t lane) const { return lane < 64 && (mask >> lane & 1) != 0; }
-  void insert(unsigned lane) { mask |= uint64_t(1) << lane; }
-  LaneSet begin() const { return *this; }
-  LaneSet end() const { return {}; }
-  unsigned operator*() const { return llvm::countr_zero(mask); }
-  void operator++() { mask &= mask - 1; }
-  bool operator==(const LaneSet &) const = default;
-};
-
 class Subgroup {
 public:
   Subgroup(LaunchContext &context, unsigned id);
@@ -86,6 +73,8 @@ public:
   llvm::Expected<bool> run();
   bool isFinished() const { return strands.empty(); }
   bool isPolling() const;
+  /// The result of a builtin whose kind is Query.
+  uint64_t query(BuiltinId builtin, unsigned lane, uint64_t dimension) const;
   /// Adds the subgroup's work-items to those that pass a barrier of the work-group.
   void attend(HappensBefore::Meeting &meeting) const;
 
@@ -145,7 +134,7 @@ private:
   LaneSet active() const { return frames.back().active; }
   unsigned item(unsigned lane) const { return id * context.options.subgroupSize + lane; }
   WorkItem workItem(unsigned lane) const { return {context.groupNumber, item(lane)}; }
-  Size3 localId(unsigned lane) const;
+  const Size3 &localId(unsigned lane) const { return localIds[lane]; }
   Size3 globalId(unsigned lane) const;
   std::string itemName(const Size3 &globalId) const;
   /// An error at the instruction that reads "work-item N TEXT".
@@ -154,30 +143,38 @@ private:
   static DynamicInstance instanceOf(const CallStack &stack);
   DynamicInstance instance() const { return instanceOf(frames); }
 
-  OutDatum write(const CallFrame &frame, RegisterRange slot, unsigned lane) {
-    const DecodedFunction &routine = *frame.routine;
-    return {registers[routine.index].data() + size_t(lane) * routine.registers + slot.first,
+  RegisterFile &fileOf(const CallFrame &frame) { return registers[frame.routine->index]; }
+  LaneValues read(const CallFrame &frame, RegisterRange slot) const {
+    return {slot.isConstant ? context.code.constants : registers[frame.routine->index], slot.first,
             slot.size};
   }
-  Datum read(const CallFrame &frame, RegisterRange slot, unsigned lane) const {
-    const DecodedFunction &routine = *frame.routine;
-    return slot.isConstant ? Datum(context.code.constants).slice(slot.first, slot.size)
-                           : Datum(registers[routine.index])
-                                 .slice(size_t(lane) * routine.registers + slot.first, slot.size);
+  void write(const CallFrame &frame, RegisterRange slot, unsigned lane, Datum value);
+  void assign(const CallFrame &frame, RegisterRange slot, LaneSet lanes, const LaneValues &values);
+  LaneValues resultOf(const DecodedInstruction &decoded) const {
+    return read(frames.back(), decoded.result);
   }
-  OutDatum resultOf(const DecodedInstruction &decoded, unsigned lane) {
-    return write(frames.back(), decoded.result, lane);
+  LaneValues operandOf(const DecodedInstruction &decoded, unsigned index) const {
+    return read(frames.back(), decoded.operands[index].slot);
   }
-  Datum operandOf(const DecodedInstruction &decoded, unsigned index, unsigned lane) {
-    return read(frames.back(), decoded.operands[index].slot, lane);
+  /// An operand of the instruction at which the strand waits.
+  LaneValues operandOf(const Strand &strand, unsigned index) const {
+    return read(strand.frames.back(), strand.current().operands[index].slot);
+  }
+  void setResult(const DecodedInstruction &decoded, unsigned lane, const Scalar &value,
+                 unsigned part = 0) {
+    fileOf(frames.back()).set(decoded.result.first + part, lane, value);
   }
 
-  llvm::Error call(const DecodedFunction &routine, LaneSet lanes,
-                   llvm::function_ref<Datum(unsigned index, unsigned lane)> argument);
+  /// The arguments are the operands of `site` or, if that is null, those of the launch.
+  llvm::Error call(const DecodedFunction &routine, LaneSet lanes, const DecodedInstruction *site);
+  llvm::Error copyByValue(const CallFrame &frame, const DecodedInstruction &parameter);
   llvm::Error enterNextBlock();
   llvm::Error runPhis();
   llvm::Error runTerminator(const DecodedInstruction &decoded);
   llvm::Error runInstruction(const DecodedInstruction &decoded);
+  llvm::Error runBranch(const DecodedInstruction &decoded);
+  bool takeShortcut(const DecodedInstruction &decoded);
+  llvm::Error runLaneByLane(const DecodedInstruction &decoded);
   llvm::Error finishInstruction();
 
   llvm::Error resume(Strand strand);
@@ -204,7 +201,6 @@ private:
   llvm::Error runIntrinsic(const llvm::CallInst &call, unsigned lane, DatumList in, OutDatum out);
   llvm::Error failAssertion(const DecodedInstruction &decoded) const;
   llvm::Error runPrintf(const llvm::CallInst &call, unsigned lane, DatumList in, OutDatum out);
-  uint64_t query(BuiltinId builtin, unsigned lane, uint64_t dimension) const;
 
   void runCollective(const DecodedInstruction &decoded);
   void runVote(const DecodedInstruction &decoded);
@@ -214,10 +210,10 @@ private:
   llvm::Error checkDefinition(const DecodedInstruction &decoded);
   llvm::Error checkUse(const DecodedInstruction &decoded, const DecodedOperand &operand,
                        LaneSet lanes);
-  llvm::Error checkBranch(const DecodedInstruction &decoded, llvm::ArrayRef<Scalar> targets);
+  llvm::Error checkBranch(const DecodedInstruction &decoded, llvm::ArrayRef<LaneSet> bySuccessor);
   llvm::Error checkPromises(const DecodedInstruction &decoded);
   llvm::Error checkClaim(const ClaimSubject &subject, const Claim &claim, const void *site,
-                         LaneSet lanes, llvm::function_ref<Datum(unsigned lane)> valueIn);
+                         LaneSet lanes, const LaneValues &values);
   llvm::Error refuted(const ClaimSubject &subject, const Claim &claim,
                       const Witnesses::Witness &first, const Witnesses::Witness &second) const;
 
@@ -229,7 +225,7 @@ private:
   void noteSubgroupBarrier(LaneSet lanes, bool usesMasks,
                            llvm::function_ref<unsigned(unsigned lane)> spacesIn);
   void countBlock();
-  void countBranch(const DecodedInstruction &decoded, bool diverges);
+  void countBranch(const DecodedInstruction &decoded, llvm::ArrayRef<LaneSet> bySuccessor);
   void countAccesses(const DecodedInstruction &decoded);
 
   LaunchContext &context;
@@ -238,8 +234,9 @@ private:
   /// That of the strand that is running, and the other strands.
   CallStack frames;
   std::vector<Strand> strands;
-  /// The registers of each routine, lane after lane. One set suffices, as there is no recursion.
-  std::vector<std::vector<Scalar>> registers;
+  /// The registers of each routine. One set suffices, as there is no recursion.
+  std::vector<RegisterFile> registers;
+  std::vector<Size3> localIds;
   uint64_t blocksRun = 0;
   LaneSet exited;
   /// Lanes have met that came different ways, which no claim takes into account.

@@ -8,7 +8,7 @@ namespace lanewise::interp {
 
 Error Subgroup::runWarpMask(const DecodedInstruction &decoded) {
   for (const unsigned lane : active()) {
-    const Scalar &mask = operandOf(decoded, 0, lane).front();
+    const Scalar mask = operandOf(decoded, 0).at(lane);
     if (!mask.isDefined() || !LaneSet{mask.number()}.contains(lane))
       return fault(decoded, lane, "runs a warp operation whose mask does not name it");
     masks[lane] = {mask.number() & maxUIntN(size)};
@@ -39,14 +39,13 @@ LaneSet Subgroup::missingFor(unsigned lane) const {
 
 /// Computes the result of a lane's operation. Each lane's operands are those of its own call.
 void Subgroup::exchange(unsigned lane) {
-  const auto operand = [&](unsigned index, unsigned of) -> const Scalar & {
-    const Strand &strand = strandOf(of);
-    return read(strand.frames.back(), strand.current().operands[index].slot, of).front();
+  const auto operand = [&](unsigned index, unsigned of) {
+    return operandOf(strandOf(of), index).at(of);
   };
   const Strand &own = strandOf(lane);
   const LaneSet members{masks[lane].mask & ~exited.mask};
   isOutOfStep |= (members.mask & ~own.lanes().mask) != 0;
-  const OutDatum result = write(own.frames.back(), own.current().result, lane);
+  SmallVector<Scalar, 4> result(own.current().result.size);
   if (own.current().builtin->id == BuiltinId::SubGroupBallot) {
     Scalar ballot(128, 0);
     for (const unsigned member : members) {
@@ -55,12 +54,13 @@ void Subgroup::exchange(unsigned lane) {
     }
     split(ballot, result);
   } else if (own.current().builtin->id == BuiltinId::SubGroupShuffle) {
-    const Scalar &source = operand(1, lane);
+    const Scalar source = operand(1, lane);
     const bool isValid = LaneSet{members.mask | own.lanes().mask}.contains(source.number()) &&
                          operand(0, source.number()).width() == operand(0, lane).width();
     result.front() = operand(0, isValid ? source.number() : lane);
     result.front().dependOn(source).poisonIf(!isValid);
   }
+  write(own.frames.back(), own.current().result, lane, result);
 }
 
 void Subgroup::completeWarpOperations() {
@@ -77,8 +77,7 @@ void Subgroup::completeWarpOperations() {
       if (strandOf(lane).current().builtin->id == BuiltinId::SubGroupBarrier)
         atBarrier.insert(lane);
     noteSubgroupBarrier(atBarrier, /*usesMasks=*/true, [&](unsigned lane) {
-      const Strand &strand = strandOf(lane);
-      return read(strand.frames.back(), strand.current().operands[0].slot, lane).front().number();
+      return operandOf(strandOf(lane), 0).at(lane).number();
     });
   }
   for (const size_t index : seq(complete.empty() ? 0 : strands.size())) {
