@@ -1,5 +1,6 @@
 // Barriers: checks that every lane arrives, unless CUDA lets it exit instead.
 #include "exec/interp/Subgroup.h"
+#include "ir/WorkGroup.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -21,8 +22,8 @@ Error Subgroup::runBarrier(const DecodedInstruction &decoded) {
     return errorAt(locationOf(decoded), "divergent barrier: " + itemName(globalId(*active())) +
                                             " reaches it without " + itemName(globalId(*absent)));
   if (isNamed(decoded)) {
-    const Scalar &number = operandOf(decoded, Number, *active()).front();
-    const Scalar &count = operandOf(decoded, Count, *active()).front();
+    const Scalar number = operandOf(decoded, Number).at(*active());
+    const Scalar count = operandOf(decoded, Count).at(*active());
     if (!number.isDefined() || number.number() >= context.namedBarriers.size())
       return fault(decoded, *active(), "names a barrier that does not exist");
     if (!count.isDefined() || count.number() % warpSize != 0)
@@ -36,14 +37,23 @@ Error Subgroup::runBarrier(const DecodedInstruction &decoded) {
 uint64_t Subgroup::barrierOperand(const Strand &strand, unsigned index) const {
   if (!isNamed(strand.current()))
     return index == Waits;
-  return read(strand.frames.back(), strand.current().operands[index].slot, *strand.lanes())
-      .front()
-      .number();
+  return operandOf(strand, index).at(*strand.lanes()).number();
 }
 
 bool Subgroup::waitsForWholeGroup(const Strand &strand) const {
   return strand.wait == Wait::Barrier && barrierOperand(strand, Count) == 0 &&
          barrierOperand(strand, Waits) != 0;
+}
+
+/// The warp's lanes that have exited arrive with the others.
+void Subgroup::noteNamedBarrier(unsigned number, bool opens) {
+  HappensBefore &order = context.races->order;
+  for (unsigned lane = 0; lane < size; ++lane)
+    order.arriveAtNamedBarrier(workItem(lane), number,
+                               !exited.contains(lane) &&
+                                   barrierOperand(strandOf(lane), Waits) != 0);
+  if (opens)
+    order.openNamedBarrier(context.groupNumber, number);
 }
 
 /// A warp arrives once all its lanes have, and counts as 32 threads (PTX ISA, `barrier`).
@@ -54,13 +64,16 @@ void Subgroup::countAtNamedBarrier() {
                barrierOperand(strand, Number) != barrierOperand(strands.front(), Number);
       }))
     return;
-  NamedBarrier &barrier = context.namedBarriers[barrierOperand(strands.front(), Number)];
+  const uint64_t number = barrierOperand(strands.front(), Number);
+  NamedBarrier &barrier = context.namedBarriers[number];
   if (strands.front().wait == Wait::Barrier) {
     const uint64_t count = barrierOperand(strands.front(), Count);
     opening = barrier.timesOpened;
     barrier.arrived += warpSize;
     if (barrier.arrived >= (count != 0 ? count : uint64_t(context.subgroupCount()) * warpSize))
       barrier = {0, opening + 1};
+    if (context.races)
+      noteNamedBarrier(number, barrier.timesOpened != opening);
   }
   for (Strand &strand : strands) {
     strand.hasPassed = barrier.timesOpened != opening || barrierOperand(strand, Waits) == 0;
@@ -135,6 +148,13 @@ Error Subgroup::checkSameBarrier(const Subgroup &other) const {
 
 bool Subgroup::isAtGridBarrier() const {
   return strands.front().current().builtin->id == BuiltinId::GridBarrier;
+}
+
+unsigned Subgroup::barrierSpaces() const {
+  const Strand &strand = strands.front();
+  if (isNamed(strand.current()))
+    return allMemoryFence;
+  return operandOf(strand, 0).at(*strand.lanes()).number();
 }
 
 void Subgroup::passBarrier() {
