@@ -21,8 +21,10 @@ Pattern patternOf(const Verdict &address, std::optional<Extent> extent, bool isP
     return Pattern::Gather;
   if (address.stride() == 0)
     return Pattern::Broadcast;
-  return extent && extent->bytes == uint64_t(*address.stride()) ? Pattern::Contiguous
-                                                                : Pattern::Strided;
+  const uint64_t stride = *address.stride();
+  return extent && (stride == extent->bytes || stride == extent->bytes - extent->padding)
+             ? Pattern::Contiguous
+             : Pattern::Strided;
 }
 
 /// Each lane touches `bytes` at its offset. The lowest address is taken to begin a sector.

@@ -60,8 +60,10 @@ __global__ void sectors(float *a, const float4 *fours, const Particle *particles
   // A copy of a struct is one access, although SROA splits it.
   // SECTORS-NEXT: <- load fours: contiguous (coalesced){{$}}
   const float4 four = fours[i];
+  // SECTORS-NEXT: <- load fours: contiguous (coalesced){{$}}
+  const float4 cached = __ldg(fours + i);
   // SECTORS-NEXT: <- load fours: strided +16 B (16 sectors instead of 4)
-  sum += fours[i].y;
+  sum += fours[i].y + cached.x;
   // A struct that is aligned to 4 bytes is moved 4 bytes at a time.
   // SECTORS-NEXT: <- load particles: contiguous (12 sectors instead of 4){{$}}
   const Particle p = particles[i];
