@@ -106,7 +106,7 @@ Expected<Results> checkModule(Module &module, const ModuleOrigin &origin, const 
     function->setCallingConv(CallingConv::SPIR_KERNEL);
     RuleContext context(*function, options.localSize, origin.isCompiled, isLaunched);
     for (const Rule *rule : allRules())
-      if (options.levelOf(*rule) != RuleLevel::Off)
+      if (options.levels.of(*rule) != RuleLevel::Off)
         for (const BasicBlock *block : depth_first(function))
           for (const Instruction &instruction : *block)
             rule->visit(instruction, context);
@@ -118,7 +118,7 @@ Expected<Results> checkModule(Module &module, const ModuleOrigin &origin, const 
           (isLaunched || holdsForAnyCaller(violation, context)))
         found.emplace_back(
             siteOf(violation.rule, *violation.instruction),
-            describe(violation, options.levelOf(*violation.rule), context, *map, sources));
+            describe(violation, options.levels.of(*violation.rule), context, *map, sources));
   }
 
   for (auto &[site, finding] : found)

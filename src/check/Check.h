@@ -9,12 +9,9 @@
 namespace lanewise::check {
 
 struct Options {
-  /// The levels that the user has set. Other rules have their defaults.
-  llvm::SmallDenseMap<const Rule *, RuleLevel> levels;
+  RuleLevels levels;
   /// The work-group size to assume for kernels that do not require one.
   std::optional<Size3> localSize;
-
-  RuleLevel levelOf(const Rule &rule) const { return levels.lookup_or(&rule, rule.level); }
 };
 
 struct ModuleOrigin {

@@ -19,10 +19,13 @@ private:
 
 class SarifSink final : public DiagnosticSink {
 public:
+  explicit SarifSink(llvm::ArrayRef<const Rule *> rules = allRules()) : rules(rules) {}
+
   void report(const Diagnostic &diagnostic) override;
   llvm::json::Value finish(const Counts &counts);
 
 private:
+  llvm::ArrayRef<const Rule *> rules;
   llvm::json::Array results, notifications;
   /// Tells apart the findings that have the same fingerprint.
   llvm::StringMap<unsigned> occurrences;

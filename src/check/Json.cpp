@@ -31,6 +31,8 @@ void JsonSink::report(const Diagnostic &diagnostic) {
   object["notes"] = json::Array(
       map_range(diagnostic.notes, [](const Note &note) { return json::Value(objectOf(note)); }));
   object["hint"] = diagnostic.fix.hint;
+  if (diagnostic.count != 0)
+    object["count"] = diagnostic.count;
   findings.push_back(std::move(object));
 }
 

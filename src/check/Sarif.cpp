@@ -57,7 +57,8 @@ json::Value descriptorOf(const Rule *rule) {
                 {"defaultConfiguration", Object{{"level", wordFor(rule->level)}}}};
 }
 
-Object resultOf(const Diagnostic &finding, StringMap<unsigned> &occurrences) {
+Object resultOf(const Diagnostic &finding, ArrayRef<const Rule *> rules,
+                StringMap<unsigned> &occurrences) {
   Array related;
   for (const auto [index, note] : enumerate(finding.notes)) {
     Object location = locationOf(note);
@@ -70,13 +71,16 @@ Object resultOf(const Diagnostic &finding, StringMap<unsigned> &occurrences) {
   const std::string hash = utohexstr(xxh3_64bits(fingerprintOf(finding)));
   const unsigned count =
       ++occurrences[(finding.rule + ":" + hash + ":" + finding.location.file).str()];
-  return Object{{"ruleId", finding.rule},
-                {"ruleIndex", find(allRules(), ruleNamed(finding.rule)) - allRules().begin()},
+  Object result{{"ruleId", finding.rule},
+                {"ruleIndex", find(rules, ruleNamed(finding.rule, rules)) - rules.begin()},
                 {"level", finding.severityName()},
                 {"message", messageOf(finding.text + ". Hint: " + finding.fix.hint + ".")},
                 {"locations", Array{std::move(location)}},
                 {"relatedLocations", std::move(related)},
                 {"partialFingerprints", Object{{"sourceLine/v1", hash + ":" + utostr(count)}}}};
+  if (finding.count != 0)
+    result["occurrenceCount"] = finding.count;
+  return result;
 }
 
 json::Value notificationOf(const Diagnostic &error) {
@@ -94,13 +98,13 @@ void SarifSink::report(const Diagnostic &diagnostic) {
   if (diagnostic.rule.empty())
     notifications.push_back(notificationOf(diagnostic));
   else
-    results.push_back(resultOf(diagnostic, occurrences));
+    results.push_back(resultOf(diagnostic, rules, occurrences));
 }
 
 json::Value SarifSink::finish(const Counts &counts) {
   Object driver{{"name", "lanewise"},
                 {"version", LANEWISE_VERSION},
-                {"rules", Array(map_range(allRules(), descriptorOf))}};
+                {"rules", Array(map_range(rules, descriptorOf))}};
   Object invocation{{"executionSuccessful", notifications.empty()},
                     {"toolExecutionNotifications", std::move(notifications)}};
   Object run{{"tool", Object{{"driver", std::move(driver)}}},

@@ -24,6 +24,8 @@ struct CpuOptions {
   /// The search for faster variants treats launches as if they took this many times longer. Tests
   /// raise it, so that even their small launches are shared among variants.
   double eagerness = 1;
+  /// Whether to search for faster variants at all.
+  bool tunes = true;
   /// For tests: if set, it may change the plan that a class of launches starts with.
   std::function<void(cpu::Plan &, const cpu::KernelTraits &, const cpu::LaunchOutline &)>
       adjustPlan = nullptr;

@@ -6,11 +6,13 @@
 #include "frontend/cuda/Arguments.h"
 #include "import/Import.h"
 #include "ir/Builtins.h"
+#include "ir/DebugFiles.h"
 #include "ir/Verifier.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Support/FileSystem.h>
 
 using namespace llvm;
 
@@ -77,6 +79,9 @@ Expected<std::string> compileCudaFile(const CudaFile &file) {
   if (!program)
     return program.takeError();
   Module &module = *program->module;
+  // `lanewise sanitize` shows the source's lines, wherever the program runs.
+  if (SmallString<128> folder; !sys::fs::current_path(folder))
+    replaceDebugFiles(module, [&](DIFile &each) { return anchoredIn(folder, each); });
   if (file.usesFastMath)
     useFastMath(module);
   if (file.isRelocatable)

@@ -1,6 +1,7 @@
 // The atomic functions of OpenCL C 1.x, which are relaxed, and those modelled on C11. Every memory
-// scope is taken as the widest.
+// scope is taken as the widest, and a narrower one is only noted.
 #include "import/Expand.h"
+#include "ir/MemoryOrder.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -118,6 +119,18 @@ Value *expandRelaxed(const OpenCLCall &call, StringRef name) {
   return nullptr;
 }
 
+/// Whether the call ends in `memory_scope_work_group` or `memory_scope_sub_group`.
+bool namesGroupScope(const OpenCLCall &call, StringRef name) {
+  constexpr uint64_t workGroup = 1, subgroup = 4;
+  const size_t withScope =
+      name.starts_with("compare_exchange_")                                      ? 6
+      : name == "load" || name == "work_item_fence" || name.starts_with("flag_") ? 3
+                                                                                 : 4;
+  const auto *scope =
+      call.operands.size() == withScope ? dyn_cast<ConstantInt>(call.operands.back()) : nullptr;
+  return scope && (scope->equalsInt(workGroup) || scope->equalsInt(subgroup));
+}
+
 } // namespace
 
 AtomicOrdering oneWayOrder(AtomicOrdering order, AtomicOrdering oneWay) {
@@ -130,8 +143,19 @@ Value *expandAtomic(const OpenCLCall &call) {
   StringRef name = call.name;
   if (!name.consume_front("atomic_") && !name.consume_front("atom_"))
     return nullptr;
-  name.consume_back("_explicit");
+  const bool isExplicit = name.consume_back("_explicit");
+  Instruction &original = *call.builder.GetInsertPoint();
+  BasicBlock &block = *original.getParent();
+  Instruction *before = original.getPrevNode();
   Value *result = expandC11(call, name);
+  if (result && (isExplicit || name == "work_item_fence") && namesGroupScope(call, name))
+    for (Instruction &each :
+         make_range(before ? std::next(before->getIterator()) : block.begin(), block.end())) {
+      if (&each == &original)
+        break;
+      if (each.isAtomic() || isBuiltinCall(each, BuiltinId::MemFence))
+        setGroupScope(each);
+    }
   return result ? result : expandRelaxed(call, name);
 }
 

@@ -3,9 +3,11 @@
 #include "import/Expand.h"
 #include "import/Passes.h"
 #include "ir/KernelIR.h"
+#include "ir/MemoryOrder.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -119,6 +121,21 @@ void dropTargetAttributes(Function &function) {
   function.removeFnAttrs(dropped);
 }
 
+/// Gives an atomic the widest scope, and notes if it had a work-group's or less. Clang gives
+/// NVPTX's atomics no scope, so those of CUDA's `atomicAdd_block` and its kin are known by their
+/// function.
+void widenScope(Instruction &atomic) {
+  const SyncScope::ID scope = *getAtomicSyncScopeID(&atomic);
+  const StringRef name = atomic.getContext().getSyncScopeName(scope).value_or("");
+  const std::string demangled = demangle(atomic.getFunction()->getName());
+  const StringRef function = StringRef(demangled).split('(').first;
+  if (is_contained({"block", "workgroup", "wavefront", "subgroup"}, name.split('-').first) ||
+      (function.starts_with("atomic") && function.ends_with("_block") && !atomic.getDebugLoc()))
+    setGroupScope(atomic);
+  if (scope > SyncScope::System)
+    setAtomicSyncScopeID(&atomic, SyncScope::System);
+}
+
 void normalizeConventions(Function &function) {
   if (isKernel(function)) {
     requireBlockSize(function);
@@ -138,8 +155,8 @@ void normalizeConventions(Function &function) {
       call->removeFnAttr(Attribute::NoInline);
     }
   for (Instruction &instruction : instructions(function))
-    if (getAtomicSyncScopeID(&instruction) > SyncScope::System)
-      setAtomicSyncScopeID(&instruction, SyncScope::System);
+    if (instruction.isAtomic())
+      widenScope(instruction);
 }
 
 /// A linked OpenCL program may call a kernel. Such calls go to a copy that is an ordinary function.

@@ -3,6 +3,7 @@
 #include "import/Expand.h"
 #include "ir/GroupOperations.h"
 #include "ir/KernelIR.h"
+#include "ir/MemoryOrder.h"
 #include "ir/Traps.h"
 #include "support/Printf.h"
 
@@ -278,8 +279,13 @@ Value *expandNvvm(IRBuilderBase &builder, CallInst &call) {
     return expandLibraryCall(builder, call);
   if (callee->getIntrinsicID() == Intrinsic::not_intrinsic || !name.consume_front("llvm.nvvm."))
     return nullptr;
-  if (name.starts_with("membar."))
-    return createBuiltinCall(builder, BuiltinId::MemFence, {builder.getInt32(allMemoryFence)});
+  if (name.consume_front("membar.")) {
+    CallInst *fence =
+        createBuiltinCall(builder, BuiltinId::MemFence, {builder.getInt32(allMemoryFence)});
+    if (name == "cta")
+      setGroupScope(*fence);
+    return fence;
+  }
   if (name.consume_front("barrier.cta."))
     return expandBarrier(builder, call, name);
   if (name == "read.ptx.sreg.warpid")

@@ -1,8 +1,7 @@
 #include "instrument/TrapLog.h"
 
-#include "abi/Launch.h"
+#include "instrument/Parameters.h"
 #include "ir/Builtins.h"
-#include "ir/Retype.h"
 #include "ir/Traps.h"
 #include "transform/Inline.h"
 
@@ -13,25 +12,6 @@ using namespace llvm;
 
 namespace lanewise {
 namespace {
-
-Function *appendLogParameter(Function &old) {
-  LLVMContext &context = old.getContext();
-  SmallVector<Type *> types(old.getFunctionType()->params());
-  types.push_back(PointerType::get(context, GlobalSpace));
-  Function *kernel = withParameterTypes(old, types);
-  kernel->getArg(types.size() - 1)->setName("trap.log");
-  kernel->removeFnAttr(Attribute::Memory);
-  const auto appendNull = [&](StringRef list) {
-    if (const MDNode *node = kernel->getMetadata(list)) {
-      SmallVector<Metadata *> entries(node->operands());
-      entries.push_back(nullptr);
-      kernel->setMetadata(list, MDNode::get(context, entries));
-    }
-  };
-  for_each(parameterMetadata, appendNull);
-  appendNull(initialValuesMetadata);
-  return kernel;
-}
 
 /// The stores are volatile, so LLVM neither reorders them nor deletes them as dead before the trap.
 void makeEntry(Instruction &trap, uint32_t number, Value *log) {
@@ -64,7 +44,7 @@ void makeEntry(Instruction &trap, uint32_t number, Value *log) {
 Expected<LoggingKernel> logTraps(Function &kernel) {
   if (Error error = inlineCalls(kernel, Promises::Inline))
     return error;
-  LoggingKernel result{appendLogParameter(kernel), {}};
+  LoggingKernel result{&appendBufferParameter(kernel, GlobalSpace, "trap.log"), {}};
   Value *log = result.kernel->getArg(result.kernel->arg_size() - 1);
   const SmallVector<Instruction *> traps(
       make_pointer_range(make_filter_range(instructions(*result.kernel), isTrap)));

@@ -43,6 +43,8 @@ enum class BuiltinKind : uint8_t {
   Image,
   /// Computes nothing, but keeps LLVM's passes from changing the control flow around it.
   Marker,
+  /// Tells a monitor what an instrumented kernel does (abi/Probes.h). Only the CPU has these.
+  Probe,
   /// A SPIR-V extended instruction that is only documented here, and is never called in kernel IR.
   /// Its `rule` says what it becomes instead.
   Listed,

@@ -128,7 +128,7 @@ ArrayRef<Spelling> spellingsNamed(StringRef name) {
       if (entry.kind == BuiltinKind::Listed || entry.kind == BuiltinKind::Image ||
           entry.kind == BuiltinKind::Stage || entry.kind == BuiltinKind::Marker ||
           entry.kind == BuiltinKind::Pointer || entry.kind == BuiltinKind::Service ||
-          entry.isGlslOnly())
+          entry.kind == BuiltinKind::Probe || entry.isGlslOnly())
         continue;
       const Spelling spelling{&entry, std::nullopt};
       for (const StringRef word : split(entry.source.empty() ? entry.name : entry.source, ' '))

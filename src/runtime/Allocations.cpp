@@ -1,7 +1,11 @@
 #include "runtime/Allocations.h"
 
 #include "runtime/Fork.h"
+#include "runtime/History.h"
+#include "runtime/Resources.h"
+#include "runtime/Watch.h"
 
+#include <deque>
 #include <map>
 #include <sys/mman.h>
 
@@ -10,18 +14,25 @@ using namespace llvm;
 namespace lanewise::allocations {
 namespace {
 
+/// In descending order, so that `lower_bound` finds the last start up to an address.
+using ByStart = std::map<const void *, Allocation, std::greater<>>;
+
+const Allocation *holderOf(const ByStart &all, const void *address) {
+  const auto found = all.lower_bound(address);
+  return found != all.end() && std::less<const void *>()(address, found->second.bytes.end())
+             ? &found->second
+             : nullptr;
+}
+
 struct Registry {
   ForkSafeMutex mutex;
-  /// In descending order, so that `lower_bound` finds the last start up to an address.
-  std::map<const void *, Allocation, std::greater<>> byStart;
-
-  const Allocation *holderOf(const void *address) const {
-    const auto found = byStart.lower_bound(address);
-    return found != byStart.end() && std::less<const void *>()(address, found->second.bytes.end())
-               ? &found->second
-               : nullptr;
-  }
+  ByStart live, freed, reserved;
+  /// The starts of `freed` from the oldest, each with what frees its memory, and their total size.
+  std::deque<std::pair<const void *, std::function<void()>>> quarantine;
+  uint64_t quarantinedBytes = 0;
 };
+
+bool isSanitized() { return Watch::ofProcess().tool == probe::Tool::Sanitizer; }
 
 /// Never destroyed: the host may release memory from its own static destructors.
 Registry &registry() {
@@ -48,30 +59,105 @@ std::byte *allocate(size_t size, Allocation::Kind kind, StringRef origin, const 
 }
 
 void release(void *start) {
-  if (remove(start))
-    std::free(start);
+  retire(start, [start] { std::free(start); });
 }
 
-void add(Allocation allocation) {
+void retire(const void *start, std::function<void()> free) {
+  constexpr size_t mostQuarantined = 1 << 16;
+  Registry &all = registry();
+  SmallVector<std::function<void()>, 1> due;
+  std::unique_lock lock(all.mutex);
+  auto entry = all.live.extract(start);
+  if (!entry)
+    return;
+  if (History *history = entry.mapped().history.get()) {
+    if (entry.mapped().kind != Allocation::Heap)
+      history->freedAt = CallChain::current();
+    history->isFreed = true;
+    all.quarantinedBytes += entry.mapped().bytes.size();
+    all.freed.insert(std::move(entry));
+    all.quarantine.emplace_back(start, std::move(free));
+  } else {
+    due.push_back(std::move(free));
+  }
+  while (all.quarantine.size() > 1 &&
+         (all.quarantine.size() > mostQuarantined || all.quarantinedBytes > usableMemory() / 16)) {
+    all.quarantinedBytes -= all.freed.extract(all.quarantine.front().first).mapped().bytes.size();
+    due.push_back(std::move(all.quarantine.front().second));
+    all.quarantine.pop_front();
+  }
+  lock.unlock();
+  for (const std::function<void()> &each : due)
+    each();
+}
+
+void add(Allocation allocation, bool keepsHistory) {
+  if (keepsHistory || (isSanitized() && allocation.kind != Allocation::Variable)) {
+    allocation.history = std::make_shared<History>();
+    if (allocation.kind != Allocation::Heap)
+      allocation.history->allocatedAt = CallChain::current();
+    if (allocation.kind == Allocation::Buffer || allocation.kind == Allocation::Heap)
+      allocation.history->unset.emplace(allocation.bytes.size(), /*isShared=*/true);
+  }
   const void *start = allocation.bytes.data();
   const std::scoped_lock lock(registry().mutex);
-  registry().byStart.emplace(start, std::move(allocation));
+  registry().live.emplace(start, std::move(allocation));
 }
 
 bool remove(const void *start) {
   const std::scoped_lock lock(registry().mutex);
-  return registry().byStart.erase(start) != 0;
+  return registry().live.erase(start) != 0;
 }
 
 std::optional<Allocation> find(const void *address) {
   const std::scoped_lock lock(registry().mutex);
-  const Allocation *holder = registry().holderOf(address);
+  const Allocation *holder = holderOf(registry().live, address);
   return holder ? std::optional(*holder) : std::nullopt;
+}
+
+std::optional<Allocation> findLiveOrFreed(const void *address) {
+  const std::scoped_lock lock(registry().mutex);
+  for (const ByStart *all : {&registry().live, &registry().freed})
+    if (const Allocation *holder = holderOf(*all, address))
+      return *holder;
+  return std::nullopt;
+}
+
+void markSet(const void *start, size_t size) {
+  const std::optional<Allocation> holder = isSanitized() ? find(start) : std::nullopt;
+  if (!holder || !holder->history || !holder->history->unset)
+    return;
+  const size_t offset = static_cast<const std::byte *>(start) - holder->bytes.data();
+  holder->history->unset->set(offset, std::min(size, holder->bytes.size() - offset));
+}
+
+void markAllSet() {
+  if (!isSanitized())
+    return;
+  const std::scoped_lock lock(registry().mutex);
+  for (const auto &[start, allocation] : registry().live)
+    if (allocation.history && allocation.history->unset)
+      allocation.history->unset->set(0, allocation.bytes.size());
+}
+
+void reserve(const void *start, size_t size) {
+  const std::scoped_lock lock(registry().mutex);
+  registry().reserved[start].bytes = {static_cast<std::byte *>(const_cast<void *>(start)), size};
+}
+
+void unreserve(const void *start) {
+  const std::scoped_lock lock(registry().mutex);
+  registry().reserved.erase(start);
+}
+
+bool isReserved(const void *address) {
+  const std::scoped_lock lock(registry().mutex);
+  return holderOf(registry().reserved, address) != nullptr;
 }
 
 LaunchArgument argumentAt(const void *address) {
   const std::scoped_lock lock(registry().mutex);
-  const Allocation *holder = registry().holderOf(address);
+  const Allocation *holder = holderOf(registry().live, address);
   constexpr size_t addressSpace = size_t(1) << 57;
   LaunchArgument argument{holder ? holder->bytes
                                  : MutableArrayRef<std::byte>(nullptr, address ? addressSpace : 0)};

@@ -141,12 +141,20 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, cons
     return usageError("cannot allocate the " + Twine(scratchBytes) +
                       " bytes of local and private memory that a work-group needs");
 
+  const auto runGroup = [&](const Size3 &id, void *own) {
+    if (!aroundGroup)
+      return code.whole->function(words.data(), &state, own, id[0], id[1], id[2]);
+    aroundGroup(id, state, [&](size_t position, const void *pointer) {
+      // A fault abandons this frame, so the copy must own no memory.
+      auto *changed = static_cast<uintptr_t *>(alloca(words.size_in_bytes()));
+      copy(words, changed);
+      changed[position] = reinterpret_cast<uintptr_t>(pointer);
+      code.whole->function(changed, &state, own, id[0], id[1], id[2]);
+    });
+  };
   if (layout.suspends) {
     LANEWISE_ASSERT(!tiling && std::ranges::is_sorted(layout.lanes.axes),
                     "work-groups start in order");
-    const auto runGroup = [&](const Size3 &id, void *own) {
-      code.whole->function(words.data(), &state, own, id[0], id[1], id[2]);
-    };
     Residents residents(firstGroup, pieces, affordable, ownBytes, runGroup);
     const auto start = std::chrono::steady_clock::now();
     pool.run([&] { residents.work(faults); }, std::min<uint64_t>(threads, volume(pieces)) - 1);
@@ -165,7 +173,7 @@ Expected<std::chrono::nanoseconds> Launcher::launch(const LaunchCode &code, cons
           Size3 group = firstGroup;
           for (auto [axis, step] : zip(layout.lanes.axes, id))
             group[axis] += step;
-          code.whole->function(words.data(), &run, own, group[0], group[1], group[2]);
+          runGroup(group, own);
         },
         goesOn);
     // Stores that bypass the cache are ordered by nothing weaker.

@@ -27,24 +27,25 @@ struct LaunchCode {
 };
 
 /// Any number of threads may launch at once.
-class Launcher {
-public:
-  /// A launch takes at most `threads` of the pool's threads, counting the caller's.
-  /// With `faults`, a fault in the kernel ends the launch with an error.
-  Launcher(ThreadPool &pool, unsigned threads, FaultCatcher *faults = nullptr)
-      : threads(threads), pool(pool), faults(faults) {}
+struct Launcher {
+  /// Is given a work-group's id, and must call its last operand once. That runs the work-group,
+  /// with the argument at some position replaced by a pointer.
+  using GroupWrapper = llvm::function_ref<void(const Size3 &, const cpu::LaunchState &,
+                                               llvm::function_ref<void(size_t, const void *)>)>;
 
-  const unsigned threads;
+  ThreadPool &pool;
+  /// A launch takes at most this many of the pool's threads, counting the caller's.
+  unsigned threads;
+  /// If set, a fault in the kernel ends the launch with an error.
+  FaultCatcher *faults = nullptr;
+  /// If set, it is called for each work-group. It is not called for runs.
+  GroupWrapper aroundGroup = nullptr;
 
   /// Runs the work-items of `box`, and returns how long they took. `range` must have its local
   /// size. Unless the code is for runs, the box must consist of whole work-groups.
   llvm::Expected<std::chrono::nanoseconds> launch(const LaunchCode &code, const NDRange &range,
                                                   const cpu::Box &box, const Signature &signature,
                                                   llvm::ArrayRef<LaunchArgument> arguments) const;
-
-private:
-  ThreadPool &pool;
-  FaultCatcher *faults;
 };
 
 } // namespace lanewise

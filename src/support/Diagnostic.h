@@ -61,6 +61,8 @@ public:
   llvm::StringRef rule;
   /// The kernel or function that it is about, or empty.
   std::string function;
+  /// For a finding of the sanitizer, how often it happened.
+  uint64_t count = 0;
   std::vector<Note> notes;
   SuggestedFix fix;
 };

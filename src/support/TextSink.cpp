@@ -48,6 +48,10 @@ void TextSink::report(const Diagnostic &diagnostic) {
       writeSource(note, out);
     shown = &note.location;
   }
+  if (diagnostic.count != 0)
+    out << "  seen: "
+        << (diagnostic.count == 1 ? "once" : std::to_string(diagnostic.count) + " times")
+        << ", in '" << diagnostic.function << "'\n";
   if (diagnostic.fix.hint.empty())
     return;
   out.changeColor(Color::GREEN, /*Bold=*/true) << "  hint: ";

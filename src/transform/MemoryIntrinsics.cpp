@@ -12,20 +12,21 @@ namespace {
 
 constexpr uint64_t mostUnrolledUnits = 32;
 
-/// The size of one access: up to 4 bytes, as the length and the alignments allow.
-Align unitOf(const MemIntrinsic &call) {
+/// The size of one access, as the length and the alignments allow.
+Align unitOf(const MemIntrinsic &call, Align largest) {
   const auto *length = dyn_cast<ConstantInt>(call.getLength());
-  Align unit = commonAlignment(Align(4), length ? length->getZExtValue() : 1);
+  Align unit = commonAlignment(largest, length ? length->getZExtValue() : 1);
   unit = std::min(unit, call.getDestAlign().valueOrOne());
   if (const auto *transfer = dyn_cast<MemTransferInst>(&call))
     unit = std::min(unit, transfer->getSourceAlign().valueOrOne());
   return unit;
 }
 
-void expand(MemIntrinsic &call) {
+void expand(MemIntrinsic &call, Align largest) {
   IRBuilder<> builder(&call);
-  const Align unit = unitOf(call);
-  IntegerType *type = builder.getIntNTy(8 * unit.value());
+  const Align unit = unitOf(call, largest);
+  IntegerType *word = builder.getIntNTy(8 * std::min<uint64_t>(unit.value(), 4));
+  Type *type = unit > 4 ? static_cast<Type *>(FixedVectorType::get(word, unit.value() / 4)) : word;
   Value *count =
       builder.CreateLShr(builder.CreateZExt(call.getLength(), builder.getInt64Ty()), Log2(unit));
   Value *target = call.getRawDest();
@@ -45,10 +46,14 @@ void expand(MemIntrinsic &call) {
       value = builder.CreateAlignedLoad(type, builder.CreateInBoundsGEP(type, source, index), unit,
                                         call.isVolatile());
     else
-      value = builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(call).getValue(), type),
-                                builder.getInt(APInt::getSplat(type->getBitWidth(), APInt(8, 1))));
-    builder.CreateAlignedStore(value, builder.CreateInBoundsGEP(type, target, index), unit,
-                               call.isVolatile());
+      value = builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(call).getValue(), word),
+                                builder.getInt(APInt::getSplat(word->getBitWidth(), APInt(8, 1))));
+    if (value->getType() != type)
+      value = builder.CreateVectorSplat(unit.value() / 4, value);
+    builder
+        .CreateAlignedStore(value, builder.CreateInBoundsGEP(type, target, index), unit,
+                            call.isVolatile())
+        ->copyMetadata(call, LLVMContext::MD_access_group);
   };
 
   const auto *known = dyn_cast<ConstantInt>(count);
@@ -68,6 +73,11 @@ void expand(MemIntrinsic &call) {
 
 } // namespace
 
+void expandMemoryIntrinsic(MemIntrinsic &call, Align largest) {
+  expand(call, largest);
+  call.eraseFromParent();
+}
+
 void expandMemoryIntrinsics(Function &function) {
   SmallVector<Instruction *> calls;
   for (Instruction &instruction : instructions(function))
@@ -75,7 +85,7 @@ void expandMemoryIntrinsics(Function &function) {
       calls.push_back(&instruction);
   for (Instruction *call : reverse(calls)) {
     if (auto *intrinsic = dyn_cast<MemIntrinsic>(call))
-      expand(*intrinsic);
+      expand(*intrinsic, Align(4));
     call->eraseFromParent();
   }
 }

@@ -199,6 +199,8 @@ Value *widenInstruction(WideningState &lanes, const Instruction &instruction,
     }
     if (entry->kind == BuiltinKind::Subgroup)
       return widenSubgroupOperation(lanes, cast<CallInst>(instruction));
+    if (entry->kind == BuiltinKind::Probe)
+      return widenProbe(lanes, cast<CallInst>(instruction));
     if (entry->kind == BuiltinKind::Synchronization)
       return copyWith(lanes, instruction,
                       [&](const Value &flags) { return lanes.scalarOf(flags); });

@@ -20,6 +20,7 @@ llvm::Value *widenLoad(WideningState &lanes, const llvm::LoadInst &load);
 void widenStore(WideningState &lanes, const llvm::StoreInst &store);
 llvm::Value *widenAtomic(WideningState &lanes, const llvm::AtomicRMWInst &atomic);
 llvm::Value *widenSubgroupOperation(WideningState &lanes, const llvm::CallInst &call);
+llvm::Value *widenProbe(WideningState &lanes, const llvm::CallInst &call);
 
 /// Emits a copy of the instruction with other operands.
 llvm::Instruction *copyWith(WideningState &lanes, const llvm::Instruction &instruction,

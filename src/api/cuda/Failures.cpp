@@ -53,7 +53,8 @@ cudaError_t reportFault(const Kernel &kernel, const Fault &fault, const TrapLog 
     out << "made an illegal memory access at " << fault.address;
   else
     out << "made an illegal memory access through a null, misaligned or wild pointer";
-  out << '\n';
+  out << (isAccess && !Watch::ofProcess() ? "; 'lanewise sanitize -- PROGRAM' finds its line\n"
+                                          : "\n");
   std::fputs(text.c_str(), stderr);
   if (isAssertion)
     return cudaErrorAssert;

@@ -1,6 +1,7 @@
 #include "api/cuda/Heap.h"
 
 #include "api/cuda/Device.h"
+#include "runtime/Allocations.h"
 #include "runtime/Fork.h"
 #include "runtime/Resources.h"
 
@@ -50,10 +51,12 @@ std::byte *mapRegion(size_t bytes) {
   if (bytes > hugePage)
     madvise(start, bytes, MADV_HUGEPAGE);
   reservations[start] = reserved;
+  allocations::reserve(reserved, reservedFor(bytes));
   return start;
 }
 
 void unmapRegion(std::byte *start, size_t bytes) {
+  allocations::unreserve(reservations.lookup(start));
   munmap(reservations.lookup(start), reservedFor(bytes));
   reservations.erase(start);
 }

@@ -134,7 +134,7 @@ cudaError_t KernelLaunch::perform() const {
   FaultCatcher faults;
   ThreadPool &pool = ThreadPool::shared();
   Error error = kernel->code
-                    ->run(planned, range, withLog.empty() ? ArrayRef(arguments) : withLog,
+                    ->run(planned, withLog.empty() ? ArrayRef(arguments) : withLog,
                           {{pool, pool.size(), &faults}, onOwnThread})
                     .takeError();
   if (!error)

@@ -29,7 +29,7 @@ private:
   llvm::SmallVector<void *, 12> addresses;
   /// With an empty one in place of the trap log.
   llvm::SmallVector<LaunchArgument, 8> arguments;
-  PlannedLaunch planned;
+  LoadedKernel::ReadyLaunch planned;
 };
 
 } // namespace lanewise::cuda

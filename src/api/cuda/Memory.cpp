@@ -81,9 +81,10 @@ Block::Block(MutableArrayRef<std::byte> bytes, cudaMemoryType type, StringRef or
 }
 
 Block::~Block() {
-  allocations::remove(bytes.data());
   if (isFromHeap)
-    heap::release(bytes.data(), bytes.size());
+    allocations::retire(bytes.data(), [own = bytes] { heap::release(own.data(), own.size()); });
+  else
+    allocations::remove(bytes.data());
   if (usage)
     usage->current -= bytes.size();
 }

@@ -2,6 +2,7 @@
 #include "api/cuda/StreamCalls.h"
 
 #include "api/cuda/Capture.h"
+#include "runtime/Allocations.h"
 #include "runtime/Scheduler.h"
 
 namespace lanewise::cuda {
@@ -26,6 +27,8 @@ struct Callback final : Operation {
 
 cudaError_t HostCall::perform() const {
   callHostFunction([&] { function(data); });
+  // Our cuBLAS writes to device memory from such a function.
+  allocations::markAllSet();
   return cudaSuccess;
 }
 

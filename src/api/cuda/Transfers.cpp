@@ -2,6 +2,7 @@
 
 #include "api/cuda/Array.h"
 #include "api/cuda/Memory.h"
+#include "runtime/Allocations.h"
 #include "runtime/ThreadPool.h"
 
 #include <cstring>
@@ -100,18 +101,21 @@ cudaError_t Copy::perform() const {
   const bool overlaps =
       to.start < from.start + spanOf(from, extent) && from.start < to.start + spanOf(to, extent);
   // CUDA leaves that undefined, but programs shift arrays this way.
+  const auto move = [&](const cudaPos &position, size_t bytes) {
+    std::memmove(addressOf(to, position), addressOf(from, position), bytes);
+    allocations::markSet(addressOf(to, position), bytes);
+  };
   if (overlaps && bytesIn(extent) == extent.width)
-    std::memmove(to.start, from.start, extent.width);
+    move({}, extent.width);
   else
-    forEachPart(extent, [&](const cudaPos &position, size_t bytes) {
-      std::memmove(addressOf(to, position), addressOf(from, position), bytes);
-    });
+    forEachPart(extent, move);
   return cudaSuccess;
 }
 
 cudaError_t Fill::perform() const {
   forEachPart(extent, [&](const cudaPos &position, size_t bytes) {
     std::byte *start = addressOf(to, position);
+    allocations::markSet(start, bytes);
     if (parameters.elementSize == 4)
       std::fill_n(reinterpret_cast<uint32_t *>(start), bytes / 4, parameters.value);
     else if (parameters.elementSize == 2)

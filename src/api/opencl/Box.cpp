@@ -2,6 +2,8 @@
 
 #include "support/Assert.h"
 
+#include "runtime/Allocations.h"
+
 #include <llvm/Support/MathExtras.h>
 
 #include <cstring>
@@ -47,9 +49,11 @@ void copyBox(const std::byte *sourceBase, const Box &source, std::byte *targetBa
              const Box &target) {
   LANEWISE_ASSERT(source.size[0] == target.size[0] && source.rows() == target.rows(),
                   "both ends of a copy have the same size");
-  for (uint64_t row = 0; row < source.rows(); ++row)
-    std::memmove(targetBase + target.startOfRow(row), sourceBase + source.startOfRow(row),
-                 source.size[0]);
+  for (uint64_t row = 0; row < source.rows(); ++row) {
+    std::byte *start = targetBase + target.startOfRow(row);
+    std::memmove(start, sourceBase + source.startOfRow(row), source.size[0]);
+    allocations::markSet(start, source.size[0]);
+  }
 }
 
 } // namespace lanewise::opencl

@@ -31,10 +31,10 @@ Error readOptions(Build &build, std::vector<std::string> &flags) {
   return error;
 }
 
-Error loadExecutable(Build &build, const Cache &cache) {
+Error loadExecutable(Build &build, const Cache &cache, StringRef source = "") {
   if (build.binary->kind != Binary::Executable)
     return Error::success();
-  return loadProgram(*build.binary, cache).moveInto(build.loaded);
+  return loadProgram(*build.binary, cache, source).moveInto(build.loaded);
 }
 
 /// Compiles the program's SPIR-V or source. `unit` gives the flags and the headers for the latter.
@@ -48,7 +48,7 @@ Error compile(Build &build, const Program &program, SourceUnit unit, Binary::Kin
                       : compileUnit(unit, kind, cache, log);
   if (Error error = std::move(binary).moveInto(build.binary))
     return error;
-  return loadExecutable(build, cache);
+  return loadExecutable(build, cache, unit.text);
 }
 
 Error link(Build &build, ArrayRef<Binary> inputs, Binary::Kind kind) {

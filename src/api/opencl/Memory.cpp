@@ -112,8 +112,10 @@ cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties *
                                                                          "clCreateBuffer", context);
   if (!bytes)
     return fail(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
-  if (flags & CL_MEM_COPY_HOST_PTR)
+  if (flags & CL_MEM_COPY_HOST_PTR) {
     std::memcpy(bytes, host, size);
+    allocations::markSet(bytes, size);
+  }
   auto *buffer = new Memory(*context, flags, {bytes, size}, nullptr, propertyList(properties));
   return succeed(status, buffer->publish());
 }

@@ -3,6 +3,7 @@
 
 #include "api/opencl/Queue.h"
 #include "image/ImageData.h"
+#include "runtime/Allocations.h"
 
 namespace lanewise::opencl {
 
@@ -12,7 +13,11 @@ public:
          Memory *parent, llvm::ArrayRef<cl_mem_properties> properties,
          std::optional<ImageLayout> layout = std::nullopt)
       : context(&context), parent(parent), flags(flags), bytes(bytes), properties(properties),
-        layout(layout) {}
+        layout(layout) {
+    // The sanitizer does not see what is written to a buffer through an image.
+    if (parent && layout)
+      allocations::markSet(bytes.data(), bytes.size());
+  }
   /// Frees the bytes, unless they are the host's or the parent's.
   ~Memory();
 

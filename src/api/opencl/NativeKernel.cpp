@@ -1,5 +1,6 @@
 // The command that calls a function of the host.
 #include "api/opencl/Memory.h"
+#include "runtime/Allocations.h"
 
 #include <cstring>
 
@@ -34,6 +35,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK *function)
   return submission.submit(CL_COMMAND_NATIVE_KERNEL, false,
                            [function, copy = std::move(copy), held = std::move(held)]() mutable {
                              function(copy.empty() ? nullptr : copy.data());
+                             lanewise::allocations::markAllSet();
                              return CL_SUCCESS;
                            });
 }

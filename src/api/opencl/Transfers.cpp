@@ -1,6 +1,8 @@
 // The commands that read, write, copy, fill and map buffers.
 #include "api/opencl/Transfers.h"
 
+#include "runtime/Allocations.h"
+
 #include <cstring>
 
 using namespace llvm;
@@ -69,6 +71,7 @@ void opencl::fillBytes(MutableArrayRef<std::byte> bytes, ArrayRef<std::byte> pat
   constexpr size_t block = 16 << 10;
   if (bytes.empty())
     return;
+  allocations::markSet(bytes.data(), bytes.size());
   if (all_equal(pattern)) {
     std::memset(bytes.data(), static_cast<int>(pattern.front()), bytes.size());
     return;
@@ -206,6 +209,8 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking
     return fail(status, code);
   if (size == 0 || !buffer->contains(offset, size))
     return fail(status, CL_INVALID_VALUE);
+  if (flags != CL_MAP_READ)
+    allocations::markSet(&buffer->bytes[offset], size);
   return submitMap(submission, CL_COMMAND_MAP_BUFFER, blocking, *buffer, flags, offset, status);
 }
 

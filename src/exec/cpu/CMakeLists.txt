@@ -1,1 +1,1 @@
-lanewise_layer(exec_cpu lanewise_compiler lanewise_instrument lanewise_runtime)
+lanewise_layer(exec_cpu lanewise_compiler lanewise_instrument lanewise_monitor)

@@ -201,7 +201,7 @@ Expected<std::chrono::nanoseconds> CpuKernel::run(const PlannedLaunch &launch, c
   if (!launch.entry)
     return total;
   std::atomic_flag &isInUse = launch.entry->second.isInUse;
-  const bool tunes = !isInUse.test_and_set();
+  const bool tunes = variants.options.tunes && !isInUse.test_and_set();
   const scope_exit leave([&] {
     if (tunes)
       isInUse.clear();

@@ -65,11 +65,10 @@ Error prepareKernel(const Function &original, TargetMachine &machine,
   facts.signature.largestGroup = largestBlock;
   for (const uint32_t bound : integersOf(original.getMetadata(largestGroupMetadata)))
     facts.signature.largestGroup = std::min(bound, largestBlock);
-  auto prepared = prepareForCpu(*kernel, machine);
-  if (!prepared)
-    return prepared.takeError();
-  facts.privateBytes = cpu::memoryUseOf(*kernelsOf(**prepared).front()).privateBytes;
-  PreparedCode code = PreparedCode::of(**prepared, machine);
+  PreparedCode code;
+  if (Error error = PreparedCode::of(*kernel, machine, Watch::ofProcess()).moveInto(code))
+    return error;
+  facts.privateBytes = code.memory.privateBytes;
   forEachField(facts, code, saveTo(fields));
   return Error::success();
 }
@@ -124,9 +123,9 @@ Expected<CudaKernel> CudaProgram::loadKernel(StringRef symbol) {
   PreparedCode code;
   ArrayRef<std::string> rest = *fields;
   forEachField(kernel, code, loadFrom(rest));
-  kernel.code =
-      std::make_unique<CpuKernel>(kernel.signature, std::move(code.traits), std::move(code.bitcode),
-                                  CpuOptions{chosenProcessor()}, cache, data);
+  kernel.code = std::make_unique<LoadedKernel>(kernel.signature, std::move(code), nullptr,
+                                               CpuOptions{chosenProcessor()}, cache, data,
+                                               Watch::ofProcess());
   return kernel;
 }
 

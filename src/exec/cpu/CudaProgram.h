@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/CudaBinary.h"
-#include "exec/cpu/CpuKernel.h"
+#include "exec/cpu/LoadedKernel.h"
 
 #include <llvm/IR/LLVMContext.h>
 
@@ -22,7 +22,7 @@ struct CudaKernel {
   Signature signature;
   std::vector<TrapSite> traps;
   uint64_t staticSharedBytes = 0, privateBytes = 0;
-  std::unique_ptr<CpuKernel> code;
+  std::unique_ptr<LoadedKernel> code;
 };
 
 /// Thread-safe. Loading compiles, and needs the stack for that.

@@ -19,8 +19,8 @@ class CpuExecutable : public Executable {
 public:
   CpuExecutable(const Signature &signature, PreparedCode code,
                 LoadedKernel::PartPreparer preparePart, const CpuOptions &options,
-                const std::shared_ptr<const DataSegment> &data)
-      : kernel(signature, std::move(code), std::move(preparePart), options, {}, data),
+                const std::shared_ptr<const DataSegment> &data, const Watch &watch)
+      : kernel(signature, std::move(code), std::move(preparePart), options, {}, data, watch),
         signature(signature),
         pool(options.threads != 0 ? options.threads : usableCores(), ThreadPool::Fenced) {
     if (data)
@@ -53,21 +53,20 @@ private:
   std::vector<std::pair<MutableArrayRef<std::byte>, std::vector<std::byte>>> initialValues;
 };
 
-Expected<PreparedCode> preparePart(StringRef bitcode, StringRef name, const CpuOptions &options) {
+Expected<PreparedCode> preparePart(StringRef bitcode, StringRef name, const CpuOptions &options,
+                                   probe::Request request) {
   LLVMContext context;
   const ErrorTrap trap(context);
   const std::unique_ptr<Module> module = cantFail(parseBitcodeFile({bitcode, name}, context));
   const auto machine = cantFail(cpu::createMachine(options.cpu));
-  auto prepared =
-      prepareForCpu(*module->getFunction(name), *machine, options.passes, {.isForPart = true});
-  if (!prepared)
-    return prepared.takeError();
-  return PreparedCode::of(**prepared, *machine);
+  return PreparedCode::of(*module->getFunction(name), *machine, request, options.passes,
+                          {.isForPart = true});
 }
 
 } // namespace
 
-Expected<std::unique_ptr<Executable>> loadOnCpu(const Function &kernel, const CpuOptions &options) {
+Expected<std::unique_ptr<Executable>> loadOnCpu(const Function &kernel, const CpuOptions &options,
+                                                const Watch &watch) {
   auto machine = cpu::createMachine(options.cpu);
   if (!machine)
     return machine.takeError();
@@ -76,7 +75,7 @@ Expected<std::unique_ptr<Executable>> loadOnCpu(const Function &kernel, const Cp
   auto signature = signatureOf(kernel);
   if (!signature)
     return signature.takeError();
-  auto prepared = prepareForCpu(kernel, **machine, options.passes);
+  auto prepared = PreparedCode::of(kernel, **machine, watch, options.passes);
   if (!prepared)
     return prepared.takeError();
   Expected<std::string> object = compileProgramData(*kernel.getParent(), **machine);
@@ -88,11 +87,11 @@ Expected<std::unique_ptr<Executable>> loadOnCpu(const Function &kernel, const Cp
       return error;
   std::string bitcode = signature->allowsPartialGroups ? bitcodeOf(*extractKernel(kernel)) : "";
   return std::make_unique<CpuExecutable>(
-      *signature, PreparedCode::of(**prepared, **machine),
-      [bitcode = std::move(bitcode), name = signature->name, options] {
-        return preparePart(bitcode, name, options);
+      *signature, std::move(*prepared),
+      [bitcode = std::move(bitcode), name = signature->name, options, watch] {
+        return preparePart(bitcode, name, options, watch);
       },
-      options, data);
+      options, data, watch);
 }
 
 } // namespace lanewise

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "compiler/Cpu.h"
+#include "runtime/Watch.h"
 
 namespace lanewise {
 
 /// Takes a copy of the kernel, and compiles it at the first launch of each class.
-llvm::Expected<std::unique_ptr<Executable>> loadOnCpu(const llvm::Function &kernel,
-                                                      const CpuOptions &options);
+llvm::Expected<std::unique_ptr<Executable>>
+loadOnCpu(const llvm::Function &kernel, const CpuOptions &options, const Watch &watch = {});
 
 } // namespace lanewise

@@ -1,8 +1,10 @@
 #include "exec/cpu/LoadedKernel.h"
 
 #include "compiler/Bitcode.h"
+#include "instrument/Instrument.h"
 #include "target/cpu/Machine.h"
 #include "target/cpu/ProgramData.h"
+#include "transform/Extract.h"
 
 using namespace llvm;
 
@@ -25,10 +27,57 @@ SmallVector<LaunchArgument> withFacts(ArrayRef<LaunchArgument> arguments,
   return all;
 }
 
+Signature withChannel(Signature signature, const Watch &watch) {
+  if (watch)
+    signature.parameters.push_back(
+        {.name = "", .kind = Parameter::ConstantBuffer, .typeName = "", .scalar = {}});
+  return signature;
+}
+
+/// The monitor gives each work-group its own channel in place of this one.
+SmallVector<LaunchArgument> withChannel(ArrayRef<LaunchArgument> arguments) {
+  SmallVector<LaunchArgument> all(arguments);
+  all.emplace_back();
+  return all;
+}
+
+/// Instrumented code is large, and spends its time in the monitor. So one plain variant will do.
+CpuOptions optionsFor(CpuOptions options, const Watch &watch) {
+  if (watch) {
+    options.tunes = false;
+    options.adjustPlan = [](cpu::Plan &plan, const auto &, const auto &) {
+      plan.isThorough = false;
+    };
+  }
+  return options;
+}
+
 } // namespace
 
-PreparedCode PreparedCode::of(Module &module, const TargetMachine &machine) {
-  return {bitcodeOf(module), cpu::traitsOf(*kernelsOf(module).front(), cpu::nativeWidth(machine))};
+Expected<PreparedCode> PreparedCode::of(const Function &kernel, TargetMachine &machine,
+                                        probe::Request request, const PassOptions &options,
+                                        CpuPreparation wanted) {
+  PreparedCode code;
+  std::unique_ptr<Module> copy;
+  const Function *chosen = &kernel;
+  if (request.tool != probe::Tool::None) {
+    copy = extractKernel(kernel);
+    code.original = bitcodeOf(*copy);
+    Expected<InstrumentedKernel> instrumented =
+        instrument(*copy->getFunction(kernel.getName()), request);
+    if (!instrumented)
+      return instrumented.takeError();
+    chosen = instrumented->kernel;
+    code.probes = std::move(instrumented->plan);
+  }
+  auto module = prepareForCpu(*chosen, machine, options, wanted);
+  if (!module)
+    return module.takeError();
+  Function &prepared = *kernelsOf(**module).front();
+  code.memory = cpu::memoryUseOf(prepared);
+  code.bitcode = bitcodeOf(**module);
+  code.traits = cpu::traitsOf(prepared, cpu::nativeWidth(machine));
+  return code;
 }
 
 Expected<std::string> compileProgramData(const Module &program, TargetMachine &machine) {
@@ -44,15 +93,23 @@ Expected<std::string> compileProgramData(const Module &program, TargetMachine &m
 
 LoadedKernel::LoadedKernel(const Signature &signature, PreparedCode code, PartPreparer preparePart,
                            const CpuOptions &options, const Cache &cache,
-                           const std::shared_ptr<const DataSegment> &data)
-    : whole(signature, std::move(code.traits), std::move(code.bitcode), options, cache, data) {
+                           const std::shared_ptr<const DataSegment> &data, const Watch &watch,
+                           StringRef source)
+    : monitor(watch ? std::make_unique<monitor::Monitor>(
+                          watch, std::move(code.probes),
+                          monitor::KernelDescription{std::move(code.original), source.str()})
+                    : nullptr),
+      signature(signature),
+      whole(withChannel(signature, watch), std::move(code.traits), std::move(code.bitcode),
+            optionsFor(options, watch), cache, data) {
   if (signature.allowsPartialGroups)
     loadForParts = [=, prepare = std::move(preparePart)]() -> Expected<std::unique_ptr<CpuKernel>> {
       Expected<PreparedCode> part = prepare();
       if (!part)
         return part.takeError();
-      return std::make_unique<CpuKernel>(withFacts(signature), std::move(part->traits),
-                                         std::move(part->bitcode), options, cache, data);
+      return std::make_unique<CpuKernel>(withFacts(withChannel(signature, watch)),
+                                         std::move(part->traits), std::move(part->bitcode),
+                                         optionsFor(options, watch), cache, data);
     };
 }
 
@@ -70,7 +127,26 @@ Expected<CpuKernel *> LoadedKernel::codeForParts(CompileRunner runner) {
 
 Expected<LoadedKernel::ReadyLaunch>
 LoadedKernel::plan(const NDRange &range, ArrayRef<LaunchArgument> arguments, CompileRunner runner) {
+  return monitor ? planParts(range, withChannel(arguments), runner)
+                 : planParts(range, arguments, runner);
+}
+
+Expected<std::chrono::nanoseconds> LoadedKernel::run(const ReadyLaunch &launch,
+                                                     ArrayRef<LaunchArgument> arguments,
+                                                     const LaunchHost &host) {
+  if (!monitor)
+    return runParts(launch, arguments, host);
+  return monitor->launch(
+      launch.range, signature, arguments, host.launcher, [&](const Launcher &watched) {
+        return runParts(launch, withChannel(arguments), {watched, host.runner, host.startsLate});
+      });
+}
+
+Expected<LoadedKernel::ReadyLaunch> LoadedKernel::planParts(const NDRange &range,
+                                                            ArrayRef<LaunchArgument> arguments,
+                                                            CompileRunner runner) {
   ReadyLaunch launch;
+  launch.range = range;
   const Size3 &local = *range.local;
   if (!leavesPartialGroups(range.global, local)) {
     launch.code = &whole;
@@ -103,12 +179,13 @@ LoadedKernel::plan(const NDRange &range, ArrayRef<LaunchArgument> arguments, Com
   return launch;
 }
 
-Expected<std::chrono::nanoseconds>
-LoadedKernel::run(ReadyLaunch &launch, ArrayRef<LaunchArgument> arguments, const LaunchHost &host) {
+Expected<std::chrono::nanoseconds> LoadedKernel::runParts(const ReadyLaunch &launch,
+                                                          ArrayRef<LaunchArgument> arguments,
+                                                          const LaunchHost &host) {
   if (launch.code == &whole)
     return whole.run(launch.parts.front().planned, launch.parts.front().range, arguments, host);
   std::chrono::nanoseconds total{};
-  for (LaunchHost own = host; auto &[range, planned, facts] : launch.parts) {
+  for (LaunchHost own = host; auto [range, planned, facts] : launch.parts) {
     auto time = launch.code->run(planned, range, withFacts(arguments, facts), own);
     if (!time)
       return time;

@@ -81,13 +81,16 @@ Error prepareProgram(Module &program, TargetMachine &machine, std::vector<std::s
     Expected<Signature> signature = signatureOf(*kernel);
     if (!signature)
       return signature.takeError();
-    auto prepared = prepareForCpu(*kernel, machine);
+    auto prepared = PreparedCode::of(*kernel, machine, Watch::ofProcess());
     if (!prepared)
       return prepared.takeError();
-    PreparedKernel{{std::move(*signature), typeQualifiersOf(*kernel), attributesOf(*kernel),
-                    requiredSubgroupSize(*kernel), cpu::memoryUseOf(*kernelsOf(**prepared).front()),
-                    nullptr},
-                   PreparedCode::of(**prepared, machine)}
+    // The host must learn of the size that a profile gives the subgroups.
+    const probe::Plan &probes = prepared->probes;
+    PreparedKernel{
+        {std::move(*signature), typeQualifiersOf(*kernel), attributesOf(*kernel),
+         probes.tool == probe::Tool::Profiler ? probes.subgroupSize : requiredSubgroupSize(*kernel),
+         prepared->memory, nullptr},
+        std::move(*prepared)}
         .forEachField(saveTo(fields));
   }
   return Error::success();
@@ -99,11 +102,10 @@ Expected<PreparedCode> preparePart(const Binary &executable, const std::string &
   auto fields = prepareBinary(
       executable, "part of " + kernel, cache,
       [&](Module &program, TargetMachine &machine, std::vector<std::string> &fields) -> Error {
-        auto prepared =
-            prepareForCpu(*program.getFunction(kernel), machine, {}, {.isForPart = true});
-        if (!prepared)
-          return prepared.takeError();
-        code = PreparedCode::of(**prepared, machine);
+        if (Error error = PreparedCode::of(*program.getFunction(kernel), machine,
+                                           Watch::ofProcess(), {}, {.isForPart = true})
+                              .moveInto(code))
+          return error;
         forEachField(code, saveTo(fields));
         return Error::success();
       });
@@ -116,7 +118,8 @@ Expected<PreparedCode> preparePart(const Binary &executable, const std::string &
 
 } // namespace
 
-Expected<LoadedProgram> loadProgram(const Binary &executable, const Cache &cache) {
+Expected<LoadedProgram> loadProgram(const Binary &executable, const Cache &cache,
+                                    StringRef source) {
   auto fields = prepareBinary(executable, "program", cache, prepareProgram);
   if (!fields)
     return fields.takeError();
@@ -133,7 +136,7 @@ Expected<LoadedProgram> loadProgram(const Binary &executable, const Cache &cache
     kernel.facts.code = std::make_unique<LoadedKernel>(
         signature, std::move(kernel.code),
         [kept, name = signature.name, cache] { return preparePart(*kept, name, cache); },
-        CpuOptions{chosenProcessor()}, cache, program.data);
+        CpuOptions{chosenProcessor()}, cache, program.data, Watch::ofProcess(), source);
     program.kernels.push_back(std::move(kernel.facts));
   }
   return program;

@@ -26,6 +26,8 @@ struct LoadedProgram {
 };
 
 /// Reports all of the program's errors. Machine code is generated at a kernel's first launch.
-llvm::Expected<LoadedProgram> loadProgram(const Binary &executable, const Cache &cache);
+/// `source` is the program's text if that is known, for the reports of a watch.
+llvm::Expected<LoadedProgram> loadProgram(const Binary &executable, const Cache &cache,
+                                          llvm::StringRef source);
 
 } // namespace lanewise

@@ -17,7 +17,9 @@ const std::string &chosenProcessor() {
 Expected<std::vector<std::string>> prepareOnce(StringRef identity, StringRef what,
                                                const Cache &cache, Preparer prepare,
                                                function_ref<Expected<Module &>()> read) {
-  const StringRef key[] = {"prepared", what, chosenProcessor(), identity};
+  const Watch &watch = Watch::ofProcess();
+  const std::string request = Watch{probe::Request(watch)}.encode();
+  const StringRef key[] = {"prepared", what, request, chosenProcessor(), identity};
   if (std::optional<std::vector<std::string>> fields = cache.find(key))
     return std::move(*fields);
   Expected<Module &> program = read();

@@ -12,7 +12,8 @@ using Preparer = llvm::function_ref<llvm::Error(llvm::Module &, llvm::TargetMach
                                                 std::vector<std::string> &fields)>;
 
 /// The fields that `prepare` gives for a program's kernel IR, which is `read` only if the cache
-/// lacks them. `identity` stands for the program in the key, and `what` for the preparer.
+/// lacks them. `identity` stands for the program in the key, and `what` for the preparer. The
+/// process's watch is part of the key too.
 llvm::Expected<std::vector<std::string>>
 prepareOnce(llvm::StringRef identity, llvm::StringRef what, const Cache &cache, Preparer prepare,
             llvm::function_ref<llvm::Expected<llvm::Module &>()> read);
@@ -22,6 +23,9 @@ void forEachField(PreparedCode &code, const auto &visit) {
   cpu::KernelTraits &traits = code.traits;
   visit(code.bitcode, static_cast<cpu::KernelProperties &>(traits), traits.formulas, traits.guards,
         traits.loops, traits.accesses);
+  probe::Plan &probes = code.probes;
+  visit(code.memory, static_cast<probe::Properties &>(probes), probes.sites, probes.variables,
+        probes.bypasses, code.original);
 }
 
 void forEachField(Signature &signature, const auto &visit) {

@@ -5,6 +5,7 @@
 #include "builtins/Expansions.h"
 #include "import/Operations.h"
 #include "ir/Components.h"
+#include "ir/MemoryOrder.h"
 
 using namespace llvm;
 using enum spv::Op;
@@ -90,6 +91,15 @@ Value *withSplittableBlock(IRBuilderBase &builder, function_ref<Value *()> expan
   return result;
 }
 
+/// Notes on an atomic or a fence that the scope at that operand is a work-group's or less.
+template <class Operation> Operation *withScope(Operation *operation, Decoder &in, size_t index) {
+  if (const auto *scope = dyn_cast<ConstantInt>(in.integer(index, 32));
+      scope && is_contained({spv::Scope::Workgroup, spv::Scope::Subgroup},
+                            spv::Scope(scope->getZExtValue())))
+    setGroupScope(*cast<Instruction>(operation));
+  return operation;
+}
+
 /// Reads a memory semantics operand. If it is not a constant, returns the strongest semantics.
 uint64_t semanticsAt(Decoder &in, size_t index) {
   const auto *known = dyn_cast<ConstantInt>(in.integer(index, 32));
@@ -170,16 +180,19 @@ Handled translateAtomic(Decoder &in) {
         imageAtomic(in, place, operation, data ? data : Constant::getNullValue(type), expected);
     fenceIf(isAcquireOrStronger(order));
   } else if (isUpdate) {
-    result = builder.CreateAtomicRMW(update->second, place.ir, data, {}, order);
+    result = withScope(builder.CreateAtomicRMW(update->second, place.ir, data, {}, order), in, 1);
   } else if (compares) {
     result = builder.CreateExtractValue(
-        builder.CreateAtomicCmpXchg(place.ir, expected, data, {}, order,
-                                    AtomicCmpXchgInst::getStrongestFailureOrdering(order)),
+        withScope(
+            builder.CreateAtomicCmpXchg(place.ir, expected, data, {}, order,
+                                        AtomicCmpXchgInst::getStrongestFailureOrdering(order)),
+            in, 1),
         0);
   } else if (stores) {
-    builder.CreateStore(data, place.ir)->setAtomic(oneWayOrder(order, AtomicOrdering::Release));
+    withScope(builder.CreateStore(data, place.ir), in, 1)
+        ->setAtomic(oneWayOrder(order, AtomicOrdering::Release));
   } else {
-    LoadInst *load = builder.CreateLoad(type, place.ir);
+    LoadInst *load = withScope(builder.CreateLoad(type, place.ir), in, 1);
     load->setAtomic(oneWayOrder(order, AtomicOrdering::Acquire));
     result = load;
   }
@@ -205,7 +218,8 @@ Handled translateSynchronization(Decoder &in) {
     return isWider ? in.call(BuiltinId::MemFence, {flags}) : barrier;
   }
   case OpMemoryBarrier:
-    return in.call(BuiltinId::MemFence, {builder.getInt32(fenceFlagsOf(semanticsAt(in, 1)))});
+    return withScope(
+        in.call(BuiltinId::MemFence, {builder.getInt32(fenceFlagsOf(semanticsAt(in, 1)))}), in, 0);
   case OpGroupWaitEvents:
     in.require(isOfWorkGroup(in, 0), "the scope Subgroup is not supported");
     return in.call(BuiltinId::Barrier, {builder.getInt32(fenceFlagsOf(UINT32_MAX))});

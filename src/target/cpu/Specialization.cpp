@@ -48,7 +48,7 @@ bool communicates(const Function &kernel) {
     const Builtin *entry = builtinOf(instruction);
     return ordersMemory(instruction) ||
            (instruction.isAtomic() ? !instruction.use_empty() : instruction.isVolatile()) ||
-           (entry && entry->kind == BuiltinKind::Synchronization);
+           (entry && entry->kind == BuiltinKind::Probe);
   });
 }
 

@@ -11,9 +11,9 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-constexpr std::array kindNames = {"query",       "pointer",   "synchronization", "subgroup",
-                                  "elementwise", "geometric", "output",          "service",
-                                  "stage",       "image",     "marker",          "listed"};
+constexpr std::array kindNames = {
+    "query",   "pointer", "synchronization", "subgroup", "elementwise", "geometric", "output",
+    "service", "stage",   "image",           "marker",   "probe",       "listed"};
 static_assert(kindNames.size() == size_t(BuiltinKind::Listed) + 1);
 
 constexpr StringLiteral legend =

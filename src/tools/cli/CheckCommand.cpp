@@ -51,7 +51,8 @@ public:
     for (const std::string &path : {fixes ? "" : output, newBaselinePath})
       if (Error error = checkInputsAreSpared(path, options.paths))
         return error;
-    if (Error error = setLevels())
+    if (Error error =
+            check::RuleLevels::parse(levels, check::allRules()).moveInto(options.rules.levels))
       return error;
     if (!baselinePath.empty() && !newBaselinePath.empty())
       return usageError("--baseline and --write-baseline do not go together");
@@ -96,23 +97,6 @@ private:
       return error;
     errs() << path << ": added NonUniform to " << counted(fixed->operands, "operand") << '\n';
     return std::move(fixed->rest);
-  }
-
-  Error setLevels() {
-    for (const std::string &setting : levels) {
-      const auto [name, word] = StringRef(setting).split('=');
-      const check::Rule *rule = check::ruleNamed(name);
-      if (!rule && name != "all")
-        return usageError(
-            "--level: no rule is named '" + name + "'; there are: " +
-            join(map_range(check::allRules(), [](auto *each) { return each->name; }), ", "));
-      const std::optional<check::RuleLevel> level = check::levelNamed(word);
-      if (!level)
-        return usageError("--level: '" + setting + "' does not end in =error, =warning or =off");
-      for (const check::Rule *each : rule ? ArrayRef(rule) : check::allRules())
-        options.rules.levels[each] = *level;
-    }
-    return Error::success();
   }
 
   Expected<ExitStatus> writeBaseline(const check::Results &results) const {

@@ -114,6 +114,18 @@ void Flags::files(std::vector<std::string> &paths, const std::string &help) {
   app.add_option("FILE", paths, help)->required();
 }
 
+void Flags::program(std::vector<std::string> &words) {
+  // With no limit to the size of a value, CLI11 would take `[a,b]` for a list.
+  app.add_option_function<std::string>(
+         "PROGRAM", [&words](const std::string &word) { words.push_back(word); },
+         "The program and its arguments, after --")
+      ->trigger_on_parse()
+      ->expected(1, -1)
+      ->allow_extra_args(false)
+      ->required();
+  app.positionals_at_end();
+}
+
 void Flags::language(SourceOptions &options) {
   const auto setLanguage = [&options](const std::string &name) {
     options.language = languageNamed(name);
@@ -163,8 +175,11 @@ ExitStatus runCommandLine(ArrayRef<CommandEntry> commands, ArrayRef<char *> argu
 
   // CLI11 takes the arguments in reverse order.
   std::vector<std::string> words;
-  for (const char *word : reverse(arguments))
-    words.push_back(withTwoDashes(*chosenFlags, word));
+  for (bool isFlag = true; const StringRef word : arguments) {
+    isFlag &= word != "--";
+    words.push_back(isFlag ? withTwoDashes(*chosenFlags, word) : word.str());
+  }
+  std::ranges::reverse(words);
   const auto run = [&]() -> Expected<ExitStatus> {
     if (!chosen && !arguments.empty() && arguments.front()[0] != '-')
       return usageError("'" + Twine(arguments.front()) + "' is not a command" +

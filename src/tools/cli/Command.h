@@ -16,7 +16,8 @@ class App;
 
 namespace lanewise {
 
-enum class ExitStatus { Fine = 0, Findings = 1, BadInput = 2 };
+/// `sanitize` and `profile` also pass on the status of their program.
+enum class ExitStatus : uint8_t { Fine = 0, Findings = 1, BadInput = 2 };
 
 /// Sizes as `X[,Y,Z]` gives them; those left out are 1.
 struct SizeFlag {
@@ -45,6 +46,8 @@ public:
   /// `language` declares the same flags without FILE, and `files` any number of FILEs.
   void language(SourceOptions &options);
   void files(std::vector<std::string> &paths, const std::string &help);
+  /// The words after `--`.
+  void program(std::vector<std::string> &words);
   /// `--local`, as a size to assume.
   void localSize(std::optional<Size3> &value);
 

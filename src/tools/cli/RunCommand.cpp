@@ -4,6 +4,7 @@
 #include "exec/interp/Interpreter.h"
 #include "exec/opencl/OpenCLDevice.h"
 #include "exec/vulkan/Load.h"
+#include "findings/Rules.h"
 #include "instrument/TrapWatcher.h"
 #include "support/Limits.h"
 #include "tools/cli/Arguments.h"
@@ -12,9 +13,11 @@
 #include "tools/cli/FaultGuard.h"
 #include "tools/cli/PassFlags.h"
 #include "tools/cli/Results.h"
+#include "tools/cli/Watching.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 
 #include <cstdio>
 
@@ -64,6 +67,19 @@ Expected<ExitStatus> statusAfter(Error error) {
   return ExitStatus::Findings;
 }
 
+ExitStatus reportRaces(ArrayRef<Diagnostic> races, const check::RuleLevels &levels) {
+  ExitStatus status = ExitStatus::Fine;
+  for (Diagnostic race : races)
+    if (const check::RuleLevel level =
+            levels.of(*check::ruleNamed(race.rule, findings::sanitizerRules()));
+        level != check::RuleLevel::Off) {
+      race.severity = level == check::RuleLevel::Error ? Severity::Error : Severity::Warning;
+      TextSink(errs()).report(race);
+      status = ExitStatus::Findings;
+    }
+  return status;
+}
+
 class RunCommand final : public Command {
 public:
   void declare(Flags &flags) override {
@@ -87,6 +103,10 @@ public:
     flags.count("--threads", cpu.threads, "The threads to use; else one for each core (cpu)");
     flags.toggle("--check-uniformity", checkUniformity,
                  "Test the analysis's claims against the real lanes (interp)");
+    flags.toggle("--sanitize", sanitizes,
+                 "Find races and memory errors, as 'sanitize' does (cpu, interp)");
+    flags.list("--level", levelSettings, "With --sanitize: RULE=error, RULE=warning or RULE=off");
+    flags.text("--profile", profilePath, "Write a profile to a .html, .json or text file (cpu)");
     flags.text("--device", deviceName, "Part of a platform's or a device's name (opencl, vulkan)");
     flags.choice("--via", via, {"source", "spirv"},
                  "What the driver gets: OpenCL C as it is (its default), or our SPIR-V (opencl)");
@@ -97,6 +117,8 @@ public:
 
   Expected<ExitStatus> run() override {
     if (Error error = checkFlagsSuitDevice())
+      return error;
+    if (Error error = startWatching())
       return error;
     return passFlags.run(device, compiler.passes, [&] { return loadAndLaunch(); });
   }
@@ -124,7 +146,41 @@ private:
     auto executable = load(*program, **kernel, *signature, *range, *localSize);
     if (!executable)
       return executable.takeError();
-    return statusAfter(launch(**executable, *signature, *range));
+    Error error = launch(**executable, *signature, *range);
+    return sanitizes ? reportFindings(std::move(error))
+                     : statusAfter(error || !watching ? std::move(error) : writeProfile());
+  }
+
+  Error startWatching() {
+    if (Error error =
+            check::RuleLevels::parse(levelSettings, findings::sanitizerRules()).moveInto(levels))
+      return error;
+    if (Error error = checkCanWriteReport(profilePath, source.path))
+      return error;
+    if (device != "cpu" || (!sanitizes && profilePath.empty()))
+      return Error::success();
+    return Watching::start(sanitizes ? probe::Tool::Sanitizer : probe::Tool::Profiler, subgroupSize,
+                           cpu.width)
+        .moveInto(watching);
+  }
+
+  Error writeProfile() const {
+    return watching->writeProfile(source.path, sys::path::extension(profilePath).substr(1).lower(),
+                                  profilePath);
+  }
+
+  /// `error` is that of the launch, which a finding such as a failed assertion may explain.
+  Expected<ExitStatus> reportFindings(Error error) const {
+    if (!hasLaunched)
+      return error;
+    Expected<ExitStatus> status =
+        watching ? watching->writeFindings(levels, "text", "") : reportRaces(races, levels);
+    if (!error || !status)
+      return status ? std::move(status) : joinErrors(std::move(error), status.takeError());
+    if (*status != ExitStatus::Findings)
+      return statusAfter(std::move(error));
+    printErrors(std::move(error), errs());
+    return status;
   }
 
   /// The flags that only tune the CPU cannot change a result, so other devices ignore them.
@@ -138,6 +194,12 @@ private:
       return usageError("--via needs --on opencl");
     if (checkUniformity && device != "interp")
       return usageError("--check-uniformity needs --on interp");
+    if (sanitizes && isDriver)
+      return usageError("--sanitize needs --on cpu or --on interp");
+    if (!profilePath.empty() && (device != "cpu" || sanitizes))
+      return usageError("--profile needs --on cpu, and does not go with --sanitize");
+    if (!levelSettings.empty() && !sanitizes)
+      return usageError("--level needs --sanitize");
     if (subgroupSize != 0 && isDriver)
       return usageError("--subgroup cannot be set with --on " + device + ": the driver chooses");
     return Error::success();
@@ -173,9 +235,12 @@ private:
                                                 ? std::nullopt
                                                 : std::optional(localSize),
                                .subgroupSize = lanes});
-      return interpret(kernel,
-                       {.subgroupSize = lanes, .claims = checkUniformity ? &claims : nullptr});
+      return interpret(kernel, {.subgroupSize = lanes,
+                                .claims = checkUniformity ? &claims : nullptr,
+                                .races = sanitizes ? &races : nullptr});
     }
+    if (watching)
+      return loadOnCpu(kernel, cpu, watching->watch);
     const bool isOpenCL = program.language == Language::OpenCL;
     if (via == "source" && !isOpenCL)
       return errorAt({source.path}, "--via source takes only OpenCL C");
@@ -200,7 +265,7 @@ private:
     return watcher;
   }
 
-  Error launch(Executable &executable, const Signature &signature, const NDRange &range) const {
+  Error launch(Executable &executable, const Signature &signature, const NDRange &range) {
     auto requests = parseRequests(signature, prints, outs);
     if (!requests)
       return requests.takeError();
@@ -212,7 +277,9 @@ private:
         return error;
 
     std::optional<FaultGuard> guard;
-    if (device != "interp")
+    hasLaunched = true;
+    // The sanitizer catches faults by itself.
+    if (device != "interp" && !sanitizes)
       guard.emplace(device == "cpu" ? FaultGuard::JitCode : FaultGuard::AnyCode,
                     [this] { return traps ? traps->errors() : Error::success(); });
     auto times = launchRepeatedly(executable, range, *arguments, std::max(repeat, 1U));
@@ -242,6 +309,15 @@ private:
   PassFlags passFlags;
   std::string deviceName;
   std::string via;
+  bool sanitizes = false;
+  std::vector<std::string> levelSettings;
+  check::RuleLevels levels;
+  std::string profilePath;
+  /// Null unless the CPU runs instrumented code.
+  std::unique_ptr<Watching> watching;
+  /// What the interpreter has found.
+  std::vector<Diagnostic> races;
+  bool hasLaunched = false;
   /// The executable, if its kernel has traps.
   const TrapWatcher *traps = nullptr;
 };

@@ -1,4 +1,5 @@
-// The atomic functions. Every scope is taken as the widest.
+// The atomic functions. Every scope runs as the widest. The importer knows the `_block` functions
+// by their names, for the race detectors.
 #pragma once
 
 #include "Library.h"

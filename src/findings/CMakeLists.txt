@@ -1,0 +1,1 @@
+lanewise_layer(findings lanewise_check lanewise_instrument lanewise_monitor lanewise_report)

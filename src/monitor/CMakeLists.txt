@@ -1,0 +1,1 @@
+lanewise_layer(monitor lanewise_runtime)

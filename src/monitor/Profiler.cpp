@@ -1,0 +1,127 @@
+// Counts the sectors and the wavefronts of each request to memory. The kernel does its tallies
+// itself.
+#include "monitor/Observer.h"
+#include "monitor/Ordering.h"
+#include "monitor/Vectors.h"
+
+using namespace llvm;
+using namespace lanewise::probe;
+
+namespace lanewise::monitor {
+namespace {
+
+constexpr uint64_t sectorBytes = 32, bankBytes = 4, banks = 32;
+
+/// The bytes from `first` to `last`, both included.
+struct Span {
+  uint64_t first, last;
+};
+using Spans = SmallVector<Span, limits::subgroupSize>;
+
+LANEWISE_FOR_EACH_ISA Steps findSteps(const uint64_t *addresses, unsigned lanes, uint64_t step) {
+  return stepsOf(addresses, lanes, step);
+}
+
+struct Cost {
+  uint64_t transactions, fewest;
+};
+
+/// Calls `visit(first, count)` for the ranges of units that the sorted spans touch, each unit once.
+template <uint64_t UnitBytes> void forEachRange(ArrayRef<Span> spans, const auto &visit) {
+  uint64_t next = 0;
+  for (const Span &span : spans) {
+    const uint64_t first = std::max(next, span.first / UnitBytes);
+    next = std::max(next, span.last / UnitBytes + 1);
+    visit(first, next - first);
+  }
+}
+
+template <uint64_t UnitBytes> uint64_t unitsIn(ArrayRef<Span> spans) {
+  uint64_t units = 0;
+  forEachRange<UnitBytes>(spans, [&](uint64_t, uint64_t count) { units += count; });
+  return units;
+}
+
+Cost sectorsOf(ArrayRef<Span> spans) {
+  return {unitsIn<sectorBytes>(spans), divideCeil(unitsIn<1>(spans), sectorBytes)};
+}
+
+Cost wavefrontsOf(ArrayRef<Span> spans) {
+  const uint64_t fewest = divideCeil(unitsIn<bankBytes>(spans), banks);
+  if (spans.size() == 1)
+    return {fewest, fewest};
+  std::array<uint16_t, banks> words{};
+  forEachRange<bankBytes>(spans, [&](uint64_t first, uint64_t count) {
+    for (const uint64_t word : seq(first, first + count))
+      ++words[word % banks];
+  });
+  return {*max_element(words), fewest};
+}
+
+class GroupProfiler final : public GroupObserver {
+public:
+  explicit GroupProfiler(const LaunchDescription &launch)
+      : launch(launch), totals(launch.plan.counters) {
+    counters = totals.data();
+    call = [](Channel *channel, uint32_t site, uint32_t, uint64_t lanes, uint32_t wide) {
+      static_cast<GroupProfiler *>(channel)->count(site, lanes, {*channel, wide});
+      return Reply();
+    };
+  }
+
+  void flush(bool) override {
+    for (const auto [index, total] : enumerate(totals))
+      if (total != 0)
+        launch.journal.counter(fixedCounters + index) += total;
+  }
+
+private:
+  void count(uint32_t number, uint64_t active, const Operands &operands) {
+    const Site &site = launch.plan.sites[number];
+    const Steps steps = operands.varies(AddressOperand) ? findSteps(operands.at(AddressOperand, 0),
+                                                                    bit_width(active), site.bytes)
+                                                        : Steps{~uint64_t(0), 0};
+    while (active != 0) {
+      const uint64_t space = operands(SpaceOperand, countr_zero(active));
+      uint64_t lanes = operands.takeAlike(SpaceOperand, active);
+      if (space == PrivateSpace)
+        continue;
+      Spans spans;
+      while (lanes != 0) {
+        const LaneRun run = takeRun(lanes, steps);
+        const uint64_t first = operands(AddressOperand, run.first);
+        spans.push_back({first, first + uint64_t(run.isUniform ? 1 : run.count) * site.bytes - 1});
+      }
+      if (!std::ranges::is_sorted(spans, {}, &Span::first))
+        std::ranges::sort(spans, {}, &Span::first);
+      const Cost cost = space == LocalSpace ? wavefrontsOf(spans) : sectorsOf(spans);
+      uint64_t *own = &totals[site.first + (space - GlobalSpace) * transferCounters];
+      ++own[Requests];
+      own[Transactions] += cost.transactions;
+      own[FewestTransactions] += cost.fewest;
+    }
+  }
+
+  const LaunchDescription &launch;
+  std::vector<uint64_t> totals;
+};
+
+class Profiler final : public LaunchObserver {
+public:
+  explicit Profiler(const LaunchDescription &launch) : launch(launch) {}
+
+  std::unique_ptr<GroupObserver> makeGroupObserver() override {
+    return std::make_unique<GroupProfiler>(launch);
+  }
+
+private:
+  const LaunchDescription &launch;
+};
+
+} // namespace
+
+std::unique_ptr<LaunchObserver> profile(const LaunchDescription &launch) {
+  return std::make_unique<Profiler>(launch);
+}
+
+} // namespace lanewise::monitor
