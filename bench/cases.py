@@ -1,6 +1,6 @@
 """The benchmarks: for each file in kernels/, its buffers, its launches and how results compare.
 
-Each function takes `small`, which asks for a size that the interpreter runs in a moment.
+Each function takes a multiple of its usual size, or 0 for one that the interpreter runs at once.
 """
 
 from dataclasses import dataclass, field
@@ -35,23 +35,23 @@ def padded(size: int, multiple: int) -> int:
     return -(-size // multiple) * multiple
 
 
-def saxpy(small: bool) -> Case:
-    n = 1000 if small else 10_000_000
+def saxpy(scale: int) -> Case:
+    n = 10_000_000 * scale if scale else 1000
     return Case([Launch("saxpy", (padded(n, 256),), None,
                         dict(x=f"random:{n}", y=f"random:{n}", a=2.5, n=n), ["y"])],
                 tolerance=1e-6)
 
 
-def matmul(small: bool) -> Case:
-    n = 24 if small else 512
+def matmul(scale: int) -> Case:
+    n = round(512 * scale ** 0.5) if scale else 24
     return Case([Launch("matmul", (padded(n, 16),) * 2, (16, 16),
                         dict(a=f"random:{n * n}", b=f"random:{n * n}", c=f"zeros:{n * n}", n=n),
                         ["c"])],
                 tolerance=1e-5)
 
 
-def reduce(small: bool) -> Case:
-    n, groups = (2000, 3) if small else (4_000_000, 8192)
+def reduce(scale: int) -> Case:
+    n, groups = (4_000_000 * scale, 8192) if scale else (2000, 3)
 
     def step(source: str, target: str, count: int, groups: int) -> Launch:
         return Launch("reduce", (256 * groups,), (256,),
@@ -61,8 +61,8 @@ def reduce(small: bool) -> Case:
                 dict(partial=f"zeros:{groups}"), tolerance=1e-5)
 
 
-def scan(small: bool) -> Case:
-    n, local = (1500, 32) if small else (1_000_000, 512)
+def scan(scale: int) -> Case:
+    n, local = (1_000_000 * scale, 512) if scale else (1500, 32)
     blocks = padded(n, 2 * local) // (2 * local)
     temp = f"local:{8 * local}"
     return Case([Launch("scan_blocks", (blocks * local,), (local,),
@@ -74,8 +74,8 @@ def scan(small: bool) -> Case:
                 dict(data=f"random:{n}", totals=f"zeros:{blocks}"))
 
 
-def stencil(small: bool) -> Case:
-    width, height = (40, 20) if small else (3000, 2000)
+def stencil(scale: int) -> Case:
+    width, height = (3000, 2000 * scale) if scale else (40, 20)
     size = f"{width}x{height}"
     return Case([Launch("stencil", (padded(width, 16), padded(height, 16)), (16, 16),
                         {"in": f"random:{size}", "out": f"zeros:{size}", "width": width,
@@ -83,8 +83,8 @@ def stencil(small: bool) -> Case:
                 tolerance=1e-6)
 
 
-def convolution(small: bool) -> Case:
-    width, height = (40, 10) if small else (1280, 720)
+def convolution(scale: int) -> Case:
+    width, height = (1280, 720 * scale) if scale else (40, 10)
     size = f"{width}x{height}"
     return Case([Launch("convolution", (width, height), None,
                         {"in": f"random:{size}", "out": f"zeros:{size}", "weights": "random:49",
@@ -92,16 +92,16 @@ def convolution(small: bool) -> Case:
                 tolerance=1e-5)
 
 
-def nbody(small: bool) -> Case:
-    n, local = (64, 32) if small else (4096, 256)
+def nbody(scale: int) -> Case:
+    n, local = (4096 * scale, 256) if scale else (64, 32)
     return Case([Launch("nbody", (n,), (local,),
                         dict(bodies=f"random:{n}", acceleration=f"zeros:{n}",
                              tile=f"local:{16 * local}", n=n, softening=0.01), ["acceleration"])],
                 tolerance=1e-4)
 
 
-def blackscholes(small: bool) -> Case:
-    n = 300 if small else 2_000_000
+def blackscholes(scale: int) -> Case:
+    n = 2_000_000 * scale if scale else 300
     return Case([Launch("blackscholes", (padded(n, 128),), (128,),
                         dict(spots=f"random:{n}", strikes=f"random:{n}", times=f"random:{n}",
                              calls=f"zeros:{n}", puts=f"zeros:{n}", rate=0.02, volatility=0.3, n=n),
@@ -109,8 +109,8 @@ def blackscholes(small: bool) -> Case:
                 tolerance=1e-4)
 
 
-def fourier(small: bool) -> Case:
-    n, count = (100, 16) if small else (32768, 512)
+def fourier(scale: int) -> Case:
+    n, count = (32768 * scale, 512) if scale else (100, 16)
     return Case([Launch("fourier", (padded(n, 64),), None,
                         dict(x=f"random:{n}", y=f"random:{n}", z=f"random:{n}",
                              samples=f"random:{count}", out=f"zeros:{n}", count=count, n=n),
@@ -118,15 +118,15 @@ def fourier(small: bool) -> Case:
                 tolerance=1e-3)
 
 
-def mandelbrot(small: bool) -> Case:
-    width, height, limit = (40, 24, 32) if small else (1280, 960, 256)
+def mandelbrot(scale: int) -> Case:
+    width, height, limit = (1280, 960 * scale, 256) if scale else (40, 24, 32)
     return Case([Launch("mandelbrot", (width, height), None,
                         dict(counts=f"zeros:{width}x{height}", width=width, height=height,
                              step=3.2 / width, limit=limit), ["counts"])])
 
 
-def raymarch(small: bool) -> Case:
-    width, height = (20, 12) if small else (400, 304)
+def raymarch(scale: int) -> Case:
+    width, height = (400, 304 * scale) if scale else (20, 12)
     # At a silhouette or a shadow's edge, the last bit decides whether a ray hits.
     return Case([Launch("raymarch", (padded(width, 8), padded(height, 8)), (8, 8),
                         dict(pixels=f"zeros:{width}x{height}", width=width, height=height),
@@ -134,16 +134,16 @@ def raymarch(small: bool) -> Case:
                 tolerance=2e-3, outliers=1e-4)
 
 
-def bvh(small: bool) -> Case:
-    n, leaves, reach = (100, 200, 0.1) if small else (30_000, 16384, 0.02)
+def bvh(scale: int) -> Case:
+    n, leaves, reach = (30_000 * scale, 16384, 0.02) if scale else (100, 200, 0.1)
     return Case([Launch("bvh", (padded(n, 64),), (64,),
                         dict(nodes="nodes", queries=f"random:{n}", hits=f"zeros:{n}", reach=reach,
                              n=n), ["hits"])],
                 dict(nodes=inputs.box_tree(leaves)))
 
 
-def spmv(small: bool) -> Case:
-    rows = 200 if small else 300_000
+def spmv(scale: int) -> Case:
+    rows = 300_000 * scale if scale else 200
     starts, columns = inputs.sparse_pattern(rows)
     return Case([Launch("spmv", (padded(rows, 128),), (128,),
                         dict(row_starts="starts", columns="columns",
@@ -152,34 +152,34 @@ def spmv(small: bool) -> Case:
                 dict(starts=starts, columns=columns), tolerance=1e-5)
 
 
-def histogram(small: bool) -> Case:
-    n, groups = (3000, 2) if small else (4_000_000, 256)
+def histogram(scale: int) -> Case:
+    n, groups = (4_000_000 * scale, 256) if scale else (3000, 2)
     return Case([Launch("histogram", (256 * groups,), (256,),
                         dict(data=f"random:{n}", bins="zeros:256", n=n), ["bins"])])
 
 
-def bitonic(small: bool) -> Case:
-    n, local = (256, 32) if small else (1 << 19, 256)
+def bitonic(scale: int) -> Case:
+    n, local = (scale << 19, 256) if scale else (256, 32)
     return Case([Launch("bitonic", (n // 2,), (local,),
                         dict(keys=f"random:{n}", block=f"local:{8 * local}"), ["keys"])])
 
 
-def sha256(small: bool) -> Case:
-    n = 40 if small else 250_000
+def sha256(scale: int) -> Case:
+    n = 250_000 * scale if scale else 40
     return Case([Launch("sha256", (padded(n, 64),), None,
                         dict(blocks=f"random:{16 * n}", digests=f"zeros:{8 * n}", n=n),
                         ["digests"])])
 
 
-def particles(small: bool) -> Case:
-    n = 300 if small else 1_000_000
+def particles(scale: int) -> Case:
+    n = 1_000_000 * scale if scale else 300
     return Case([Launch("particles", (padded(n, 256),), (256,),
                         dict(all="particles", gravity="0,-9.8,0,0", dt=0.016, n=n), ["all"])],
                 dict(particles=inputs.particles(n)), tolerance=1e-5)
 
 
-def lights(small: bool) -> Case:
-    size, count = (32, 8) if small else (1024, 32)
+def lights(scale: int) -> Case:
+    size, count = (16 * round(64 * scale ** 0.5), 32) if scale else (32, 8)
     return Case([Launch("lights", (size, size), (16, 16),
                         dict(depths="depths", lamps=f"random:{count}",
                              brightness=f"zeros:{size}x{size}", count=count, width=size,
@@ -187,9 +187,9 @@ def lights(small: bool) -> Case:
                 dict(depths=inputs.depth_map(size)), tolerance=1e-4)
 
 
-def picture(kernel: str, small: bool, **arguments: str | float) -> Case:
+def picture(kernel: str, scale: int, **arguments: str | float) -> Case:
     """From 8 bits a channel, as pictures are stored, to floats."""
-    width, height = (40, 12) if small else (1920, 1080)
+    width, height = (1920, 1080 * scale) if scale else (40, 12)
     size = f"{width}x{height}"
     return Case([Launch(kernel, (width, height), None,
                         {"in": f"rgba8:random:{size}", "out": f"rgba32f:zeros:{size}", **arguments},
@@ -197,16 +197,16 @@ def picture(kernel: str, small: bool, **arguments: str | float) -> Case:
                 tolerance=1e-5)
 
 
-def bilinear(small: bool) -> Case:
+def bilinear(scale: int) -> Case:
     # Each product is exact, so that all devices sample the same points.
-    return picture("bilinear", small, step="0.796875,0.265625")
+    return picture("bilinear", scale, step="0.796875,0.265625")
 
 
-def nearest(small: bool) -> Case:
-    return picture("nearest", small, amount=0.5)
+def nearest(scale: int) -> Case:
+    return picture("nearest", scale, amount=0.5)
 
 
-CASES: dict[str, Callable[[bool], Case]] = {
+CASES: dict[str, Callable[[int], Case]] = {
     case.__name__: case
     for case in (saxpy, matmul, reduce, scan, stencil, convolution, nbody, blackscholes, fourier,
                  mandelbrot, raymarch, bvh, spmv, histogram, bitonic, sha256, particles, lights,

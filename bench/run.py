@@ -136,7 +136,7 @@ def print_table(names: list[str], devices: list[Device], options: argparse.Names
     columns: list[list[float]] = [[] for _ in header[3:]]
     passed = True
     for name in names:
-        case = (CASES | UNSEEN)[name](options.small)
+        case = (CASES | UNSEEN)[name](0 if options.small else 1)
         case.tolerance = float(dict(options.tolerance).get(name, case.tolerance))
         with tempfile.TemporaryDirectory() as temporary:
             ours, *theirs = measure(name, case, devices, options,

@@ -33,24 +33,24 @@ def crystal(side: int) -> tuple[bytes, bytes, bytes]:
     return positions.tobytes(), array("i", map(len, lists)).tobytes(), neighbours.tobytes()
 
 
-def transpose(small: bool) -> Case:
-    width, height = (50, 35) if small else (2500, 1800)
+def transpose(scale: int) -> Case:
+    width, height = (2500, 1800 * scale) if scale else (50, 35)
     n = width * height
     return Case([Launch("transpose", (padded(width, 32), padded(height, 32) // 4), (32, 8),
                         {"in": f"random:{n}", "out": f"zeros:{n}", "width": width,
                          "height": height}, ["out"])])
 
 
-def kmeans(small: bool) -> Case:
-    n, clusters, features = (100, 5, 4) if small else (150_000, 32, 16)
+def kmeans(scale: int) -> Case:
+    n, clusters, features = (150_000 * scale, 32, 16) if scale else (100, 5, 4)
     return Case([Launch("kmeans", (padded(n, 128),), (128,),
                         dict(points=f"random:{n * features}",
                              centroids=f"random:{clusters * features}", labels=f"zeros:{n}", n=n,
                              clusters=clusters, features=features), ["labels"])])
 
 
-def softmax(small: bool) -> Case:
-    rows, columns = (3, 200) if small else (4096, 1000)
+def softmax(scale: int) -> Case:
+    rows, columns = (4096 * scale, 1000) if scale else (3, 200)
     n = rows * columns
     return Case([Launch("softmax", (128 * rows,), (128,),
                         {"in": f"random:{n}", "out": f"zeros:{n}", "columns": columns,
@@ -58,24 +58,24 @@ def softmax(small: bool) -> Case:
                 tolerance=1e-6)
 
 
-def median(small: bool) -> Case:
-    width, height = (28, 12) if small else (2560, 1440)
+def median(scale: int) -> Case:
+    width, height = (2560, 1440 * scale) if scale else (28, 12)
     n = width * height
     return Case([Launch("median", (padded(width, 16), padded(height, 16)), (16, 16),
                         {"in": f"random:{n}", "out": f"zeros:{n}", "width": width,
                          "height": height}, ["out"])])
 
 
-def montecarlo(small: bool) -> Case:
-    n, steps = (100, 8) if small else (80_000, 64)
+def montecarlo(scale: int) -> Case:
+    n, steps = (80_000 * scale, 64) if scale else (100, 8)
     return Case([Launch("montecarlo", (padded(n, 64),), (64,),
                         dict(payoffs=f"zeros:{n}", seed=2024, spot=1.0, strike=0.95, rate=0.03,
                              volatility=0.25, years=1.0, steps=steps, n=n), ["payoffs"])],
                 tolerance=1e-4)
 
 
-def search(small: bool) -> Case:
-    size, n = (500, 200) if small else (250_000, 400_000)
+def search(scale: int) -> Case:
+    size, n = (250_000, 400_000 * scale) if scale else (500, 200)
     table, keys = table_and_keys(size, n)
     return Case([Launch("search", (padded(n, 256),), None,
                         dict(table="table", keys="keys", positions=f"zeros:{n}", size=size, n=n),
@@ -83,8 +83,8 @@ def search(small: bool) -> Case:
                 dict(table=table, keys=keys))
 
 
-def forces(small: bool) -> Case:
-    side = 4 if small else 34
+def forces(scale: int) -> Case:
+    side = round(34 * scale ** (1 / 3)) if scale else 4
     n = side ** 3
     positions, counts, neighbours = crystal(side)
     return Case([Launch("forces", (padded(n, 128),), (128,),
@@ -93,15 +93,15 @@ def forces(small: bool) -> Case:
                 dict(positions=positions, counts=counts, neighbours=neighbours), tolerance=1e-3)
 
 
-def pathfinder(small: bool) -> Case:
-    columns, rows = (400, 5) if small else (400_000, 32)
+def pathfinder(scale: int) -> Case:
+    columns, rows = (400_000 * scale, 32) if scale else (400, 5)
     strip = 256 - 2 * rows
     return Case([Launch("pathfinder", (padded(columns, strip) // strip * 256,), (256,),
                         dict(costs=f"random:{rows * columns}", start=f"zeros:{columns}",
                              totals=f"zeros:{columns}", columns=columns, rows=rows), ["totals"])])
 
 
-UNSEEN: dict[str, Callable[[bool], Case]] = {
+UNSEEN: dict[str, Callable[[int], Case]] = {
     case.__name__: case
     for case in (transpose, kmeans, softmax, median, montecarlo, search, forces, pathfinder)
 }

@@ -34,9 +34,16 @@ public:
                      description.isAboutPair ? lineOf(noteAt(*description.other)) : Line()};
     if (description.isAboutPair)
       sort(lines);
-    const auto [entry, isNew] = indices.try_emplace({rule.name, lines}, results.findings.size());
+    // Two lines whose values differ in some byte have a data race, whatever the other bytes are.
+    const StringRef family = description.isAboutPair ? dataRace.name : rule.name;
+    const auto [entry, isNew] = indices.try_emplace({family, lines}, results.findings.size());
     if (isNew)
       results.findings.push_back(findingFor(description, record, name));
+    if (check::Finding &known = results.findings[entry->second]; known.rule != rule.name) {
+      if (&rule != &dataRace)
+        return;
+      known = findingFor(description, record, name);
+    }
     // A launch that never ended has not added its counts.
     const ArrayRef<uint64_t> counters = kernel.journal.counters;
     results.findings[entry->second].count +=

@@ -64,9 +64,10 @@ Monitor::Time Monitor::launch(const NDRange &range, const Signature &signature,
     if (Error error = Journal::create(watch, kernel, plan, *range.local).moveInto(journal))
       return error;
   ++journal->counter(Launches);
+  const auto start = std::chrono::steady_clock::now();
   const LaunchDescription description{plan, *journal, range, signature, arguments};
   const bool sanitizes = plan.tool == probe::Tool::Sanitizer;
-  const std::unique_ptr<LaunchObserver> observer =
+  std::unique_ptr<LaunchObserver> observer =
       sanitizes ? sanitize(description) : profile(description);
   ObserverPool pool(*observer);
 
@@ -95,7 +96,8 @@ Monitor::Time Monitor::launch(const NDRange &range, const Signature &signature,
   const std::optional<Fault> fault = watched.faults ? watched.faults->fault() : std::nullopt;
   pool.flush(!time && !fault);
   observer->finish(fault);
-  return time;
+  observer.reset();
+  return time ? std::chrono::steady_clock::now() - start : std::move(time);
 }
 
 } // namespace lanewise::monitor

@@ -115,15 +115,13 @@ void Flags::files(std::vector<std::string> &paths, const std::string &help) {
 }
 
 void Flags::program(std::vector<std::string> &words) {
-  // With no limit to the size of a value, CLI11 would take `[a,b]` for a list.
-  app.add_option_function<std::string>(
-         "PROGRAM", [&words](const std::string &word) { words.push_back(word); },
-         "The program and its arguments, after --")
-      ->trigger_on_parse()
-      ->expected(1, -1)
-      ->allow_extra_args(false)
-      ->required();
-  app.positionals_at_end();
+  programWords = &words;
+  const auto refuse = [name = app.get_name()](const std::vector<std::string> &given) {
+    throw CLI::ValidationError("the program goes after '--', as in: lanewise " + name + " -- " +
+                               given.front());
+  };
+  app.add_option_function<std::vector<std::string>>("PROGRAM", refuse,
+                                                    "The program and its arguments, after --");
 }
 
 void Flags::language(SourceOptions &options) {
@@ -161,6 +159,7 @@ ExitStatus runCommandLine(ArrayRef<CommandEntry> commands, ArrayRef<char *> argu
   Flags(app).example("lanewise analyze saxpy.cl");
   const CommandEntry *chosen = nullptr;
   const CLI::App *chosenFlags = &app;
+  std::vector<std::string> *program = nullptr;
   SmallVector<StringRef> names;
   for (const CommandEntry &entry : commands) {
     names.push_back(entry.name);
@@ -170,16 +169,18 @@ ExitStatus runCommandLine(ArrayRef<CommandEntry> commands, ArrayRef<char *> argu
     if (!arguments.empty() && entry.name == arguments.front()) {
       chosen = &entry;
       chosenFlags = subcommand;
+      program = flags.programWords;
     }
   }
 
   // CLI11 takes the arguments in reverse order.
   std::vector<std::string> words;
-  for (bool isFlag = true; const StringRef word : arguments) {
-    isFlag &= word != "--";
-    words.push_back(isFlag ? withTwoDashes(*chosenFlags, word) : word.str());
+  if (const auto *dashes = find(arguments, StringRef("--")); program && dashes != arguments.end()) {
+    program->assign(dashes + 1, arguments.end());
+    arguments = {arguments.begin(), dashes};
   }
-  std::ranges::reverse(words);
+  for (const char *word : reverse(arguments))
+    words.push_back(withTwoDashes(*chosenFlags, word));
   const auto run = [&]() -> Expected<ExitStatus> {
     if (!chosen && !arguments.empty() && arguments.front()[0] != '-')
       return usageError("'" + Twine(arguments.front()) + "' is not a command" +
@@ -196,6 +197,8 @@ ExitStatus runCommandLine(ArrayRef<CommandEntry> commands, ArrayRef<char *> argu
     }
     if (!chosen)
       return usageError("a command must come first; 'lanewise --help' lists them");
+    if (program && program->empty())
+      return usageError("name the program to run after '--'");
     return chosen->command->run();
   };
 

@@ -55,6 +55,9 @@ public:
   /// Ends the help with a command line to try.
   void example(const std::string &commandLine);
 
+  /// What `program` was given. The parser never sees these words, so none is taken for a flag.
+  std::vector<std::string> *programWords = nullptr;
+
 private:
   CLI::App &app;
 };

@@ -239,8 +239,9 @@ private:
                                 .claims = checkUniformity ? &claims : nullptr,
                                 .races = sanitizes ? &races : nullptr});
     }
-    if (watching)
-      return loadOnCpu(kernel, cpu, watching->watch);
+    if (const Watch &watch = watching ? watching->watch : Watch::ofProcess();
+        watch && device == "cpu")
+      return loadOnCpu(kernel, cpu, watch);
     const bool isOpenCL = program.language == Language::OpenCL;
     if (via == "source" && !isOpenCL)
       return errorAt({source.path}, "--via source takes only OpenCL C");
