@@ -82,6 +82,8 @@ struct Site {
   uint8_t bytes = 0, alignment = 1;
   bool reads = false, writes = false;
   bool isAtomic = false, hasGroupScope = false, acquires = false, releases = false;
+  /// It reads local memory that barriers keep from all writes (instrument/Phases.h).
+  bool cannotRace = false;
   /// It may write unset bytes to global memory, as part of a struct.
   bool isCopy = false;
   /// What it writes is computed from what it reads, as in an atomic addition.
@@ -147,7 +149,10 @@ struct Channel {
   Reply (*call)(Channel *, uint32_t site, uint32_t subgroup, uint64_t lanes, uint32_t wide);
   const Extent *parameters;
   uint64_t *counters;
+  /// Bit n says that the local variable n has no unset byte.
+  uint64_t whollySet;
 };
+constexpr unsigned flaggedVariables = 64;
 
 /// The counters of a `Tally`.
 enum TallyCounter : uint8_t { Executions, ActiveLanes, Splits, tallyCounters };

@@ -1,6 +1,7 @@
 #include "instrument/AccessProbes.h"
 
 #include "instrument/AccessSites.h"
+#include "instrument/Phases.h"
 #include "instrument/Shadows.h"
 #include "instrument/SimpleAccesses.h"
 #include "instrument/UnsetVariables.h"
@@ -60,8 +61,8 @@ Value *isBadOffset(IRBuilderBase &builder, const Origin &origin, const probe::Si
 class AccessProber {
 public:
   explicit AccessProber(ProbeWriter &probes)
-      : probes(probes), kernel(*probes.result.kernel), described(kernel), origins(probes),
-        shadows(kernel, origins),
+      : probes(probes), kernel(*probes.result.kernel), described(kernel),
+        racelessLoads(findRacelessLoads(kernel)), origins(probes), shadows(kernel, origins),
         builder(kernel.getContext(), InstSimplifyFolder(kernel.getDataLayout())) {}
 
   std::vector<ProbedAccess> run() {
@@ -162,11 +163,14 @@ private:
     const SmallVector<Value *, 2> roots = rootsOf(address);
     const bool isPrivate =
         !roots.empty() && all_of(roots, [](Value *root) { return isPrivateVariable(*root); });
-    const probe::Site site = described.siteFor(access, roots);
+    probe::Site site = described.siteFor(access, roots);
+    site.cannotRace = racelessLoads.contains(&access);
     const Origin origin = origins.of(address);
     probeUse(Kind::UnsetAddress, access, address);
     builder.SetInsertPoint(&access);
-    Value *needed = builder.CreateOr(origin.isWatched, isBadOffset(builder, origin, site));
+    Value *needed =
+        builder.CreateOr(site.cannotRace ? mayBeUnset(*roots.front()) : origin.isWatched,
+                         isBadOffset(builder, origin, site));
     if (site.bytes == 0 || match(needed, m_Zero())) {
       shadows.mirror(access);
       return;
@@ -193,6 +197,20 @@ private:
     }
     Instruction *mirrored = shadows.mirror(access);
     guards.push_back({refused, mirrored ? mirrored : &access, &access});
+  }
+
+  Value *mayBeUnset(const Value &variable) {
+    const uint32_t number = probes.numberOf(variable);
+    if (number >= probe::flaggedVariables)
+      return builder.getTrue();
+    // The monitor changes this word, so it must not be read as constant memory.
+    Value *channel =
+        builder.CreateIntToPtr(builder.CreatePtrToInt(probes.channel(), builder.getInt64Ty()),
+                               builder.getPtrTy(GlobalSpace));
+    Value *flags = builder.CreateLoad(
+        builder.getInt64Ty(),
+        builder.CreatePtrAdd(channel, builder.getInt64(offsetof(probe::Channel, whollySet))));
+    return builder.CreateIsNull(builder.CreateAnd(flags, uint64_t(1) << number));
   }
 
   void defineShadowOfRead(Instruction &read, Value *unsetBytes) {
@@ -231,6 +249,7 @@ private:
   ProbeWriter &probes;
   Function &kernel;
   const AccessSites described;
+  const DenseSet<const Instruction *> racelessLoads;
   Origins origins;
   Shadows shadows;
   Shadows::Builder builder;

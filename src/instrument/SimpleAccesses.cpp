@@ -119,7 +119,7 @@ void markCopies(Function &kernel) {
     // Clang stores a struct that a function has returned field by field.
     const auto *store = dyn_cast<StoreInst>(&instruction);
     const Value *value = store ? store->getValueOperand() : nullptr;
-    const bool isCopy = store ? value->getType()->isAggregateType() || isa<ExtractValueInst>(value)
+    const bool isCopy = store ? isTooLarge(*store) || isa<ExtractValueInst>(value)
                               : isa<MemTransferInst>(instruction);
     instruction.setMetadata(copyMetadata, isCopy ? group : nullptr);
   }

@@ -22,6 +22,19 @@ LANEWISE_FOR_EACH_ISA Offsets classify(const uint64_t *offsets, unsigned lanes, 
   return result;
 }
 
+LANEWISE_FOR_EACH_ISA uint64_t lanesWithBits(const uint64_t *values, unsigned lanes) {
+  uint64_t found = 0;
+  for (unsigned first = 0; first < lanes; first += wordsInVector)
+    found |= bitsOf(vectorAt(values + first) != 0) << first;
+  return found;
+}
+
+bool anyIsNonzero(const Operands &operands, unsigned operand, uint64_t lanes) {
+  const uint64_t *values = operands.at(operand, 0);
+  return operands.varies(operand) ? (lanesWithBits(values, bit_width(lanes)) & lanes) != 0
+                                  : *values != 0;
+}
+
 /// One past the last offset at which the access fits.
 uint64_t endFor(const Object &object, const Site &site) {
   return object.size >= site.bytes ? object.size - site.bytes + 1 : 0;
@@ -35,7 +48,7 @@ struct AccessChecker::Call {
   /// The linear local id of lane 0.
   uint32_t firstItem;
   const Operands &operands;
-  LaneWords &results;
+  Channel &channel;
   Reply reply = {};
 };
 
@@ -64,7 +77,7 @@ void AccessChecker::reportUnsetUse(uint32_t site, uint32_t item) {
 
 Reply AccessChecker::check(uint32_t site, uint32_t subgroup, uint64_t lanes,
                            const Operands &operands, Channel &channel) {
-  Call call{site, plan.sites[site], subgroup * plan.subgroupSize, operands, channel.results};
+  Call call{site, plan.sites[site], subgroup * plan.subgroupSize, operands, channel};
   while (lanes != 0) {
     const Object &object = objects.of(operands(ObjectOperand, countr_zero(lanes)));
     checkInObject(call, object, operands.takeAlike(ObjectOperand, lanes));
@@ -84,10 +97,8 @@ void AccessChecker::checkInObject(Call &call, const Object &object, uint64_t lan
     found.steps.next = 0;
   for (const unsigned lane : LanesOf{lanes & found.bad})
     checkStray(call, object, lane);
-  for (lanes &= ~found.bad; lanes != 0;) {
-    const LaneRun run = takeRun(lanes, found.steps);
-    checkRun(call, object, call.operands(OffsetOperand, run.first), run);
-  }
+  if (lanes &= ~found.bad; lanes != 0)
+    checkValid(call, object, 0, lanes, found.steps);
 }
 
 /// An access that fails the quick test may still be right.
@@ -120,7 +131,7 @@ void AccessChecker::checkStray(Call &call, const Object &given, unsigned lane) {
   else if (site.writes && object->kind == Object::Constant)
     violation = Violation::WriteToConstant;
   else if (isAligned)
-    return checkRun(call, *object, offset, {lane, 1, false});
+    return checkValid(call, *object, given.begin - object->begin, uint64_t(1) << lane, {0, 0});
   call.reply.refused |= uint64_t(1) << lane;
   findings.add({violation, call.number}, call.firstItem + lane, [&](Record &record) {
     object->describe(record, offset);
@@ -131,42 +142,49 @@ void AccessChecker::checkStray(Call &call, const Object &given, unsigned lane) {
   });
 }
 
-void AccessChecker::checkRun(Call &call, const Object &object, uint64_t offset, LaneRun run) {
-  if (object.mayRace && !run.isUniform) {
-    findRaces(call, object, offset, run.first, run.count);
-  } else if (object.mayRace) {
-    // Two lanes stand for all that read or update a word, where two cells do (Races.h).
-    const bool needsEach =
-        plan.handsOff || plan.splitsSubgroups || (call.site.writes && !call.site.isAtomic);
-    for (unsigned lane = 0; lane < run.count; lane += needsEach ? 1 : run.count - 1)
-      findRaces(call, object, offset, run.first + lane, 1);
+void AccessChecker::checkValid(Call &call, const Object &object, uint64_t bias, uint64_t lanes,
+                               const Steps &steps) {
+  const Site &site = call.site;
+  if (object.mayRace && !site.cannotRace)
+    findRaces(call, object, bias, lanes, steps);
+  const bool isLocal = object.kind == Object::InLocal;
+  const bool writesUnset = site.writes && anyIsNonzero(call.operands, UnsetOperand, lanes);
+  if (!writesUnset && (!object.unset || (isLocal && !object.unset->anyUnset())))
+    return;
+  while (lanes != 0) {
+    const LaneRun run = takeRun(lanes, steps);
+    const uint64_t offset = call.operands(OffsetOperand, run.first) + bias;
+    const uint64_t first = object.firstUnset + offset;
+    const uint64_t span = uint64_t(run.isUniform ? 1 : run.count) * site.bytes;
+    if (writesUnset || (site.reads && object.unset->anyUnset(first, span)))
+      trackUnset(call, object, offset, run);
+    else if (!site.reads)
+      object.unset->set(first, span);
   }
-  if (object.unset || call.site.writes)
-    trackUnset(call, object, offset, run);
+  if (isLocal && site.writes && object.variable < flaggedVariables) {
+    const uint64_t flag = uint64_t(1) << object.variable;
+    call.channel.whollySet =
+        object.unset->anyUnset() ? call.channel.whollySet & ~flag : call.channel.whollySet | flag;
+  }
 }
 
-void AccessChecker::findRaces(const Call &call, const Object &object, uint64_t offset,
-                              unsigned lane, unsigned count) {
+void AccessChecker::findRaces(const Call &call, const Object &object, uint64_t bias, uint64_t lanes,
+                              const Steps &steps) {
   if (ordering.now() >= timeLimit)
-    return findings.add({Violation::TooLong}, call.firstItem + lane);
+    return findings.add({Violation::TooLong}, call.firstItem + countr_zero(lanes));
   const Space space = object.kind == Object::InLocal ? Local : Global;
-  const Operands &operands = call.operands;
-  const AccessRun run{space,
+  const Access access{space,
                       call.number,
-                      call.firstItem + lane,
-                      count,
-                      (space == Local ? object.position : object.begin) + offset,
-                      reinterpret_cast<std::byte *>(object.begin + offset),
-                      operands.at(LowOperand, lane),
-                      operands.at(HighOperand, lane),
-                      operands.varies(LowOperand),
-                      operands.varies(HighOperand)};
-  races.check(run, [&](const Race &race) {
+                      call.firstItem,
+                      (space == Local ? object.position : object.begin) + bias,
+                      object.begin + bias,
+                      call.operands};
+  races.check(access, lanes, steps, [&](const Race &race) {
     findings.add({race.hasSameValue ? Violation::SameValueRace : Violation::DataRace, call.number,
                   race.otherSite},
                  race.item, [&](Record &record) {
                    object.describe(record,
-                                   offset + uint64_t(race.item - run.item) * call.site.bytes);
+                                   call.operands(OffsetOperand, race.item - call.firstItem) + bias);
                    record.other = findings.workItem(race.other.group, race.other.item);
                    record.crossesBarrier =
                        race.other.group == group && race.other.time < ordering.lastBarrier();
@@ -178,17 +196,6 @@ void AccessChecker::trackUnset(Call &call, const Object &object, uint64_t offset
   const Site &site = call.site;
   UnsetBytes *unset = object.unset;
   const uint64_t step = run.isUniform ? 0 : site.bytes, first = object.firstUnset + offset;
-  const uint64_t span = step * (run.count - 1) + site.bytes;
-  uint64_t written = 0;
-  if (site.writes)
-    for (const uint64_t mask : ArrayRef(call.operands.at(UnsetOperand, run.first),
-                                        call.operands.varies(UnsetOperand) ? run.count : 1))
-      written |= mask;
-  if (written == 0 && !(site.reads && unset && unset->anyUnset(first, span))) {
-    if (unset && !site.reads)
-      unset->set(first, span);
-    return;
-  }
   const uint32_t all = maskTrailingOnes<uint32_t>(site.bytes);
   for (const unsigned index : seq(run.count)) {
     const unsigned lane = run.first + index;
@@ -196,7 +203,7 @@ void AccessChecker::trackUnset(Call &call, const Object &object, uint64_t offset
     const uint64_t at = first + index * step;
     const uint32_t old = site.reads && unset ? unset->unsetAt(at, site.bytes) : 0;
     if (old != 0) {
-      call.results[lane] = old;
+      call.channel.results[lane] = old;
       call.reply.withResult |= uint64_t(1) << lane;
       noteUnset(item, {call.number, &object, offset + index * step});
     }

@@ -39,9 +39,11 @@ private:
 
   void checkInObject(Call &call, const Object &object, uint64_t lanes);
   void checkStray(Call &call, const Object &object, unsigned lane);
-  void checkRun(Call &call, const Object &object, uint64_t offset, LaneRun run);
-  void findRaces(const Call &call, const Object &object, uint64_t offset, unsigned lane,
-                 unsigned count);
+  /// For lanes that are in bounds, once `bias` is added to their offsets.
+  void checkValid(Call &call, const Object &object, uint64_t bias, uint64_t lanes,
+                  const Steps &steps);
+  void findRaces(const Call &call, const Object &object, uint64_t bias, uint64_t lanes,
+                 const Steps &steps);
   void trackUnset(Call &call, const Object &object, uint64_t offset, LaneRun run);
 
   const probe::Plan &plan;

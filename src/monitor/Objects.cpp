@@ -56,7 +56,7 @@ LaunchObjects::LaunchObjects(const probe::Plan &plan, const Signature &signature
     else if (number < arguments.size() && object.kind != Object::Private)
       object = ofArgument(signature.parameters[number], arguments[number]);
     if (object.kind == Object::InLocal)
-      object.firstUnset = object.position =
+      object.position =
           std::exchange(localBytes, alignTo(localBytes + object.size, probe::largestAccess));
     if (number < arguments.size() && object.kind == Object::InGlobal && variable.isWritten)
       written.emplace_back(object.begin, object.begin + object.size);
@@ -116,18 +116,16 @@ Object LaunchObjects::at(uint64_t address) const {
 }
 
 Objects::Objects(const LaunchObjects &launch) : launch(launch), variables(launch.variables) {
-  if (launch.localBytes != 0)
-    unsetLocal.emplace(launch.localBytes, /*isShared=*/false);
   for (Object &object : variables)
     if (object.kind == Object::InLocal) {
       object.isWatched = true;
-      object.unset = unsetLocal ? &*unsetLocal : nullptr;
+      object.unset = &unsetLocal.emplace_back(object.size, /*isShared=*/false);
     }
 }
 
 void Objects::start() {
-  if (unsetLocal)
-    unsetLocal->unsetAll();
+  for (UnsetBytes &unset : unsetLocal)
+    unset.unsetAll();
 }
 
 void Objects::place(uint32_t variable, uint64_t address) {

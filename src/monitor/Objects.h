@@ -8,6 +8,8 @@
 
 #include <llvm/ADT/DenseSet.h>
 
+#include <deque>
+
 namespace lanewise::monitor {
 
 /// The kernel reads the extent of one that it has looked up.
@@ -84,7 +86,7 @@ private:
   std::vector<Object> variables;
   /// The variables that `place` has given an address.
   llvm::SmallVector<Object *> placed;
-  std::optional<UnsetBytes> unsetLocal;
+  std::deque<UnsetBytes> unsetLocal;
   const Object nothing, host{{0, uint64_t(INT64_MAX), 0}, Object::Host};
   /// The allocations that have been looked up, in descending order, and the last of them.
   std::map<uint64_t, Object, std::greater<>> found;

@@ -22,9 +22,42 @@ LANEWISE_FOR_EACH_ISA Steps findSteps(const uint64_t *addresses, unsigned lanes,
   return stepsOf(addresses, lanes, step);
 }
 
+Spans spansOf(const uint64_t *addresses, uint64_t lanes, uint64_t bytes) {
+  const Steps steps = findSteps(addresses, bit_width(lanes), bytes);
+  Spans spans;
+  while (lanes != 0) {
+    const LaneRun run = takeRun(lanes, steps);
+    const uint64_t first = addresses[run.first];
+    spans.push_back({first, first + (run.isUniform ? 1 : run.count) * bytes - 1});
+  }
+  if (!std::ranges::is_sorted(spans, {}, &Span::first))
+    std::ranges::sort(spans, {}, &Span::first);
+  return spans;
+}
+
 struct Cost {
   uint64_t transactions, fewest;
 };
+
+/// A site's latest request. The next one usually has the same shape, and so the same cost.
+struct Shape {
+  uint64_t lanes = 0, space = 0;
+  Cost cost = {};
+  /// The addresses, less a multiple of a sector's size.
+  LaneWords offsets = {};
+};
+
+/// Replaces the offsets, and returns the lanes in which they have changed.
+LANEWISE_FOR_EACH_ISA uint64_t update(LaneWords &offsets, const uint64_t *addresses, unsigned lanes,
+                                      uint64_t base) {
+  uint64_t changed = 0;
+  for (unsigned first = 0; first < lanes; first += wordsInVector) {
+    const Words own = vectorAt(addresses + first) - base;
+    changed |= bitsOf(own != vectorAt(&offsets[first])) << first;
+    vectorAt(&offsets[first]) = own;
+  }
+  return changed;
+}
 
 /// Calls `visit(first, count)` for the ranges of units that the sorted spans touch, each unit once.
 template <uint64_t UnitBytes> void forEachRange(ArrayRef<Span> spans, const auto &visit) {
@@ -61,7 +94,7 @@ Cost wavefrontsOf(ArrayRef<Span> spans) {
 class GroupProfiler final : public GroupObserver {
 public:
   explicit GroupProfiler(const LaunchDescription &launch)
-      : launch(launch), totals(launch.plan.counters) {
+      : launch(launch), totals(launch.plan.counters), shapes(launch.plan.sites.size()) {
     counters = totals.data();
     call = [](Channel *channel, uint32_t site, uint32_t, uint64_t lanes, uint32_t wide) {
       static_cast<GroupProfiler *>(channel)->count(site, lanes, {*channel, wide});
@@ -78,23 +111,12 @@ public:
 private:
   void count(uint32_t number, uint64_t active, const Operands &operands) {
     const Site &site = launch.plan.sites[number];
-    const Steps steps = operands.varies(AddressOperand) ? findSteps(operands.at(AddressOperand, 0),
-                                                                    bit_width(active), site.bytes)
-                                                        : Steps{~uint64_t(0), 0};
     while (active != 0) {
       const uint64_t space = operands(SpaceOperand, countr_zero(active));
-      uint64_t lanes = operands.takeAlike(SpaceOperand, active);
+      const uint64_t lanes = operands.takeAlike(SpaceOperand, active);
       if (space == PrivateSpace)
         continue;
-      Spans spans;
-      while (lanes != 0) {
-        const LaneRun run = takeRun(lanes, steps);
-        const uint64_t first = operands(AddressOperand, run.first);
-        spans.push_back({first, first + uint64_t(run.isUniform ? 1 : run.count) * site.bytes - 1});
-      }
-      if (!std::ranges::is_sorted(spans, {}, &Span::first))
-        std::ranges::sort(spans, {}, &Span::first);
-      const Cost cost = space == LocalSpace ? wavefrontsOf(spans) : sectorsOf(spans);
+      const Cost cost = costOf(number, lanes, space, operands);
       uint64_t *own = &totals[site.first + (space - GlobalSpace) * transferCounters];
       ++own[Requests];
       own[Transactions] += cost.transactions;
@@ -102,8 +124,30 @@ private:
     }
   }
 
+  Cost costOf(uint32_t number, uint64_t lanes, uint64_t space, const Operands &operands) {
+    const uint64_t bytes = launch.plan.sites[number].bytes;
+    const uint64_t first = operands(AddressOperand, countr_zero(lanes));
+    const auto price = space == LocalSpace ? wavefrontsOf : sectorsOf;
+    if (!operands.varies(AddressOperand))
+      return price(Span{first, first + bytes - 1});
+    const uint64_t *addresses = operands.at(AddressOperand, 0);
+    std::unique_ptr<Shape> &shape = shapes[number];
+    if (!shape)
+      shape = std::make_unique<Shape>();
+    // Moving all lanes by a word only renames the banks.
+    const uint64_t base = alignDown(first, space == LocalSpace ? bankBytes : sectorBytes);
+    if ((update(shape->offsets, addresses, bit_width(lanes), base) & lanes) != 0 ||
+        shape->lanes != lanes || shape->space != space) {
+      shape->lanes = lanes;
+      shape->space = space;
+      shape->cost = price(spansOf(addresses, lanes, bytes));
+    }
+    return shape->cost;
+  }
+
   const LaunchDescription &launch;
   std::vector<uint64_t> totals;
+  std::vector<std::unique_ptr<Shape>> shapes;
 };
 
 class Profiler final : public LaunchObserver {

@@ -6,7 +6,9 @@
 // the two if it is with any. Other kernels keep a list.
 #pragma once
 
+#include "monitor/Observer.h"
 #include "monitor/Shadow.h"
+#include "monitor/Vectors.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -25,18 +27,16 @@ struct LaunchShadow {
   std::atomic<uint64_t> listedCells = 0;
 };
 
-/// The accesses of adjacent lanes of a subgroup to adjacent elements.
-struct AccessRun {
+/// What the lanes of a subgroup do at one site, in one object.
+struct Access {
   Space space;
   uint32_t site;
-  /// The linear local id of the first, and their number.
-  uint32_t item, count;
-  /// The first one's address or, in local memory, its position among the group's local variables.
-  uint64_t position;
-  /// For a plain store: where it goes, and the first one's value among those of the lanes.
-  std::byte *memory = nullptr;
-  const uint64_t *low = nullptr, *high = nullptr;
-  bool lowVaries = false, highVaries = false;
+  /// The linear local id of lane 0.
+  uint32_t firstItem;
+  /// A lane's offset is added to both. In global memory a position is an address, and in local
+  /// memory it counts from the group's first variable.
+  uint64_t position, address;
+  const Operands &operands;
 };
 
 struct Race {
@@ -56,16 +56,14 @@ public:
   void start(uint64_t group, uint64_t localBytes);
   /// A plain store is also carried out here, so that memory has the value of the write in its cell
   /// even if another thread looks before the kernel has stored it.
-  void check(const AccessRun &run, Reporter report);
+  void check(const Access &access, uint64_t lanes, const Steps &steps, Reporter report);
 
 private:
-  struct Piece;
+  class Pass;
 
-  Page &pageAt(Space space, uint64_t position);
-  void checkInVectors(const Piece &piece);
-  void checkCell(const Piece &piece, unsigned index);
+  Page &pageAt(Space space, uint64_t page);
   bool isOrdered(Cell cell, uint32_t item, Space space) const;
-  void record(const Piece &piece, unsigned index, Cell own);
+  void record(Page &page, Space space, Role role, unsigned index, Cell own);
   void addToList(Page &page, Cell &second, Cell own, Space space);
 
   LaunchShadow &launch;
@@ -76,6 +74,8 @@ private:
   std::unique_ptr<Page[]> localPages;
   uint64_t localPageCount = 0;
   std::array<std::pair<uint64_t, GlobalShadow::Chunk *>, 64> recentChunks = {};
+  /// For each shift, null or a plane of zeros that is likely to be in the cache.
+  std::array<Cell *, coarsestShift + 1> cleanPlanes = {};
 };
 
 } // namespace lanewise::monitor

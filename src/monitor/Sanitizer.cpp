@@ -69,6 +69,7 @@ public:
     accesses.start(group, volume(size));
     meetings.start(volume(size));
     incomplete = {};
+    whollySet = 0;
   }
 
   void finish() override {

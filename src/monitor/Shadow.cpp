@@ -40,7 +40,7 @@ private:
   static constexpr size_t slabBytes = 2 << 20;
 
   ForkSafeMutex mutex;
-  std::array<SmallVector<Cell *, 0>, 3> spare;
+  std::array<SmallVector<Cell *, 0>, coarsestShift + 1> spare;
   MutableArrayRef<Cell> rest;
 };
 
@@ -81,14 +81,14 @@ void Page::lock() {
 
 Cell *Page::need(Role role, unsigned which, PlaneStock &stock) {
   Cell *&plane = planes[role][which];
-  if (!plane) {
+  if (!plane)
     plane = stock.take(shift);
-    present |= 1 << role;
-  }
+  present |= 1 << role;
   return plane;
 }
 
 void Page::refine(unsigned finer, PlaneStock &stock) {
+  finer = std::min<unsigned>(finer, elementShift);
   const unsigned step = shift - finer;
   for (auto &pair : planes)
     for (Cell *&plane : pair) {
@@ -97,6 +97,8 @@ void Page::refine(unsigned finer, PlaneStock &stock) {
       Cell *fine = stock.take(finer);
       for (const uint64_t index : seq(pageBytes >> finer)) {
         fine[index] = plane[index >> step];
+        if (isPacked() && fine[index] != 0)
+          fine[index] += (index % (1 << step)) >> (elementShift - finer);
         if ((fine[index] & listTag) != 0 && index % (1 << step) != 0) {
           lists->push_back(std::vector((*lists)[fine[index] & ~listTag]));
           fine[index] = listTag | (lists->size() - 1);
@@ -105,7 +107,7 @@ void Page::refine(unsigned finer, PlaneStock &stock) {
       stock.give(std::exchange(plane, fine), shift);
     }
   reads <<= step;
-  shift = finer;
+  shift = elementShift = finer;
 }
 
 void Page::release(PlaneStock &stock) {

@@ -2,9 +2,12 @@
 // race with (FastTrack: Flanagan and Freund, PLDI 2009).
 //
 // A *cell* records one access. A page of memory has a *plane* of cells for each role that accesses
-// have had there, with a cell for each four bytes or, once smaller accesses have come, for each two
-// or each one. A role gets a second plane only if two work-items access a word concurrently in it,
-// as readers do. So memory that is only written has one plane, of twice its size.
+// have had there. A role gets a second plane only if two work-items access a word concurrently in
+// it, as readers do.
+//
+// A cell stands for 16 bytes until an access needs finer ones. While all accesses to a page are by
+// adjacent lanes to adjacent elements of one size, the page is *packed*: a cell names the work-item
+// of its first element, and so implies those of the others.
 #pragma once
 
 #include "monitor/Ordering.h"
@@ -45,13 +48,14 @@ struct CellLayout {
 enum Role : uint8_t { Read, Write, AtomicRead, AtomicWrite, NearRead, NearWrite, roles };
 
 constexpr uint64_t pageBytes = 4096;
+/// A *shift* is the logarithm of the bytes that a cell stands for.
+constexpr unsigned coarsestShift = 4;
 /// A vector of cells may be read and written back, unchanged, past the end of a plane.
 constexpr unsigned cellsInVector = 8;
 
 /// Hands out planes of zeros, and keeps those that come back for later launches. Thread-safe.
 class PlaneStock {
 public:
-  /// `shift` is the logarithm of the bytes that a cell stands for.
   Cell *take(unsigned shift);
   void give(Cell *plane, unsigned shift);
   /// The most that were out at once.
@@ -62,7 +66,8 @@ private:
 };
 
 struct Page {
-  /// Lets the page have cells for `1 << finer` bytes.
+  bool isPacked() const { return elementShift < shift; }
+  /// Unpacks the page, and lets it have cells for at most `1 << finer` bytes.
   void refine(unsigned finer, PlaneStock &stock);
   Cell *need(Role role, unsigned which, PlaneStock &stock);
   void release(PlaneStock &stock);
@@ -71,10 +76,11 @@ struct Page {
   void unlock() { isLocked.store(false, std::memory_order_release); }
 
   std::atomic<bool> isLocked = false;
-  uint8_t shift = 2;
+  /// The second is the smaller only in a packed page.
+  uint8_t shift = coarsestShift, elementShift = coarsestShift;
   /// A bit for each role that has a plane.
   uint8_t present = 0;
-  /// The cells of the first plane of `Read` that are not zero.
+  /// In global memory, the cells of the first plane of `Read` that are not zero.
   uint16_t reads = 0;
   std::array<std::array<Cell *, 2>, roles> planes = {};
   /// A cell of a second plane may stand for one of these.

@@ -6,6 +6,7 @@
 
 /// Compiles a function for each instruction set, since the library itself is built for the oldest.
 /// Vectors are passed by reference, because these sets pass them by value in different ways.
+/// Clang 22 may fail to emit an inline constructor that only such a function reaches.
 #ifdef __x86_64__
 #define LANEWISE_FOR_EACH_ISA [[gnu::target_clones("avx512f", "avx2", "default")]]
 #else
@@ -14,12 +15,13 @@
 
 namespace lanewise::monitor {
 
+template <unsigned Width> using WordsOf = uint64_t __attribute__((ext_vector_type(Width)));
+/// The result of comparing words: each is all ones or zero.
+template <unsigned Width> using TruthsOf = int64_t __attribute__((ext_vector_type(Width)));
+
+constexpr unsigned wordsInVector = 8;
 /// It may lie at any word, and alias others.
 using Words [[gnu::aligned(8), gnu::may_alias]] = uint64_t __attribute__((ext_vector_type(8)));
-/// The result of comparing `Words`: each is all ones or zero.
-using Truths = int64_t __attribute__((ext_vector_type(8)));
-constexpr unsigned wordsInVector = 8;
-constexpr Words laneNumbers = {0, 1, 2, 3, 4, 5, 6, 7};
 
 [[gnu::always_inline]] inline Words &vectorAt(uint64_t *words) {
   return *reinterpret_cast<Words *>(words);
@@ -28,9 +30,13 @@ constexpr Words laneNumbers = {0, 1, 2, 3, 4, 5, 6, 7};
   return *reinterpret_cast<const Words *>(words);
 }
 
-[[gnu::always_inline]] inline uint64_t bitsOf(const Truths &truths) {
-  using Bits = bool __attribute__((ext_vector_type(8)));
-  return __builtin_bit_cast(uint8_t, __builtin_convertvector(truths, Bits));
+template <unsigned Width = wordsInVector>
+[[gnu::always_inline]] inline uint64_t bitsOf(const TruthsOf<Width> &truths) {
+  using Bits = bool __attribute__((ext_vector_type(Width)));
+  if constexpr (Width == 1)
+    return truths[0] != 0;
+  else
+    return __builtin_bit_cast(uint8_t, __builtin_convertvector(truths, Bits)) & ((1 << Width) - 1);
 }
 
 /// How a value of each lane relates to that of the lane before it. Each is a set of lanes.

@@ -34,7 +34,7 @@ void UnsetBytes::set(uint64_t offset, uint64_t size) {
   // A copy from the host usually fills the memory from its start.
   constexpr uint64_t longRange = 4096;
   if (const uint64_t known = setBefore.load(std::memory_order_relaxed);
-      size >= longRange && offset <= known) {
+      isShared && size >= longRange && offset <= known) {
     for (uint64_t old = known; old < offset + size;)
       setBefore.compare_exchange_weak(old, offset + size);
     return;
@@ -51,6 +51,8 @@ void UnsetBytes::set(uint64_t offset, uint64_t size) {
 }
 
 void UnsetBytes::unset(uint64_t offset, uint32_t mask) {
+  if (!isShared && mask != 0)
+    setBefore = std::min<uint64_t>(setBefore, offset);
   for (; mask != 0; mask &= mask - 1) {
     const uint64_t byte = offset + countr_zero(mask);
     __atomic_fetch_and(&words[byte / 64], ~(uint64_t(1) << byte % 64), __ATOMIC_RELAXED);
@@ -72,13 +74,16 @@ bool UnsetBytes::anyUnset(uint64_t offset, uint64_t size) const {
 }
 
 bool UnsetBytes::anyUnset() {
-  uint64_t known = setBefore, first = bytes;
+  uint64_t known = setBefore.load(std::memory_order_relaxed), first = bytes;
   anyWord(known, bytes, [&](uint64_t index, uint64_t mask) {
     const uint64_t unset = ~wordAt(index) & mask;
     first = unset != 0 ? index * 64 + countr_zero(unset) : first;
     return unset != 0;
   });
-  setBefore.compare_exchange_strong(known, first);
+  if (!isShared)
+    setBefore.store(first, std::memory_order_relaxed);
+  else if (first != known)
+    setBefore.compare_exchange_strong(known, first);
   return first != bytes;
 }
 

@@ -152,10 +152,12 @@ TEST(RandomWatch, SanitizerChangesNoResultAndInventsNoFinding) {
 }
 
 TEST(RandomWatch, ProfileHasTheCountsOfTheInterpreter) {
-  forEachSeed(40, [](uint64_t seed) {
+  forEachSeed(80, [](uint64_t seed) {
     KernelCase each(seed);
-    // How often a work-item spins depends on the schedule.
-    if (each.kernel.waits)
+    // Each device chooses how often a work-item spins, where lanes meet in an irreducible cycle,
+    // and which way a branch on a quotient by zero goes.
+    if (const StringRef text = each.kernel.text;
+        each.kernel.waits || text.contains("goto entry") || text.contains("bool ok ="))
       return std::string();
     const unsigned width = each.random.pick({4, 8, 16, 32});
     return each.reducedFailure([&](Function &kernel) {
