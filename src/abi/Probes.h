@@ -90,8 +90,8 @@ struct Site {
   bool accumulates = false;
   /// For a barrier: work-items may wait at different calls of it.
   bool isUnaligned = false;
-  /// For a barrier, the range of `Plan::bypasses` that belongs to it. For the profiler, `first` is
-  /// the site's first counter.
+  /// For a barrier, the range of `Plan::bypasses` that belongs to it. `first` is also the site of a
+  /// hand-off's access, and the first counter of a profiler's site.
   uint32_t first = 0, end = 0;
 };
 

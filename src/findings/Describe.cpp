@@ -57,6 +57,12 @@ public:
                   formatv("{0} is lane {1}, which its own mask {2:x8} does not name", who,
                           record.lane, record.mask),
                   "name every calling lane in the mask, or keep the others from making the call");
+    case Violation::AbsentFromCall:
+      return {&wrongMask,
+              {placeOf(record.site), who + " has a mask that names " + nameOf(record.other) +
+                                         ", which does not make this call"},
+              Remark{placeOf(record.otherSite), "that thread waits here instead"},
+              "name only the lanes that make this call"};
     case Violation::Deadlock:
       return deadlock();
     case Violation::Trap:

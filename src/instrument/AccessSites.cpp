@@ -59,10 +59,12 @@ probe::Site AccessSites::siteFor(const Instruction &access, ArrayRef<Value *> ro
       });
   const AtomicOrdering order = access.isAtomic() ? orderOf(access) : AtomicOrdering::NotAtomic;
   const auto *update = dyn_cast<AtomicRMWInst>(&access);
-  // The first field of a struct has the struct's alignment, which its own load does not need.
+  // The first field of a struct has the struct's alignment. Only a copy of the whole relies on
+  // that.
+  const uint64_t widest = isPartOfCopy(access) ? probe::largestAccess : bit_ceil(bytes);
   return {.kind = probe::Kind::Access,
           .bytes = uint8_t(bytes),
-          .alignment = uint8_t(std::min(accessAlignment(access).value(), bit_ceil(bytes))),
+          .alignment = uint8_t(std::min(accessAlignment(access).value(), widest)),
           .reads = !isa<StoreInst>(access),
           .writes = !isa<LoadInst>(access),
           .isAtomic = access.isAtomic() || isFlag || firstGuesses.contains(&access),

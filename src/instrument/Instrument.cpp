@@ -11,6 +11,8 @@
 #include "transform/Inline.h"
 #include "transform/Passes.h"
 
+#include <llvm/IR/InstIterator.h>
+
 using namespace llvm;
 
 namespace lanewise {
@@ -19,6 +21,10 @@ namespace {
 /// Pointers that the source keeps in variables become SSA values, whose origins can be traced.
 void promoteVariables(Function &kernel) {
   cantFail(runPasses(kernel, "unreachableblockelim,sroa<preserve-cfg>"));
+  // SROA leaves these behind for a variable that was filled, and a pointer would seem to escape.
+  for (Instruction &instruction : make_early_inc_range(instructions(kernel)))
+    if (isa<PtrToIntInst>(instruction) && instruction.use_empty())
+      instruction.eraseFromParent();
   inferAddressSpaces(kernel);
 }
 

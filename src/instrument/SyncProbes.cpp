@@ -170,6 +170,7 @@ private:
     if (!site.isAtomic)
       return;
     site.kind = Kind::HandOff;
+    site.first = access.site;
     Instruction &atomic = *access.instruction;
     builder.SetInsertPoint(atomic.getNextNode());
     probes.emit(builder, probes.addSite(site, atomic), builder.getTrue(),

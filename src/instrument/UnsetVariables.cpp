@@ -21,12 +21,14 @@ bool holdsHandle(const Type &type) {
 /// Whether the first use, as for a parameter's variable, is a store to all of it.
 bool isSetAtOnce(const AllocaInst &variable) {
   const Instruction *first = nullptr;
-  for (const User *user : variable.users())
-    if (const auto *use = cast<Instruction>(user);
-        use->getParent() == variable.getParent() && (!first || use->comesBefore(first)))
+  for (SmallVector<const User *> pending(variable.users()); !pending.empty();)
+    if (const auto *use = cast<Instruction>(pending.pop_back_val()); isa<AddrSpaceCastInst>(use))
+      append_range(pending, use->users());
+    else if (use->getParent() == variable.getParent() && (!first || use->comesBefore(first)))
       first = use;
   const auto *store = dyn_cast_or_null<StoreInst>(first);
-  return store && store->getPointerOperand() == &variable && !variable.isArrayAllocation() &&
+  return store && store->getPointerOperand()->stripPointerCasts() == &variable &&
+         !variable.isArrayAllocation() &&
          store->getValueOperand()->getType() == variable.getAllocatedType();
 }
 

@@ -34,6 +34,8 @@ enum class Violation : uint8_t {
   SkippedBarrier,
   OtherBarrier,
   CallerNotInMask,
+  /// The other work-item is in the mask, but waits at the barrier of `otherSite`.
+  AbsentFromCall,
   Deadlock,
   Trap,
   /// The processor has faulted, at no known site.

@@ -8,8 +8,33 @@ void Meetings::start(uint32_t count) {
   subgroups.assign(divideCeil(count, plan.subgroupSize), {});
   if (plan.isCuda)
     items.assign(plan.bypasses.empty() ? items.size() : count, {});
+  calls.clear();
   barrier = none;
   isForGrid = false;
+}
+
+void Meetings::call(uint32_t site, uint32_t subgroup, uint64_t lanes, uint64_t mask) {
+  const auto known = find_if(
+      calls, [&](const Call &each) { return each.subgroup == subgroup && each.mask == mask; });
+  if (known == calls.end()) {
+    if (const uint64_t absent = mask & ordering.lanesOf(subgroup) & ~lanes; absent != 0)
+      calls.push_back(
+          {site, subgroup, subgroup * plan.subgroupSize + countr_zero(lanes), mask, absent});
+  } else if (known->absent &= ~lanes; known->absent == 0) {
+    calls.erase(known);
+  }
+  checkCalls(subgroup);
+}
+
+void Meetings::checkCalls(uint32_t subgroup) {
+  erase_if(calls, [&](const Call &each) {
+    const uint64_t stuck = each.absent & subgroups[each.subgroup].atBarrier;
+    if (each.subgroup != subgroup || stuck == 0 || barrier == none)
+      return false;
+    report({Violation::AbsentFromCall, each.site, barrier}, each.item,
+           subgroup * plan.subgroupSize + countr_zero(stuck));
+    return true;
+  });
 }
 
 void Meetings::noteStore(uint32_t site, uint32_t subgroup, uint64_t lanes) {
@@ -35,6 +60,7 @@ void Meetings::arrive(uint32_t site, uint32_t subgroup, uint64_t lanes, unsigned
     report({Violation::OtherBarrier, barrier, site}, firstItem, first + countr_zero(lanes));
   }
   own.atBarrier |= lanes;
+  checkCalls(subgroup);
 }
 
 void Meetings::arriveAtGrid(uint32_t subgroup, uint64_t lanes) {

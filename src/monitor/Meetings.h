@@ -26,6 +26,8 @@ public:
   void arriveInSubgroup(uint32_t subgroup, uint64_t lanes) { subgroups[subgroup].atOwn |= lanes; }
   /// `members` are all lanes that the barrier is for.
   void leaveInSubgroup(uint32_t subgroup, uint64_t lanes, uint64_t members, unsigned flags);
+  /// The lanes come to a warp operation with that mask.
+  void call(uint32_t site, uint32_t subgroup, uint64_t lanes, uint64_t mask);
   void noteStore(uint32_t site, uint32_t subgroup, uint64_t lanes);
 
   /// The barrier that some work-item waits at, or `none`, and that work-item.
@@ -44,13 +46,21 @@ private:
     uint32_t missedBarrier = none, witness = 0;
   };
 
+  /// A warp operation that some lanes of its mask have not come to. They may yet, or have exited.
+  struct Call {
+    uint32_t site, subgroup, item;
+    uint64_t mask, absent;
+  };
+
   void open();
+  void checkCalls(uint32_t subgroup);
 
   const probe::Plan &plan;
   Ordering &ordering;
   const Reporter report;
   std::vector<Subgroup> subgroups;
   std::vector<Item> items;
+  std::vector<Call> calls;
   uint32_t barrier = none, firstItem = 0;
   unsigned barrierFlags = 0;
   bool isForGrid = false;

@@ -15,6 +15,14 @@ constexpr uint32_t groupSlot = 0, firstSubgroupSlot = 1,
 constexpr unsigned slotBits = 14;
 static_assert(firstItemSlot + limits::workGroupSize <= 1 << slotBits);
 
+uint64_t keyOf(uint64_t group, uint32_t slot) { return group << slotBits | slot; }
+
+/// For the atomic writes that a work-item makes at one site.
+uint64_t keyOf(uint64_t group, uint32_t item, uint32_t site) {
+  constexpr unsigned siteShift = 46;
+  return keyOf(group, firstItemSlot + item) | uint64_t(site + 1) << siteShift;
+}
+
 constexpr std::array bothSpaces{Local, Global};
 
 bool isFlagged(unsigned flags, Space space) { return (flags >> space & 1) != 0; }
@@ -54,9 +62,8 @@ uint64_t Ordering::lanesOf(uint32_t subgroup) const {
   return maskTrailingOnes<uint64_t>(std::min(subgroupSize, items - subgroup * subgroupSize));
 }
 
-uint64_t Ordering::keyOf(uint64_t of, uint32_t slot) const { return of << slotBits | slot; }
-
-bool Ordering::happensBefore(const Epoch &earlier, uint32_t item, Space space) const {
+bool Ordering::happensBefore(const Epoch &earlier, uint32_t site, uint32_t item,
+                             Space space) const {
   const uint32_t subgroup = earlier.item >> countr_zero(subgroupSize);
   if (earlier.group == group &&
       (earlier.item == item || earlier.time < barrierTimes[space] ||
@@ -65,10 +72,11 @@ bool Ordering::happensBefore(const Epoch &earlier, uint32_t item, Space space) c
   if (earlier.time < gridTime)
     return true;
   return !views.empty() &&
-         any_of(std::array{groupSlot, firstSubgroupSlot + subgroup, firstItemSlot + earlier.item},
-                [&](uint32_t slot) {
-                  return earlier.time < views[item][space].known.at(keyOf(earlier.group, slot));
-                });
+         any_of(std::array{keyOf(earlier.group, groupSlot),
+                           keyOf(earlier.group, firstSubgroupSlot + subgroup),
+                           keyOf(earlier.group, firstItemSlot + earlier.item),
+                           keyOf(earlier.group, earlier.item, site)},
+                [&](uint64_t key) { return earlier.time < views[item][space].known.at(key); });
 }
 
 Ordering::View &Ordering::viewOf(uint32_t item, Space space) {
@@ -188,17 +196,22 @@ void Ordering::handOff(uint32_t item, const probe::Site &site, uint64_t address,
   }
   if (!site.releases && views.empty())
     return;
+  bool hasReleased = false;
   for (const Space space : bothSpaces) {
-    const Clock own = site.releases ? pastOf(item, space) : Clock();
-    const auto releasedTo = [&](Reach reach) -> const Clock & {
-      return site.releases ? own : views[item][space].released[reach];
+    const Clock past = site.releases ? pastOf(item, space) : Clock();
+    const auto publish = [&](Reach reach, const auto &place) {
+      const Clock &released = site.releases ? past : views[item][space].released[reach];
+      if (!released)
+        return;
+      hasReleased = true;
+      // The fence came before the write itself, which whoever reads it has seen all the same.
+      (place() |= released) |= {keyOf(group, item, site.first), time + 1};
     };
-    if (releasedTo(Near))
-      published[address][space] |= releasedTo(Near);
-    if (space == Global && !site.hasGroupScope && releasedTo(Far))
-      launch->published[address] |= releasedTo(Far);
+    publish(Near, [&]() -> Clock & { return published[address][space]; });
+    if (space == Global && !site.hasGroupScope)
+      publish(Far, [&]() -> Clock & { return launch->published[address]; });
   }
-  time += site.releases;
+  time += hasReleased;
 }
 
 } // namespace lanewise::monitor

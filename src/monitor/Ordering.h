@@ -56,7 +56,8 @@ public:
   }
   /// The time of the latest barrier, whatever its flags.
   uint64_t lastBarrier() const { return anyBarrierTime; }
-  bool happensBefore(const Epoch &earlier, uint32_t item, Space space) const;
+  /// `site` is that of the earlier access.
+  bool happensBefore(const Epoch &earlier, uint32_t site, uint32_t item, Space space) const;
 
   /// The lanes that exist in a subgroup.
   uint64_t lanesOf(uint32_t subgroup) const;
@@ -83,7 +84,6 @@ private:
     View &operator|=(const View &other);
   };
 
-  uint64_t keyOf(uint64_t of, uint32_t slot) const;
   View &viewOf(uint32_t item, Space space);
   /// All that happens before the work-item's next access, and its own accesses so far.
   Clock pastOf(uint32_t item, Space space);

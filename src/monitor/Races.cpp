@@ -395,7 +395,7 @@ bool RaceFinder::isOrdered(Cell cell, uint32_t item, Space space) const {
   Epoch epoch = launch.layout.epochOf(cell);
   if (space == Local && std::exchange(epoch.group, owners[Global]) != owners[Local])
     return true;
-  return ordering.happensBefore(epoch, item, space);
+  return ordering.happensBefore(epoch, launch.layout.siteOf(cell), item, space);
 }
 
 void RaceFinder::addToList(Page &page, Cell &second, Cell own, Space space) {

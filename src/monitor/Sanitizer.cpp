@@ -189,6 +189,7 @@ private:
           record.mask = mask;
           record.lane = lane;
         });
+      meetings.call(number, subgroup, lanes, mask);
       if ((mask & ordering.lanesOf(subgroup) & ~active) != 0)
         incomplete = {number, firstItem + countr_zero(lanes), mask};
       // A shuffle from outside is wrong only if its result is used.

@@ -25,6 +25,7 @@ void VectorClock::set(WorkItem who, uint32_t time) {
 }
 
 void VectorClock::join(const VectorClock &other) {
+  singles.insert(other.singles.begin(), other.singles.end());
   for (const auto &[group, theirs] : other.groups) {
     std::vector<uint32_t> &ours = groups[group];
     ours.resize(std::max(ours.size(), theirs.size()));
@@ -89,9 +90,14 @@ void HappensBefore::writeAtomically(WorkItem who, Cell cell, bool releases, bool
   for (auto [view, message] : zip(viewsOf(who), cells[cell])) {
     if (replaces)
       message = {};
-    message.forOwnGroup[who.group].join(releases ? view.known : view.released);
+    const auto publish = [&](VectorClock &to, const VectorClock &released) {
+      to.join(released);
+      if (!released.isEmpty())
+        to.add(who, view.known.at(who));
+    };
+    publish(message.forOwnGroup[who.group], releases ? view.known : view.released);
     if (isWide)
-      message.forAll.join(releases ? view.known : view.releasedWidely);
+      publish(message.forAll, releases ? view.known : view.releasedWidely);
   }
 }
 

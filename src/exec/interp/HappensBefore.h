@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <vector>
 
 namespace lanewise::interp {
@@ -20,15 +21,21 @@ struct WorkItem {
 };
 
 /// Each work-item numbers its accesses from 1. A clock stands for a set of accesses: for each
-/// work-item, those up to some number.
+/// work-item, those up to some number, and some single ones.
 class VectorClock {
 public:
   uint32_t at(WorkItem who) const;
   void set(WorkItem who, uint32_t time);
   void join(const VectorClock &other);
+  void add(WorkItem who, uint32_t time) { singles.emplace(who, time); }
+  bool has(WorkItem who, uint32_t time) const {
+    return time <= at(who) || singles.contains({who, time});
+  }
+  bool isEmpty() const { return groups.empty(); }
 
 private:
   std::map<uint64_t, std::vector<uint32_t>> groups;
+  std::set<std::pair<WorkItem, uint32_t>> singles;
 };
 
 /// A set of address spaces is given as the flags of a barrier (ir/WorkGroup.h).

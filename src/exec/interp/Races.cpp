@@ -66,7 +66,7 @@ void RaceDetector::check(const Event &event, const SimulatedMemory::Bytes &bytes
     const WorkItem other = earlier.accessor.who;
     const bool areBothAtomic = event.isAtomic && earlier.isAtomic &&
                                (who.group == other.group || (event.isWide && earlier.isWide));
-    return who != other && !areBothAtomic && earlier.time > known.at(other);
+    return who != other && !areBothAtomic && !known.has(other, earlier.time);
   };
   for (uint64_t index = 0; index < event.size; ++index) {
     const History &history = histories[{event.cell.group, event.cell.address + index}];
