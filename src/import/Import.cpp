@@ -7,7 +7,6 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -121,16 +120,11 @@ void dropTargetAttributes(Function &function) {
   function.removeFnAttrs(dropped);
 }
 
-/// Gives an atomic the widest scope, and notes if it had a work-group's or less. Clang gives
-/// NVPTX's atomics no scope, so those of CUDA's `atomicAdd_block` and its kin are known by their
-/// function.
+/// Gives an atomic the widest scope, and notes if it had a work-group's or less.
 void widenScope(Instruction &atomic) {
   const SyncScope::ID scope = *getAtomicSyncScopeID(&atomic);
   const StringRef name = atomic.getContext().getSyncScopeName(scope).value_or("");
-  const std::string demangled = demangle(atomic.getFunction()->getName());
-  const StringRef function = StringRef(demangled).split('(').first;
-  if (is_contained({"block", "workgroup", "wavefront", "subgroup"}, name.split('-').first) ||
-      (function.starts_with("atomic") && function.ends_with("_block") && !atomic.getDebugLoc()))
+  if (is_contained({"block", "workgroup", "wavefront", "subgroup"}, name.split('-').first))
     setGroupScope(atomic);
   if (scope > SyncScope::System)
     setAtomicSyncScopeID(&atomic, SyncScope::System);

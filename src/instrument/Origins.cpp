@@ -34,10 +34,9 @@ Origin readExtent(IRBuilderBase &builder, Value *object, Value *extent) {
           builder.CreateIsNotNull(field(offsetof(probe::Extent, isWatched)))};
 }
 
-} // namespace
-
-SmallVector<Value *, 2> rootsOf(Value &pointer) {
-  SmallVector<Value *, 2> roots;
+/// Like `rootsOf`, but with null pointers.
+SmallVector<Value *, 2> sourcesOf(Value &pointer) {
+  SmallVector<Value *, 2> sources;
   SmallSetVector<Value *, 8> reached;
   reached.insert(&pointer);
   for (size_t next = 0; next < reached.size(); ++next) {
@@ -46,9 +45,17 @@ SmallVector<Value *, 2> rootsOf(Value &pointer) {
       reached.insert(base);
     else if (isa<PHINode, SelectInst>(each))
       reached.insert_range(drop_begin(cast<User>(each)->operand_values(), isa<SelectInst>(each)));
-    else if (!isa<ConstantPointerNull, UndefValue>(each))
-      roots.push_back(each);
+    else if (!isa<UndefValue>(each))
+      sources.push_back(each);
   }
+  return sources;
+}
+
+} // namespace
+
+SmallVector<Value *, 2> rootsOf(Value &pointer) {
+  SmallVector<Value *, 2> roots = sourcesOf(pointer);
+  erase_if(roots, IsaPred<ConstantPointerNull>);
   return roots;
 }
 
@@ -135,9 +142,8 @@ Origin Origins::ofVariable(Value &variable) {
 
 Origin Origins::ofMerge(PHINode &phi) {
   // With one root that is always taken, as for a pointer that a loop advances, only offsets merge.
-  const SmallVector<Value *, 2> roots = rootsOf(phi);
-  const bool hasOneObject = roots.size() == 1 && isVariable(*roots.front()) &&
-                            none_of(phi.incoming_values(), IsaPred<ConstantPointerNull>);
+  const SmallVector<Value *, 2> roots = sourcesOf(phi);
+  const bool hasOneObject = roots.size() == 1 && isVariable(*roots.front());
   Origin origin = hasOneObject ? of(*roots.front()) : Origin();
   IRBuilder<> builder(&phi);
   SmallVector<Value * Origin::*, 4> merged;

@@ -100,6 +100,9 @@ bool isTooLarge(const Instruction &instruction) {
 void simplifyAccesses(Function &kernel) {
   for (Instruction *instruction : to_vector(make_pointer_range(instructions(kernel)))) {
     if (auto *bulk = dyn_cast<MemIntrinsic>(instruction); bulk && !isUnsetFill(*bulk)) {
+      // Inferring address spaces makes the call anew, without its mark.
+      if (isa<MemTransferInst>(bulk))
+        bulk->setMetadata(copyMetadata, MDNode::getDistinct(kernel.getContext(), {}));
       expandMemoryIntrinsic(*bulk, Align(probe::largestAccess));
     } else if (isTooLarge(*instruction)) {
       auto *store = dyn_cast<StoreInst>(instruction);

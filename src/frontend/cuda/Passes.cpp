@@ -8,6 +8,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Regex.h>
 
 using namespace llvm;
 
@@ -55,6 +56,15 @@ void convertNaNsAsPtx(Module &module) {
   }
 }
 
+/// Clang gives NVPTX's atomics no scope, so those of `atomicAdd_block` and its kin get theirs here.
+void scopeBlockAtomics(Function &function) {
+  static const Regex mangledName("^_ZL?[0-9]+atomic[A-Za-z]+_block");
+  if (function.hasFnAttribute(systemHeaderAttribute) && mangledName.match(function.getName()))
+    for (Instruction &instruction : instructions(function))
+      if (instruction.isAtomic())
+        setAtomicSyncScopeID(&instruction, function.getContext().getOrInsertSyncScopeID("block"));
+}
+
 /// Prepares the functions from system headers, and no others, for the always-inliner. They lose
 /// their debug information, so that diagnostics point at the user's call.
 void simplifyLibrary(Function &function) {
@@ -90,6 +100,7 @@ Pipeline cudaPipeline() {
           {"cuda-read-places", readPlacesFromRegisters},
           {"cuda-convert-through-words", convertThroughWords},
           {"cuda-convert-nans", convertNaNsAsPtx},
+          {"cuda-scope-block-atomics", scopeBlockAtomics},
           {"cuda-simplify-library", simplifyLibrary},
           {"cuda-inline-library", llvmPasses("always-inline")}};
 }

@@ -1,5 +1,5 @@
-// The atomic functions. Every scope runs as the widest. The importer knows the `_block` functions
-// by their names, for the race detectors.
+// The atomic functions. Every scope runs as the widest. A pass knows the `_block` functions by
+// their names, for the race detectors.
 #pragma once
 
 #include "Library.h"
