@@ -3,9 +3,8 @@
 #include "check/Suppression.h"
 #include "findings/Describe.h"
 #include "findings/HostCalls.h"
+#include "ir/Symbols.h"
 #include "source-model/Sources.h"
-
-#include <llvm/Demangle/Demangle.h>
 
 using namespace llvm;
 using namespace lanewise::source_model;
@@ -20,7 +19,7 @@ public:
   void add(const ObservedKernel &kernel, const monitor::Record &record) {
     function = kernel.instrumented.kernel;
     const Description description = describe(record, kernel.instrumented);
-    const std::string name = printable(demangle(function->getName()));
+    const std::string name = printable(kernelNameOf(function->getName()));
     const Note main = noteAt(description.main);
     if (!description.rule) {
       results.errors.push_back(check::notChecked("kernel", name, {main.location, main.text}));

@@ -3,8 +3,8 @@
 #include "abi/Launch.h"
 #include "instrument/Parameters.h"
 #include "ir/Builtins.h"
+#include "ir/Symbols.h"
 
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -31,12 +31,7 @@ std::string sourceNameOf(const Value &variable) {
   if (const MDNode *description = global->getMetadata(variableMetadata))
     if (const auto *name = dyn_cast_or_null<MDString>(description->getOperand(0)))
       return name->getString().str();
-  // In OpenCL C, clang names the variable `tile` of a function `sum` as `sum.tile`.
-  const std::string whole = demangle(variable.getName());
-  StringRef name = whole;
-  if (const auto [before, suffix] = name.rsplit('.'); all_of(suffix, isDigit))
-    name = before;
-  return name.substr(name.find_last_of(".:") + 1).str();
+  return variableNameOf(variable.getName());
 }
 
 Function &ProbeWriter::addChannel() {

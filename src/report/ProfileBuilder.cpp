@@ -1,5 +1,6 @@
 #include "report/ProfileBuilder.h"
 
+#include "ir/Symbols.h"
 #include "report/ProfileCauses.h"
 #include "source-model/Names.h"
 
@@ -53,7 +54,7 @@ void coverLines(KernelProfile &kernel) {
 class ProfileBuilder {
 public:
   void add(CountedKernel &counted) {
-    const std::string name = printable(counted.kernel->getName());
+    const std::string name = printable(kernelNameOf(counted.kernel->getName()));
     const SourceLine place = sources.sourceLineOf(*counted.kernel);
     const auto [entry, isNew] = indices.try_emplace({name, place}, result.kernels.size());
     if (isNew) {

@@ -1,9 +1,9 @@
 #include "source-model/Names.h"
 
 #include "ir/KernelIR.h"
+#include "ir/Symbols.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -31,18 +31,6 @@ StringRef wordNaming(const Value &value, const Instruction &at, Sources &sources
   return all_of(rest, isDigit) ? word : "";
 }
 
-/// Returns what follows the last `::` that is not within brackets.
-StringRef unqualified(StringRef name) {
-  int depth = 0;
-  for (size_t end = name.size(); end > 0; --end) {
-    const char byte = name[end - 1];
-    depth += (byte == '>' || byte == ')') - (byte == '<' || byte == '(');
-    if (byte == ':' && depth == 0)
-      return name.drop_front(end);
-  }
-  return name;
-}
-
 } // namespace
 
 void recoverNames(Module &module, Sources &sources) {
@@ -53,8 +41,13 @@ void recoverNames(Module &module, Sources &sources) {
   for (Function &function : module)
     for (Instruction &instruction : instructions(function)) {
       if (isa<AllocaInst>(instruction))
-        for (const User *user : instruction.users())
-          record(instruction, wordNaming(instruction, *cast<Instruction>(user), sources));
+        // In CUDA's kernel IR, a variable is used through a generic pointer.
+        for (SmallVector<const User *> users(instruction.users()); !users.empty();) {
+          if (const User *user = users.pop_back_val(); isa<AddrSpaceCastInst>(user))
+            append_range(users, user->users());
+          else
+            record(instruction, wordNaming(instruction, *cast<Instruction>(user), sources));
+        }
       if (isa<LoadInst>(instruction) && instruction.getType()->isPointerTy())
         if (const auto *field = dyn_cast<GetElementPtrInst>(instruction.getOperand(0)))
           record(instruction, wordNaming(*field, *field, sources));
@@ -66,13 +59,6 @@ StringRef recoveredNameOf(const Value &value) {
   return instruction ? stringOf(instruction->getMetadata(nameMetadata)) : "";
 }
 
-std::string sourceNameOf(StringRef symbol) {
-  if (symbol.starts_with("_Z"))
-    return printable(unqualified(demangle(symbol.split('.').first)));
-  // A number at the end only tells two variables of one name apart.
-  while (symbol.contains('.') && all_of(symbol.rsplit('.').second, isDigit))
-    symbol = symbol.rsplit('.').first;
-  return printable(symbol.substr(symbol.rfind('.') + 1));
-}
+std::string sourceNameOf(StringRef symbol) { return printable(variableNameOf(symbol)); }
 
 } // namespace lanewise::source_model

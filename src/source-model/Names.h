@@ -16,8 +16,7 @@ void recoverNames(llvm::Module &module, Sources &sources);
 /// Returns what `recoverNames` recorded for an alloca or a load, if anything.
 llvm::StringRef recoveredNameOf(const llvm::Value &value);
 
-/// Returns the unqualified name in the source of a variable with this symbol: `tile` for both
-/// `_ZZ9transposePfE4tile` from CUDA and `transpose.tile` from OpenCL C.
+/// `variableNameOf` (ir/Symbols.h), as printable text.
 std::string sourceNameOf(llvm::StringRef symbol);
 
 } // namespace lanewise::source_model

@@ -1,4 +1,4 @@
-// What a launch did, in totals for each source line. docs/interpreter.md defines each count.
+// What a launch did, in totals for each source line. docs/profile.md defines each count.
 #pragma once
 
 #include "ir/KernelIR.h"

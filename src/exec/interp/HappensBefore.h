@@ -1,5 +1,5 @@
 // The happens-before relation of one launch, as a full vector clock for each work-item and each
-// address space. docs/interpreter.md states the rules that this follows.
+// address space. docs/sanitize.md states the rules that this follows.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
