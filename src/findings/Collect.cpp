@@ -118,9 +118,7 @@ private:
       finding.notes.push_back(noteAt(*description.other));
       addCalls(description.other->location, finding.notes);
     }
-    // An unset value that no read has brought has nothing to do with the record's object.
-    if (description.rule != &uninitializedRead || description.other ||
-        record.site == record.otherSite) {
+    if (description.isAboutObject) {
       addHostCall(record.allocatedAt, "the memory comes from " + record.origin + ", called",
                   finding.notes);
       addHostCall(record.freedAt, "it was freed", finding.notes);

@@ -207,6 +207,7 @@ private:
               "let the source lane take part, or do not use the result"};
     Description result = here(uninitializedRead, who + " " + use + " a value that was never set",
                               "give it a value first");
+    result.isAboutObject = isFromRead;
     if (isFromRead && record.otherSite == record.site) {
       result.main.text =
           who + " " + verbOf(record.site) + " " + element() + ", which was never set";
@@ -221,6 +222,8 @@ private:
       if (!names.empty())
         result.main.text =
             who + " " + use + " a value from " + join(names, " or ") + ", which was never set";
+      else if (!sources.empty() && sources.front().site)
+        result.other = {placeOf(*sources.front().site), "it may come from here"};
     }
     return result;
   }

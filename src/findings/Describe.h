@@ -21,6 +21,8 @@ struct Description {
   std::string hint = {};
   /// Whether findings at one line differ by their `other` lines.
   bool isAboutPair = false;
+  /// The record's object is the one that the finding concerns.
+  bool isAboutObject = true;
 };
 
 Description describe(const monitor::Record &record, const InstrumentedKernel &kernel);

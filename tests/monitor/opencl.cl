@@ -1,6 +1,6 @@
 // Through the driver, and in a launch whose last work-group is partial.
-// RUN: python3 %S/Inputs/verify.py %s --each lanewise run %s -cl-std=CL3.0 --on opencl --global 48 \
-// RUN:   --local 32 --arg g=zeros:64 --arg s=local:128 --arg c=zeros:4
+// RUN: python3 %S/Inputs/verify.py %s --each lanewise run %s -cl-std=CL3.0 --on opencl --global 80 \
+// RUN:   --local 32 --arg g=zeros:96 --arg s=local:128 --arg c=zeros:4
 
 #define PARAMETERS global int *g, local int *s, constant int *c
 
@@ -9,7 +9,7 @@ kernel void wrongFence(PARAMETERS) {
   g[me] = s[get_local_id(0)] = me; // data-race
   barrier(CLK_LOCAL_MEM_FENCE);
   if (g[me ^ 1] == -1) // data-race
-    g[63] = s[get_local_id(0) ^ 1];
+    g[95] = s[get_local_id(0) ^ 1];
 }
 
 kernel void rightFence(PARAMETERS) {
@@ -17,7 +17,21 @@ kernel void rightFence(PARAMETERS) {
   g[me] = me;
   barrier(CLK_GLOBAL_MEM_FENCE);
   if (g[me ^ 1] == -1)
-    g[63] = 1;
+    g[95] = 1;
+}
+
+kernel void waitsForLaterGroup(PARAMETERS) {
+  if (get_global_id(0) == 32) {
+    g[1] = 5;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    atomic_xchg(g, 1);
+  }
+  if (get_global_id(0) == 0) {
+    while (atomic_add(g, 0) == 0) {
+    }
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    g[2] = g[1];
+  }
 }
 
 kernel void exits(PARAMETERS) {
@@ -31,7 +45,7 @@ kernel void bounds(PARAMETERS) {
   s[me + 1] = 1;                // out-of-bounds
   g[get_global_id(0)] = c[me];  // out-of-bounds
   if (get_global_id(0) == 47)
-    vstore4(0, 0, g + 61); // out-of-bounds
+    vstore4(0, 0, g + 93); // out-of-bounds
 }
 
 kernel void components(PARAMETERS) {

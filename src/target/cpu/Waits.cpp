@@ -70,9 +70,11 @@ void yieldInWaitLoops(Function &kernel) {
   const DominatorTree dominators(kernel);
   const LoopInfo loops(dominators);
   for (const auto &[loop, polls] : findWaitLoops(kernel, loops)) {
-    // Only CUDA lets a work-group wait for a later one.
+    // Only CUDA lets a work-group wait for a later one. Other kernels get away with that while each
+    // group has a core, but the sanitizer may give them just one.
     const bool suspends =
-        isCudaKernel(kernel) && any_of(polls, [](const Instruction *poll) {
+        (isCudaKernel(kernel) || calls(kernel, BuiltinId::Probe)) &&
+        any_of(polls, [](const Instruction *poll) {
           return !addressOf(*poll) ||
                  addressOf(*poll)->getType()->getPointerAddressSpace() != LocalSpace;
         });
