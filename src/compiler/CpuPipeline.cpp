@@ -62,6 +62,8 @@ constexpr StringLiteral groupPasses =
     "always-inline,globaldce,function(sroa,simplifycfg,early-cse<memssa>," INSTCOMBINE
     ",loop-mssa(licm),loop(indvars),loop-unroll<O2;no-runtime;no-partial>," INSTCOMBINE
     ",simplifycfg,adce)";
+constexpr StringLiteral hastyVectorPasses = "dce";
+constexpr StringLiteral hastyGroupPasses = "always-inline,globaldce,function(sroa,dce)";
 
 // The parallelism that is left is within a work-item, and LLVM's own vectorizers find it.
 constexpr StringLiteral loopPasses =
@@ -190,7 +192,7 @@ Pipeline cpuLowering(const cpu::Specialization &assumed, const cpu::Plan &plan,
       {"mark-unset-arrays", onKernel(markUnsetArrays)},
       {"cpu-hoist-freezes", onKernel(cpu::hoistFreezes)},
       // Each value that this removes is one less to save across a barrier.
-      {"cpu-optimize-vector", optimize(vectorPasses)},
+      {"cpu-optimize-vector", optimize(plan.isHasty ? hastyVectorPasses : vectorPasses)},
       {"split-barriers",
        onKernel([&](Function &kernel) { layout.bytesPerVector = cpu::loopOverVectors(kernel); })},
       {"cpu-promote-crossings", optimize("mem2reg")},
@@ -200,7 +202,7 @@ Pipeline cpuLowering(const cpu::Specialization &assumed, const cpu::Plan &plan,
       // The group function is new, and the optimizer takes its costs from a function's processor.
       {"cpu-retarget", [&](Module &module) { retargetKeepingKernels(module, machine); }},
       {"cpu-choose-inlining", chooseMathToInline},
-      {"cpu-optimize-group", llvmPasses(groupPasses, &machine)},
+      {"cpu-optimize-group", llvmPasses(plan.isHasty ? hastyGroupPasses : groupPasses, &machine)},
       {"cpu-skip-idle-vectors", cpu::skipIdleVectors, !plan.lanes.inRuns},
       {"cpu-optimize-loops", llvmPasses(loopPasses, &machine),
        plan.isThorough && plan.lanes.width == 1},

@@ -11,6 +11,7 @@
 #include "transform/Inline.h"
 #include "transform/Passes.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -26,6 +27,15 @@ void promoteVariables(Function &kernel) {
     if (isa<PtrToIntInst>(instruction) && instruction.use_empty())
       instruction.eraseFromParent();
   inferAddressSpaces(kernel);
+}
+
+/// Probes make a loop many times larger, and unrolling it would cost more than it saves.
+void dropLoopHints(Function &kernel) {
+  for (BasicBlock &block : kernel)
+    if (MDNode *hints = block.getTerminator()->getMetadata(LLVMContext::MD_loop))
+      block.getTerminator()->setMetadata(
+          LLVMContext::MD_loop,
+          makePostTransformationMetadata(kernel.getContext(), hints, {"llvm.loop.unroll."}, {}));
 }
 
 Error addSanitizerProbes(ProbeWriter &probes) {
@@ -69,6 +79,7 @@ Expected<InstrumentedKernel> instrument(Function &kernel, probe::Request request
   if (Error error = request.tool == probe::Tool::Sanitizer ? addSanitizerProbes(probes)
                                                            : addProfilerProbes(probes))
     return error;
+  dropLoopHints(*result.kernel);
   return result;
 }
 

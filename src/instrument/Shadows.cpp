@@ -19,6 +19,7 @@ namespace {
 
 /// A report names one of these, so a few are enough.
 constexpr size_t mostSources = 12;
+constexpr size_t mostTerms = 64;
 
 Type *shadowTypeOf(Type *type) {
   if (auto *array = dyn_cast<ArrayType>(type))
@@ -231,20 +232,39 @@ Instruction *Shadows::mirror(Instruction &access) {
   return load;
 }
 
+Value *Shadows::either(Builder &builder, Value *left, Value *right) const {
+  const auto termsOf = [&](Value *shadow) {
+    return terms.lookup_or(shadow, match(shadow, m_Zero()) ? Terms() : Terms{shadow});
+  };
+  const Terms ofLeft = termsOf(left), ofRight = termsOf(right);
+  Terms all;
+  std::ranges::set_union(ofLeft, ofRight, std::back_inserter(all));
+  if (all.size() == ofLeft.size() || all.size() == ofRight.size())
+    return all.size() == ofLeft.size() ? left : right;
+  // The folder would search both operands for implications, in time exponential in their depth.
+  Value *result = builder.Insert(BinaryOperator::CreateOr(left, right));
+  if (all.size() <= mostTerms)
+    terms[result] = std::move(all);
+  return result;
+}
+
 /// `false && x` and `true || x` are set, whatever `x` is.
 Value *Shadows::ofLogic(Builder &builder, Instruction &logic) const {
   Value *left = logic.getOperand(0), *right = logic.getOperand(1);
   const bool isOr = logic.getOpcode() == Instruction::Or;
+  if (of(*left) == of(*right))
+    return of(*left);
   Value *both = builder.CreateAnd(of(*left), of(*right));
   if (isOr && (isPartOfWord(left) || isPartOfWord(right)))
     return both;
   Value *decisive =
       isOr ? Constant::getAllOnesValue(logic.getType()) : Constant::getNullValue(logic.getType());
   const auto comesFrom = [&](Value *unset, Value *other) {
+    Value *isOpen = builder.CreateICmpNE(other, decisive);
     return builder.CreateAnd(of(*unset),
-                             builder.CreateFreeze(builder.CreateICmpNE(other, decisive)));
+                             isa<ConstantInt>(isOpen) ? isOpen : builder.CreateFreeze(isOpen));
   };
-  return builder.CreateOr({both, comesFrom(left, right), comesFrom(right, left)});
+  return either(builder, both, either(builder, comesFrom(left, right), comesFrom(right, left)));
 }
 
 Value *Shadows::ofOperands(Builder &builder, Instruction &instruction) const {
@@ -256,11 +276,11 @@ Value *Shadows::ofOperands(Builder &builder, Instruction &instruction) const {
   for (Value *operand : instruction.operand_values())
     if (Value *shadow = shadows.lookup(operand);
         shadow && isByComponent && shadow->getType() == type)
-      each = builder.CreateOr(each, shadow);
+      each = either(builder, each, shadow);
     else if (shadow)
-      whole = builder.CreateOr(whole, any(builder, shadow));
+      whole = either(builder, whole, any(builder, shadow));
   Value *shadow = spread(builder, whole, instruction.getType());
-  return isByComponent ? builder.CreateOr(shadow, each) : shadow;
+  return isByComponent ? either(builder, shadow, each) : shadow;
 }
 
 Value *Shadows::compute(Builder &builder, Instruction &instruction) const {

@@ -49,6 +49,9 @@ private:
   void findSources(llvm::Function &kernel);
   llvm::AllocaInst *arrayOf(llvm::Instruction &access) const;
   llvm::Value *compute(Builder &builder, llvm::Instruction &instruction) const;
+  /// The disjunction of two shadows. Dense arithmetic combines the same few again and again, so
+  /// one of them often covers the other.
+  llvm::Value *either(Builder &builder, llvm::Value *left, llvm::Value *right) const;
   llvm::Value *ofLogic(Builder &builder, llvm::Instruction &logic) const;
   llvm::Value *ofOperands(Builder &builder, llvm::Instruction &instruction) const;
 
@@ -58,6 +61,9 @@ private:
   llvm::DenseMap<const llvm::Value *, llvm::Value *> shadows;
   llvm::DenseMap<const llvm::Value *, llvm::AllocaInst *> shadowArrays;
   llvm::SmallVector<llvm::PHINode *> phis;
+  /// For a result of `either`, the sorted shadows that it is the disjunction of.
+  using Terms = llvm::SmallVector<llvm::Value *, 4>;
+  mutable llvm::DenseMap<const llvm::Value *, Terms> terms;
 };
 
 } // namespace lanewise

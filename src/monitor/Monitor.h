@@ -10,7 +10,9 @@ namespace lanewise::monitor {
 class Monitor {
 public:
   Monitor(Watch watch, probe::Plan plan, KernelDescription kernel)
-      : watch(std::move(watch)), plan(std::move(plan)), kernel(std::move(kernel)) {}
+      : plan(std::move(plan)), watch(std::move(watch)), kernel(std::move(kernel)) {}
+
+  const probe::Plan plan;
 
   using Time = llvm::Expected<std::chrono::nanoseconds>;
 
@@ -22,7 +24,6 @@ public:
 
 private:
   const Watch watch;
-  const probe::Plan plan;
   const KernelDescription kernel;
   /// For `journal`, which the first launch creates.
   ForkSafeMutex mutex;

@@ -58,8 +58,9 @@ Value *readReply(WideningState &lanes, const CallInst &call, Value *reply) {
                                    lanes.wideType(builder.getInt1Ty()));
     };
     refused = maskOf(refused);
-    result = builder.CreateTrunc(builder.CreateLoad(lanes.wideType(word), results),
-                                 lanes.wideType(type));
+    result = builder.CreateTrunc(
+        builder.CreateAlignedLoad(lanes.wideType(word), results, Align(sizeof(uint64_t))),
+        lanes.wideType(type));
     withResult = maskOf(withResult);
   } else {
     refused = builder.CreateIsNotNull(refused);

@@ -28,10 +28,12 @@ struct TemporaryWatch : Watch {
   TemporaryWatch(const TemporaryWatch &) = delete;
   ~TemporaryWatch() { EXPECT_FALSE(sys::fs::remove_directories(folder)); }
 
-  Expected<std::unique_ptr<Executable>> load(const Function &kernel, unsigned threads) const {
+  Expected<std::unique_ptr<Executable>> load(const Function &kernel, unsigned threads,
+                                             bool isHasty) const {
     CpuOptions options;
     options.subgroupSize = subgroupSize;
     options.threads = threads;
+    options.adjustPlan = [=](cpu::Plan &plan, const auto &...) { plan.isHasty = isHasty; };
     return loadOnCpu(kernel, options, *this);
   }
 
@@ -109,8 +111,9 @@ TEST(RandomWatch, FindsTheRacesThatTheInterpreterFinds) {
     std::string failure = each.withKernel([&](Function &kernel) {
       return toString(each.launch(
                  interpret(kernel, {.subgroupSize = each.subgroupSize, .races = &races}))) +
-             inChildProcess(
-                 [&] { return toString(each.launch(watch.load(kernel, 1 + seed / 2 % 2))); });
+             inChildProcess([&] {
+               return toString(each.launch(watch.load(kernel, 1 + seed / 2 % 2, seed % 5 != 0)));
+             });
     });
     const std::vector found = watch.findings({"all=error"});
     const std::set expected = textsOf(races), actual = textsOf(found);
@@ -141,8 +144,9 @@ TEST(RandomWatch, SanitizerChangesNoResultAndInventsNoFinding) {
       if (!expected)
         return "invalid: " + toString(expected.takeError());
       const TemporaryWatch watch(probe::Tool::Sanitizer, width);
-      std::string failure = inChildProcess(
-          [&] { return checkOutput(*expected, runTrial(watch.load(kernel, 1), each.trial)); });
+      std::string failure = inChildProcess([&] {
+        return checkOutput(*expected, runTrial(watch.load(kernel, 1, seed % 2 == 0), each.trial));
+      });
       for (const check::Finding &finding : watch.findings({}))
         if (!textsOf(races).contains(textOf(finding)))
           failure += formatv("{0}: {1}, {2}\n", finding.rule, finding.text, textOf(finding));
@@ -167,8 +171,9 @@ TEST(RandomWatch, ProfileHasTheCountsOfTheInterpreter) {
       if (!expected)
         return "invalid: " + toString(expected.takeError());
       const TemporaryWatch watch(probe::Tool::Profiler, width);
-      std::string failure = inChildProcess(
-          [&] { return checkOutput(*expected, runTrial(watch.load(kernel, 1), each.trial)); });
+      std::string failure = inChildProcess([&] {
+        return checkOutput(*expected, runTrial(watch.load(kernel, 1, seed % 2 == 0), each.trial));
+      });
       if (const std::string actual = textOf(watch.counts());
           failure.empty() && actual != textOf(counts))
         failure = "counts: the interpreter has\n" + textOf(counts) + "and the CPU has\n" + actual;

@@ -42,11 +42,19 @@ SmallVector<LaunchArgument> withChannel(ArrayRef<LaunchArgument> arguments) {
 }
 
 /// Instrumented code is large, and spends its time in the monitor. So one plain variant will do.
-CpuOptions optionsFor(CpuOptions options, const Watch &watch) {
-  if (watch) {
+CpuOptions optionsFor(CpuOptions options, const monitor::Monitor *monitor) {
+  // Optimizing takes some 10 ms for each access, and grows faster than their number.
+  constexpr size_t mostOptimizedAccesses = 120;
+  if (monitor) {
+    const size_t accesses =
+        count_if(monitor->plan.sites, [](const probe::Site &site) { return site.bytes != 0; });
     options.tunes = false;
-    options.adjustPlan = [](cpu::Plan &plan, const auto &, const auto &) {
+    options.adjustPlan = [accesses, adjust = options.adjustPlan](cpu::Plan &plan,
+                                                                 const auto &...facts) {
       plan.isThorough = false;
+      plan.isHasty = accesses > mostOptimizedAccesses;
+      if (adjust)
+        adjust(plan, facts...);
     };
   }
   return options;
@@ -101,15 +109,16 @@ LoadedKernel::LoadedKernel(const Signature &signature, PreparedCode code, PartPr
                     : nullptr),
       signature(signature),
       whole(withChannel(signature, watch), std::move(code.traits), std::move(code.bitcode),
-            optionsFor(options, watch), cache, data) {
+            optionsFor(options, monitor.get()), cache, data) {
   if (signature.allowsPartialGroups)
-    loadForParts = [=, prepare = std::move(preparePart)]() -> Expected<std::unique_ptr<CpuKernel>> {
+    loadForParts = [=, this,
+                    prepare = std::move(preparePart)]() -> Expected<std::unique_ptr<CpuKernel>> {
       Expected<PreparedCode> part = prepare();
       if (!part)
         return part.takeError();
       return std::make_unique<CpuKernel>(withFacts(withChannel(signature, watch)),
                                          std::move(part->traits), std::move(part->bitcode),
-                                         optionsFor(options, watch), cache, data);
+                                         optionsFor(options, monitor.get()), cache, data);
     };
 }
 

@@ -4,6 +4,7 @@
 #include "compiler/CpuPipeline.h"
 #include "target/cpu/Machine.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -102,6 +103,11 @@ Expected<std::vector<std::string>> Variants::compile(const cpu::Specialization &
   std::string object;
   raw_string_ostream out(object);
   const PassTimer timer(options.passes, "(back end)");
+  // The machine will serve other compilations.
+  const scope_exit restore(
+      [&, level = (*machine)->getOptLevel()] { (*machine)->setOptLevel(level); });
+  if (plan.isHasty)
+    (*machine)->setOptLevel(CodeGenOptLevel::None);
   if (Error error = cpu::emitCode(*module, **machine, CodeGenFileType::ObjectFile, out))
     return error;
   if (Error error = trap.takeErrors())

@@ -405,7 +405,7 @@ StringRef describe(WidthReason reason) {
 
 std::string describe(const Plan &plan) {
   const auto &[lanes, tile, chunk, block, streams, prefetches, isThorough, isForAnyGroup,
-               fixesValues] = plan;
+               fixesValues, isHasty] = plan;
   std::string text = formatv("width {0} along {1}, then {2}", lanes.width, axisNames[lanes.axes[0]],
                              axisNames[lanes.axes[1]]);
   const auto append = [&](bool applies, const std::string &words) {
@@ -419,6 +419,7 @@ std::string describe(const Plan &plan) {
   append(streams, "streaming stores");
   append(prefetches, "prefetches");
   append(isThorough, "thorough");
+  append(isHasty, "hasty");
   append(isForAnyGroup, "any local size");
   append(fixesValues, "constant arguments");
   return text;

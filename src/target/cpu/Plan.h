@@ -28,6 +28,9 @@ struct Plan {
   bool isForAnyGroup = false;
   /// Takes the integer arguments that have never changed as constants.
   bool fixesValues = false;
+  /// Its vector code is hardly optimized, in a time that is linear in its size. That suits a kernel
+  /// with many probes, which spends its time in their calls.
+  bool isHasty = false;
 
   auto operator<=>(const Plan &) const = default;
 };
