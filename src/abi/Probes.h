@@ -73,6 +73,9 @@ enum AccessOperand : uint8_t {
 
 enum TransferOperand : uint8_t { SpaceOperand, AddressOperand };
 
+/// A local variable with this gets a gap behind it, so that its end is not another one's start.
+constexpr const char *gapMetadata = "lanewise.gap";
+
 /// Larger accesses are split.
 constexpr unsigned largestAccess = 16;
 

@@ -73,6 +73,7 @@ public:
     for (Instruction *instruction : original)
       visit(*instruction);
     shadows.finish();
+    origins.finish();
     describeUses();
     for (const Guard &guard : reverse(guards))
       skipIfRefused(guard);

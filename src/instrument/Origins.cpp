@@ -165,7 +165,22 @@ Origin Origins::ofMerge(PHINode &phi) {
   return origin;
 }
 
+void Origins::finish() {
+  if (!looksUp)
+    return;
+  Function &kernel = *probes.result.kernel;
+  for (GlobalVariable &variable : kernel.getParent()->globals())
+    if (variable.getAddressSpace() == LocalSpace && !variable.use_empty()) {
+      variable.setMetadata(probe::gapMetadata, MDNode::get(kernel.getContext(), {}));
+      of(variable);
+    }
+  for (Argument &parameter : kernel.args())
+    if (parameter.getType() == PointerType::get(kernel.getContext(), LocalSpace))
+      of(parameter);
+}
+
 Origin Origins::lookUp(Instruction &pointer) {
+  looksUp = true;
   IRBuilder<> builder(&*placeAfter(pointer));
   Value *address = builder.CreatePtrToInt(&pointer, builder.getInt64Ty());
   Value *object =

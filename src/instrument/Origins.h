@@ -29,6 +29,8 @@ public:
 
   /// Emits what computes it, next to what computes the pointer.
   Origin of(llvm::Value &pointer);
+  /// Tells the monitor where each local variable is, if it may have to look one up.
+  void finish();
 
 private:
   Origin derive(llvm::Value &pointer);
@@ -39,6 +41,7 @@ private:
 
   ProbeWriter &probes;
   llvm::DenseMap<llvm::Value *, Origin> known;
+  bool looksUp = false;
 };
 
 } // namespace lanewise

@@ -29,6 +29,18 @@ __global__ void bounds(int *g, int *next, Indirect indirect, int n) {
   g[0] = fromOne[1] + own[n - 2];
 }
 
+// Neither array is ever named in an access, and one ends where the other might start.
+__global__ void throughStoredPointers(int *g, int n) {
+  __shared__ int left[16], right[16], *both[3];
+  int own[16];
+  both[0] = left, both[1] = right, both[2] = own;
+  __syncthreads();
+  for (int i = 0; i < n - 1; i++)
+    both[i][n] = i;
+  g[0] = both[n - 4][n] + both[n - 3][n] + both[n - 2][n];
+  both[n - 3][4 * n] = 1; // out-of-bounds
+}
+
 __global__ void alignment(char *g, float4 *odd) {
   *(int *)(g + 4) = 1;
   *(int *)(g + 2) = 1;        // misaligned-access
@@ -60,6 +72,7 @@ int main() {
   cudaMemset(wide, 0, 64);
   next[0] = 5;
   bounds<<<1, 1>>>(g, next, {g}, 4);
+  throughStoredPointers<<<1, 1>>>(g, 4);
   alignment<<<1, 1>>>((char *)g, (float4 *)(wide + 2));
   cudaFree(gone);
   // The next allocation does not take its place.

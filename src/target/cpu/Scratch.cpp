@@ -1,5 +1,6 @@
 #include "target/cpu/Scratch.h"
 
+#include "abi/Probes.h"
 #include "ir/Builtins.h"
 #include "ir/KernelIR.h"
 #include "support/CacheLine.h"
@@ -121,6 +122,7 @@ uint64_t layOutScratch(Function &function, Value &scratch, GroupLayout &layout,
     if (variable.getAddressSpace() == LocalSpace) {
       place(variable, sizes.getTypeAllocSize(variable.getValueType()),
             sizes.getPreferredAlign(&variable));
+      layout.localBytes += variable.hasMetadata(probe::gapMetadata);
       variable.eraseFromParent();
     }
 
