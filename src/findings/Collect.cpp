@@ -19,7 +19,10 @@ public:
   void add(const ObservedKernel &kernel, const monitor::Record &record) {
     function = kernel.instrumented.kernel;
     const Description description = describe(record, kernel.instrumented);
-    const std::string name = printable(kernelNameOf(function->getName()));
+    std::string name = printable(kernelNameOf(function->getName()));
+    // The template arguments of Thrust's kernels fill a screen.
+    if (constexpr size_t longestName = 100; name.size() > longestName && name.back() == '>')
+      name = name.substr(0, name.find('<')) + "<...>";
     const Note main = noteAt(description.main);
     if (!description.rule) {
       results.errors.push_back(check::notChecked("kernel", name, {main.location, main.text}));

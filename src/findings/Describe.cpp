@@ -75,6 +75,10 @@ public:
     case Violation::TooLong:
       return {nullptr,
               {nullptr, "a launch has too many work-items and barriers to be checked for races"}};
+    case Violation::Endless:
+      return {nullptr,
+              {nullptr, "a launch was ended, since a work-group made millions of accesses that "
+                        "could not be carried out"}};
     }
     llvm_unreachable("every violation has a case");
   }

@@ -8,10 +8,11 @@ using namespace llvm;
 namespace lanewise::findings {
 namespace {
 
-/// CUDA's headers have templates such as `cudaMalloc<float>`.
+/// CUDA's headers have templates such as `cudaMalloc<float>`, and Thrust's containers allocate too.
 bool isWrapper(const DILineInfo &frame) {
   const StringRef name = frame.FunctionName;
   return name.starts_with("cudaError cuda") || name.starts_with("cudaMalloc") ||
+         name.split('<').first.contains("thrust::") || name.starts_with("std::") ||
          StringRef(frame.FileName).starts_with("/usr/include/") ||
          StringRef(frame.FileName).contains("/include/lanewise/");
 }

@@ -2,16 +2,26 @@
 #include "import/Passes.h"
 #include "ir/Builtins.h"
 #include "ir/KernelIR.h"
+#include "ir/Symbols.h"
 #include "ir/WorkGroup.h"
 #include "transform/Extract.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/ReplaceConstant.h>
 
 using namespace llvm;
 
 namespace lanewise {
 namespace {
+
+bool holdsLocalAddress(const Constant &value) {
+  if (isa<GlobalValue>(value))
+    return value.getType()->getPointerAddressSpace() == LocalSpace;
+  return any_of(value.operand_values(), [](const Value *part) {
+    return isa<Constant>(part) && holdsLocalAddress(*cast<Constant>(part));
+  });
+}
 
 /// Only the first work-item writes the initial value. The others copy zero bytes, which needs no
 /// branch.
@@ -75,6 +85,34 @@ void markProgramData(Module &module) {
                            stringNode(module.getContext(), variable.hasName()
                                                                ? variable.getName().str()
                                                                : "#" + std::to_string(index)));
+}
+
+Error copyLocalAddressTables(Module &module) {
+  for (GlobalVariable &table : make_early_inc_range(module.globals())) {
+    if (!table.hasInitializer() || !holdsLocalAddress(*table.getInitializer()))
+      continue;
+    convertUsersOfConstantsToInstructions(&table);
+    table.removeDeadConstantUsers();
+    if (!table.isConstant() || !all_of(table.users(), IsaPred<AddrSpaceCastInst>))
+      return errorAt({module.getSourceFileName()},
+                     "'" + variableNameOf(table.getName()) +
+                         "' is initialized with the address of a variable in shared memory");
+    DenseMap<Function *, AllocaInst *> copies;
+    for (User *user : make_early_inc_range(table.users())) {
+      auto &pointer = *cast<Instruction>(user);
+      AllocaInst *&copy = copies[pointer.getFunction()];
+      if (!copy) {
+        BasicBlock &entry = pointer.getFunction()->getEntryBlock();
+        copy = IRBuilder<>(&entry.front()).CreateAlloca(table.getValueType());
+        copy->setAlignment(std::max(copy->getAlign(), table.getAlign().valueOrOne()));
+        IRBuilder<>(&*entry.getFirstNonPHIOrDbgOrAlloca())
+            .CreateStore(table.getInitializer(), copy);
+      }
+      pointer.setOperand(0, copy);
+    }
+    table.eraseFromParent();
+  }
+  return Error::success();
 }
 
 void storeLocalInitializers(Module &module) {

@@ -239,6 +239,7 @@ Pipeline importPipeline(Dialect dialect, const ImportOptions &options) {
       {"pin-layouts", pinLayouts},
       {"adopt-address-spaces",
        [=](Module &module) { return adoptAddressSpaces(module, dialect != Dialect::Spir); }},
+      {"copy-local-address-tables", copyLocalAddressTables, isCuda},
       {"store-local-initializers", storeLocalInitializers},
       // This drops the target's attributes, which the passes above read.
       {"normalize-conventions", [](Module &module) { for_each(module, normalizeConventions); }},

@@ -58,6 +58,10 @@ llvm::Error pinLayouts(llvm::Module &module);
 /// and SPIR has that of kernel IR. Fails if the code depends on the size of a 32-bit pointer.
 llvm::Error adoptAddressSpaces(llvm::Module &module, bool hasGpuNumbering);
 
+/// For `int *both[] = {a, b};` with `a` and `b` in shared memory, clang makes a constant variable.
+/// Each work-group has other addresses, so this gives each function that uses it a private copy.
+llvm::Error copyLocalAddressTables(llvm::Module &module);
+
 /// Local memory starts undefined on every target. So a kernel that uses an initialized variable
 /// there gets a prologue that stores the value and waits at a barrier.
 void storeLocalInitializers(llvm::Module &module);

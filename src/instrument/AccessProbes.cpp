@@ -8,6 +8,7 @@
 #include "ir/Builtins.h"
 #include "ir/Components.h"
 #include "ir/KernelIR.h"
+#include "ir/SourceMarks.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstIterator.h>
@@ -120,7 +121,8 @@ private:
   }
 
   void probeUse(Kind kind, Instruction &user, Value &value) {
-    if (match(shadows.of(value), m_Zero()))
+    // A library may branch where a GPU has one instruction, or on the unset rest of a partial tile.
+    if (match(shadows.of(value), m_Zero()) || user.hasMetadata(libraryBranchMetadata))
       return;
     builder.SetInsertPoint(&user);
     // A branch has the place of its statement, and the condition that of the operator.

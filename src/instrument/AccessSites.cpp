@@ -69,7 +69,8 @@ probe::Site AccessSites::siteFor(const Instruction &access, ArrayRef<Value *> ro
           .writes = !isa<LoadInst>(access),
           .isAtomic = access.isAtomic() || isFlag || firstGuesses.contains(&access),
           .hasGroupScope = hasGroupScope(access),
-          .acquires = isAcquireOrStronger(order) || (isCuda && drawsTicket(access)),
+          .acquires = isAcquireOrStronger(order) ||
+                      (isCuda && order == AtomicOrdering::Monotonic && drawsTicket(access)),
           .releases = isReleaseOrStronger(order),
           .isCopy = isPartOfCopy(access),
           .accumulates = update && update->getOperation() != AtomicRMWInst::Xchg};

@@ -44,6 +44,7 @@ Error addSanitizerProbes(ProbeWriter &probes) {
   if (Error error = inlineCalls(*probes.result.kernel, Promises::Inline))
     return error;
   Function &kernel = probes.addChannel();
+  narrowComponentLoads(kernel);
   markCopies(kernel);
   hideConstantOverruns(kernel);
   promoteVariables(kernel);

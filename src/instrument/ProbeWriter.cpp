@@ -3,6 +3,7 @@
 #include "abi/Launch.h"
 #include "instrument/Parameters.h"
 #include "ir/Builtins.h"
+#include "ir/SourceMarks.h"
 #include "ir/Symbols.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -85,7 +86,11 @@ uint32_t ProbeWriter::numberOf(const Value &variable) {
     result.plan.variables.push_back(
         {.space = uint8_t(variable.getType()->getPointerAddressSpace()),
          .bytes = array ? *array->getAllocationSize(layout) : layout.getTypeAllocSize(type)});
-    result.variables.push_back({sourceNameOf(variable), stridesOf(type, layout)});
+    const MDNode *strides = array ? array->getMetadata(stridesMetadata)
+                                  : cast<GlobalVariable>(variable).getMetadata(stridesMetadata);
+    result.variables.push_back(
+        {sourceNameOf(variable),
+         strides ? to_vector_of<uint64_t, 2>(integersOf(strides)) : stridesOf(type, layout)});
   }
   return entry->second;
 }

@@ -2,6 +2,7 @@
 
 #include "abi/Probes.h"
 #include "instrument/UnsetVariables.h"
+#include "ir/KernelIR.h"
 #include "transform/MemoryIntrinsics.h"
 #include "transform/Passes.h"
 #include "transform/WaitLoops.h"
@@ -113,6 +114,40 @@ void simplifyAccesses(Function &kernel) {
         instruction->replaceAllUsesWith(result);
       instruction->eraseFromParent();
     }
+  }
+}
+
+void narrowComponentLoads(Function &kernel) {
+  for (Instruction *instruction : to_vector(make_pointer_range(instructions(kernel)))) {
+    auto *load = dyn_cast<LoadInst>(instruction);
+    auto *vector = load ? dyn_cast<FixedVectorType>(load->getType()) : nullptr;
+    if (!vector || !load->hasOneUse() || load->getPointerAddressSpace() == PrivateSpace ||
+        vector->getScalarSizeInBits() < 8)
+      continue;
+    SmallVector<int> used;
+    if (const auto *swizzle = dyn_cast<ShuffleVectorInst>(load->user_back());
+        swizzle && swizzle->getOperand(0) == load && isa<UndefValue>(swizzle->getOperand(1)))
+      append_range(used, swizzle->getShuffleMask());
+    else if (isa<ExtractElementInst>(load->user_back()))
+      if (const auto *index = dyn_cast<ConstantInt>(load->user_back()->getOperand(1)))
+        used.push_back(int(index->getLimitedValue(INT_MAX)));
+    const auto all = seq(int(vector->getNumElements()));
+    const auto isUsed = [&](int index) { return is_contained(used, index); };
+    if (used.empty() || all_of(all, isUsed))
+      continue;
+    IRBuilder<> builder(load);
+    Type *type = vector->getElementType();
+    const Align alignment = commonAlignment(load->getAlign(), vector->getScalarSizeInBits() / 8);
+    Value *parts = Constant::getNullValue(vector);
+    for (const int index : make_filter_range(all, isUsed))
+      parts = builder.CreateInsertElement(
+          parts,
+          builder.CreateAlignedLoad(
+              type, builder.CreateConstGEP1_32(type, load->getPointerOperand(), index), alignment,
+              load->isVolatile()),
+          index);
+    load->replaceAllUsesWith(parts);
+    load->eraseFromParent();
   }
 }
 

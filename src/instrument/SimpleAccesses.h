@@ -10,6 +10,9 @@ namespace lanewise {
 /// `markUnsetVariables`.
 void simplifyAccesses(llvm::Function &kernel);
 
+/// For `p->x`, clang loads the whole vector. This loads only the components that the source names.
+void narrowComponentLoads(llvm::Function &kernel);
+
 /// Marks what copies a whole struct, in a way that SROA and `simplifyAccesses` pass on to the
 /// parts.
 void markCopies(llvm::Function &kernel);

@@ -42,6 +42,8 @@ enum class Violation : uint8_t {
   Crash,
   /// The launch has outgrown the shadow memory's cells, so races are no longer looked for.
   TooLong,
+  /// The launch was ended, since its refused accesses seem to keep a loop going.
+  Endless,
 };
 
 constexpr uint32_t none = UINT32_MAX;

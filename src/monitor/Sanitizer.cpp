@@ -69,7 +69,7 @@ public:
     accesses.start(group, volume(size));
     meetings.start(volume(size));
     incomplete = {};
-    whollySet = 0;
+    whollySet = refusals = 0;
   }
 
   void finish() override {
@@ -95,7 +95,7 @@ private:
     case Kind::Access:
       if (site.writes)
         meetings.noteStore(number, subgroup, lanes);
-      return accesses.check(number, subgroup, lanes, operands, *this);
+      return endIfEndless(accesses.check(number, subgroup, lanes, operands, *this));
     case Kind::Find:
       for (const unsigned lane : LanesOf{operands.varies(0) ? lanes : lanes & -lanes})
         results[lane] = reinterpret_cast<uintptr_t>(&accesses.objects.find(operands(0, lane)));
@@ -133,6 +133,18 @@ private:
                    operands(1, lane));
       return {};
     }
+  }
+
+  /// A loop may wait for a flag that lies out of bounds, and so always reads as zero.
+  Reply endIfEndless(Reply reply) {
+    constexpr uint64_t mostRefusals = 1 << 21;
+    if (reply.refused != 0 && ++refusals == mostRefusals) {
+      shared.hasTrapped = true;
+      findings.add({Violation::Endless}, 0);
+      // The launch has a `FaultCatcher`.
+      __builtin_trap();
+    }
+    return reply;
   }
 
   void answerLane(uint32_t number, uint32_t item, uint64_t first, uint64_t second) {
@@ -207,6 +219,7 @@ private:
   Ordering ordering;
   AccessChecker accesses;
   Meetings meetings;
+  uint64_t refusals = 0;
   /// The latest operation that waited for threads that were elsewhere, in case they never come.
   struct Wait {
     uint32_t site = none, item = 0, mask = 0;

@@ -131,6 +131,20 @@ void markSet(const void *start, size_t size) {
   holder->history->unset->set(offset, std::min(size, holder->bytes.size() - offset));
 }
 
+void markCopied(const void *target, const void *source, size_t size) {
+  const std::optional<Allocation> holder = isSanitized() ? find(source) : std::nullopt;
+  if (!holder || !holder->history || !holder->history->unset)
+    return markSet(target, size);
+  const size_t offset = static_cast<const std::byte *>(source) - holder->bytes.data();
+  const std::optional<Allocation> into = find(target);
+  if (!into || !into->history || !into->history->unset)
+    return;
+  const size_t place = static_cast<const std::byte *>(target) - into->bytes.data();
+  into->history->unset->setLike(
+      place, *holder->history->unset, offset,
+      std::min({size, holder->bytes.size() - offset, into->bytes.size() - place}));
+}
+
 void markAllSet() {
   if (!isSanitized())
     return;

@@ -45,6 +45,8 @@ void retire(const void *start, std::function<void()> free);
 /// Tells the sanitizer that the host has given these bytes values, or may have given them to any.
 void markSet(const void *start, size_t size);
 void markAllSet();
+/// The same for those bytes of a copy that are set in its source.
+void markCopied(const void *target, const void *source, size_t size);
 /// Tells it that a range of addresses is for allocations alone, or that it no longer is.
 void reserve(const void *start, size_t size);
 void unreserve(const void *start);

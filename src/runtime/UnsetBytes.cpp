@@ -50,6 +50,22 @@ void UnsetBytes::set(uint64_t offset, uint64_t size) {
   });
 }
 
+void UnsetBytes::setLike(uint64_t offset, const UnsetBytes &source, uint64_t sourceOffset,
+                         uint64_t size) {
+  if (!source.anyUnset(sourceOffset, size))
+    return set(offset, size);
+  constexpr uint64_t step = 32;
+  for (uint64_t done = 0; done < size; done += step) {
+    const unsigned count = std::min(step, size - done);
+    uint64_t rest = ~source.unsetAt(sourceOffset + done, count) & maskTrailingOnes<uint32_t>(count);
+    while (rest != 0) {
+      const unsigned first = countr_zero(rest), length = countr_one(rest >> first);
+      set(offset + done + first, length);
+      rest &= ~uint64_t(0) << (first + length);
+    }
+  }
+}
+
 void UnsetBytes::unset(uint64_t offset, uint32_t mask) {
   if (!isShared && mask != 0)
     setBefore = std::min<uint64_t>(setBefore, offset);

@@ -16,6 +16,8 @@ public:
 
   void unsetAll();
   void set(uint64_t offset, uint64_t size);
+  /// Sets the bytes whose counterparts in `source` are set.
+  void setLike(uint64_t offset, const UnsetBytes &source, uint64_t sourceOffset, uint64_t size);
   /// Bit n of a mask stands for the byte at `offset + n`.
   void unset(uint64_t offset, uint32_t mask);
   uint32_t unsetAt(uint64_t offset, unsigned size) const;

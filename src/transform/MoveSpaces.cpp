@@ -1,6 +1,7 @@
 #include "transform/MoveSpaces.h"
 
 #include "abi/Launch.h"
+#include "ir/SourceMarks.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
@@ -143,7 +144,7 @@ private:
     variable->takeName(&old);
     variable->setAlignment(old.getAlign());
     variable->setUnnamedAddr(old.getUnnamedAddr());
-    for (const StringRef kind : {variableMetadata, managedMetadata})
+    for (const StringRef kind : {variableMetadata, managedMetadata, stridesMetadata})
       variable->setMetadata(kind, old.getMetadata(kind));
     values[&old] = ConstantExpr::getPointerBitCastOrAddrSpaceCast(
         variable, PointerType::get(module.getContext(), seen));

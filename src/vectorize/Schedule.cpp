@@ -1,12 +1,15 @@
 #include "vectorize/Schedule.h"
 
+#include "ir/Builtins.h"
 #include "support/Assert.h"
 #include "vectorize/WideningState.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 
 #include <algorithm>
 
@@ -34,12 +37,71 @@ StepSet sorted(ArrayRef<StepIndex> steps) {
   return set;
 }
 
+bool isBarrier(const Instruction &instruction) {
+  return isBuiltinCall(instruction, BuiltinId::Barrier) ||
+         isBuiltinCall(instruction, BuiltinId::SubGroupBarrier);
+}
+
+enum class Arm : uint8_t { Writes, Other, Waits };
+
+/// What the code from `first` up to `join` does.
+Arm classify(const BasicBlock *first, const BasicBlock *join) {
+  Arm arm = Arm::Other;
+  df_iterator_default_set<const BasicBlock *> seen;
+  seen.insert(join);
+  for (const BasicBlock *block : depth_first_ext(first, seen)) {
+    if (any_of(*block, isBarrier))
+      return Arm::Waits;
+    if (any_of(*block, [](const Instruction &each) { return each.mayWriteToMemory(); }))
+      arm = Arm::Writes;
+  }
+  return arm;
+}
+
+/// A reverse postorder. In CUDA, a barrier waits for the threads that exit instead, so an arm in
+/// which they store must come before one with a barrier. LLVM's passes make such arms, as from
+///
+///     if (c) *p = 1;  if (c) return;  __syncthreads();
+std::vector<const BasicBlock *> topologicalOrder(Function &function, const WideningState &lanes) {
+  std::optional<PostDominatorTree> joins;
+  if (any_of(instructions(function), isBarrier))
+    joins.emplace(function);
+  // They are taken from the back, and the last to be taken comes first in the result.
+  const auto successorsOf = [&](const BasicBlock *block) {
+    SmallVector<const BasicBlock *, 2> all(reverse(successors(block))), writing, others;
+    if (!joins || all.size() < 2 || lanes.branchesUniformly(*block))
+      return all;
+    bool waits = false;
+    for (const BasicBlock *each : all) {
+      const Arm arm = classify(each, joins->getNode(block)->getIDom()->getBlock());
+      (arm == Arm::Writes ? writing : others).push_back(each);
+      waits |= arm == Arm::Waits;
+    }
+    append_range(writing, others);
+    return waits ? writing : all;
+  };
+  std::vector<const BasicBlock *> order;
+  SmallPtrSet<const BasicBlock *, 32> seen;
+  SmallVector<std::pair<const BasicBlock *, SmallVector<const BasicBlock *, 2>>> stack;
+  const auto enter = [&](const BasicBlock *block) {
+    if (seen.insert(block).second)
+      stack.emplace_back(block, successorsOf(block));
+  };
+  for (enter(&function.getEntryBlock()); !stack.empty();)
+    if (stack.back().second.empty())
+      order.push_back(stack.pop_back_val().first);
+    else
+      enter(stack.back().second.pop_back_val());
+  std::ranges::reverse(order);
+  return order;
+}
+
 /// Orders the blocks, and fills in the fields that do not depend on divergence.
-std::vector<ScheduleStep> orderSteps(Function &function) {
+std::vector<ScheduleStep> orderSteps(Function &function, const WideningState &lanes) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   DenseMap<const BasicBlock *, SmallVector<const BasicBlock *, 2>> children;
-  const ReversePostOrderTraversal order(&function);
+  const std::vector<const BasicBlock *> order = topologicalOrder(function, lanes);
   for (const BasicBlock *block : drop_begin(order)) {
     const BasicBlock *parent = dominators.getNode(block)->getIDom()->getBlock();
     for (Loop *loop = loops.getLoopFor(parent); loop && !loop->contains(block);
@@ -235,7 +297,7 @@ private:
 } // namespace
 
 std::vector<ScheduleStep> schedule(Function &function, const WideningState &lanes) {
-  std::vector<ScheduleStep> steps = orderSteps(function);
+  std::vector<ScheduleStep> steps = orderSteps(function, lanes);
   for (ScheduleStep &step : steps)
     step.branchesUniformly = all_equal(step.successors) || lanes.branchesUniformly(*step.block);
   Linearizer(steps).run();

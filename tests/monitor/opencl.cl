@@ -1,6 +1,8 @@
 // Through the driver, and in a launch whose last work-group is partial.
 // RUN: python3 %S/Inputs/verify.py %s --each lanewise run %s -cl-std=CL3.0 --on opencl --global 80 \
 // RUN:   --local 32 --arg g=zeros:96 --arg s=local:128 --arg c=zeros:4
+// RUN: lanewise run %s -cl-std=CL3.0 --kernel neighbouringComponents --on interp --sanitize \
+// RUN:   --global 2 --arg g=zeros:8 --arg s=local:4 --arg c=zeros:4
 
 #define PARAMETERS global int *g, local int *s, constant int *c
 
@@ -46,6 +48,16 @@ kernel void bounds(PARAMETERS) {
   g[get_global_id(0)] = c[me];  // out-of-bounds
   if (get_global_id(0) == 47)
     vstore4(0, 0, g + 93); // out-of-bounds
+}
+
+kernel void neighbouringComponents(PARAMETERS) {
+  global int4 *v = (global int4 *)g;
+  if (get_global_id(0) == 0)
+    v[0].x = v[0].z;
+  if (get_global_id(0) == 1)
+    v[0].wy = v[1].xy; // data-race
+  if (get_global_id(0) == 2)
+    v[1].yz = 0; // data-race
 }
 
 kernel void components(PARAMETERS) {

@@ -1,5 +1,8 @@
 #version 450
 // RUN: python3 %S/Inputs/verify.py %s lanewise run %s --global 64 --arg data=zeros:128
+// RUN: not lanewise run %s --sanitize --global 64 --arg data=zeros:128 2>&1 | grep -F "'tile[64]' out"
+// RUN: sed '/o[u]t-of-bounds/d; /d[a]ta-race/d' %s > %t.comp
+// RUN: lanewise run %t.comp --on interp --sanitize --global 64 --arg data=zeros:128
 layout(local_size_x = 64) in;
 layout(binding = 0) coherent buffer Data { uint v[]; } data;
 shared uint tile[64];

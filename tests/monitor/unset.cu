@@ -1,4 +1,5 @@
 // RUN: lanewise-nvcc %s -o %t && python3 %S/Inputs/verify.py %s %t
+#include <cuda_fp16.h>
 
 struct Padded {
   char tag;
@@ -6,6 +7,15 @@ struct Padded {
 };
 
 __device__ bool isLarge(const int *values, int i) { return values[i] > 3; }
+
+// The library's addition has branches, where a GPU has one instruction.
+__global__ void halves(__half *g) {
+  __shared__ __half s[2];
+  s[0] = 1.0f;
+  const __half sums[] = {s[0] + s[0], s[1] + s[1]};
+  g[0] = sums[0];
+  *(float *)g = sums[1]; // uninitialized-read
+}
 
 __global__ void variables(int *g, int n) {
   int maybe, array[8], sum;
@@ -75,6 +85,10 @@ int main() {
   structs<<<1, 1>>>(out, g);
   shared<<<1, 64>>>(g);
   laterBlock<<<8, 1>>>(g);
-  fromHost<<<1, 1>>>(half, g);
+  halves<<<1, 1>>>((__half *)g);
+  int *copy;
+  cudaMalloc(&copy, 16);
+  cudaMemcpy(copy, half, 16, cudaMemcpyDeviceToDevice);
+  fromHost<<<1, 1>>>(copy, g);
   return cudaDeviceSynchronize();
 }

@@ -103,7 +103,7 @@ cudaError_t Copy::perform() const {
   // CUDA leaves that undefined, but programs shift arrays this way.
   const auto move = [&](const cudaPos &position, size_t bytes) {
     std::memmove(addressOf(to, position), addressOf(from, position), bytes);
-    allocations::markSet(addressOf(to, position), bytes);
+    allocations::markCopied(addressOf(to, position), addressOf(from, position), bytes);
   };
   if (overlaps && bytesIn(extent) == extent.width)
     move({}, extent.width);

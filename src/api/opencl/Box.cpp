@@ -52,7 +52,7 @@ void copyBox(const std::byte *sourceBase, const Box &source, std::byte *targetBa
   for (uint64_t row = 0; row < source.rows(); ++row) {
     std::byte *start = targetBase + target.startOfRow(row);
     std::memmove(start, sourceBase + source.startOfRow(row), source.size[0]);
-    allocations::markSet(start, source.size[0]);
+    allocations::markCopied(start, sourceBase + source.startOfRow(row), source.size[0]);
   }
 }
 

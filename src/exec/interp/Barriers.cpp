@@ -154,7 +154,8 @@ unsigned Subgroup::barrierSpaces() const {
   const Strand &strand = strands.front();
   if (isNamed(strand.current()))
     return allMemoryFence;
-  return operandOf(strand, 0).at(*strand.lanes()).number();
+  return operandOf(strand, 0).at(*strand.lanes()).number() |
+         spacesFencedBefore(strand.current().instruction());
 }
 
 void Subgroup::passBarrier() {

@@ -198,4 +198,17 @@ bool drawsTicket(const Instruction &atomic) {
          !(constant && constant->isNullValue());
 }
 
+unsigned spacesFencedBefore(const Instruction &barrier) {
+  unsigned spaces = 0;
+  for (const Instruction *each = barrier.getPrevNode(); each; each = each->getPrevNode()) {
+    if (!isBuiltinCall(*each, BuiltinId::MemFence)) {
+      if (each->mayReadOrWriteMemory())
+        break;
+    } else if (const auto *flags = dyn_cast<ConstantInt>(each->getOperand(0))) {
+      spaces |= flags->getZExtValue();
+    }
+  }
+  return spaces;
+}
+
 } // namespace lanewise::interp

@@ -26,4 +26,8 @@ struct Idioms {
 /// Whether the update draws a ticket, as `if (atomicInc(&done, n) == n - 1)` does.
 bool drawsTicket(const llvm::Instruction &atomic);
 
+/// The flags of the fences right before a barrier, as in GLSL's `memoryBarrierBuffer();
+/// barrier();`.
+unsigned spacesFencedBefore(const llvm::Instruction &barrier);
+
 } // namespace lanewise::interp

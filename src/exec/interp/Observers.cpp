@@ -18,6 +18,23 @@ Counts::key_type lineOf(const DILocation &location) {
   return {location.getFilename().str(), location.getLine()};
 }
 
+/// For the load that clang makes of a whole vector in `p->x` or `p->zy`, the components that the
+/// source reads. Empty for any other instruction.
+std::set<uint64_t> componentsNamedBy(const Instruction &load) {
+  const auto *type = dyn_cast<FixedVectorType>(load.getType());
+  std::set<uint64_t> named;
+  if (!isa<LoadInst>(load) || !type || type->getScalarSizeInBits() < 8 || !load.hasOneUse())
+    return named;
+  const Instruction *user = load.user_back();
+  if (isa<ExtractElementInst>(user) && isa<ConstantInt>(user->getOperand(1)))
+    named.insert(cast<ConstantInt>(user->getOperand(1))->getLimitedValue());
+  if (isa<ShuffleVectorInst>(user) && isa<UndefValue>(user->getOperand(1)))
+    for (const int index : cast<ShuffleVectorInst>(user)->getShuffleMask())
+      named.insert(index);
+  named.erase(named.lower_bound(type->getNumElements()), named.end());
+  return named;
+}
+
 } // namespace
 
 /// The place of the current instruction or, if that has no line, of the nearest call that has one.
@@ -48,7 +65,14 @@ void Subgroup::noteAccesses(const DecodedInstruction &decoded, unsigned lane,
     accessor.location = {line->getFilename().str(), line->getLine(), line->getColumn()};
   accessor.hasFailed =
       isa<AtomicCmpXchgInst>(instruction) && resultOf(decoded).at(lane, 1).bits.isZero();
-  for (const Access &access : accesses)
+  const std::set<uint64_t> named = componentsNamedBy(instruction);
+  for (const uint64_t index : named) {
+    Access part = accesses.front();
+    part.size = instruction.getType()->getScalarSizeInBits() / 8;
+    part.address += index * part.size;
+    context.races->note(accessor, part);
+  }
+  for (const Access &access : named.empty() ? accesses : ArrayRef<Access>())
     context.races->note(accessor, access);
 }
 

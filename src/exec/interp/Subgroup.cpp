@@ -177,8 +177,9 @@ Error Subgroup::runInstruction(const DecodedInstruction &decoded) {
       return Error::success();
     }
     if (context.races && decoded.builtin->id == BuiltinId::SubGroupBarrier)
-      noteSubgroupBarrier(active(), usesMasks,
-                          [&](unsigned lane) { return operandOf(decoded, 0).at(lane).number(); });
+      noteSubgroupBarrier(active(), usesMasks, [&](unsigned lane) {
+        return operandOf(decoded, 0).at(lane).number() | spacesFencedBefore(decoded.instruction());
+      });
   }
   if (decoded.builtin && decoded.builtin->kind == BuiltinKind::Subgroup) {
     runCollective(decoded);

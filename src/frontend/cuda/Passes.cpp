@@ -2,6 +2,7 @@
 #include "transform/Passes.h"
 #include "frontend/cuda/Cuda.h"
 #include "frontend/cuda/Places.h"
+#include "ir/SourceMarks.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfo.h>
@@ -77,6 +78,9 @@ void simplifyLibrary(Function &function) {
   // A loop must keep its shape until transform/Iterations.h has pinned it.
   cantFail(runPasses(function,
                      backEdges.empty() ? "sroa,instsimplify,simplifycfg" : "sroa,instsimplify"));
+  for (BasicBlock &block : function)
+    if (Instruction *branch = block.getTerminator(); branch->getNumSuccessors() > 1)
+      branch->setMetadata(libraryBranchMetadata, MDNode::get(function.getContext(), {}));
   function.removeFnAttr(Attribute::NoInline);
   function.addFnAttr(Attribute::AlwaysInline);
 }

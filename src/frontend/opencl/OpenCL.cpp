@@ -3,6 +3,7 @@
 #include "abi/Launch.h"
 #include "frontend/clang/Compilation.h"
 #include "frontend/opencl/Arguments.h"
+#include "frontend/opencl/Components.h"
 #include "ir/OperandRules.h"
 
 #include <clang/AST/ASTContext.h>
@@ -126,6 +127,7 @@ Expected<std::unique_ptr<Module>> compileOpenCL(const SourceInput &input, bool f
   if (!module)
     return module;
   foldKernelStubs(**module);
+  for_each(**module, storeOnlyAssignedComponents);
   return module;
 }
 

@@ -4,6 +4,7 @@
 
 #include "import/Operations.h"
 #include "ir/Components.h"
+#include "ir/SourceMarks.h"
 #include "ir/WorkGroup.h"
 #include "spirv-format/Names.h"
 
@@ -62,6 +63,13 @@ BuiltinId readerOf(BuiltIn builtIn, Stage stage) {
                                                   builtIn)
              ? BuiltinId::FlatInput
              : BuiltinId::StageInput;
+}
+
+MDNode *stridesOf(const DataType &type) {
+  SmallVector<uint32_t> strides;
+  for (const DataType *each = &type; each->kind == DataType::Array; each = each->element)
+    strides.push_back(each->stride);
+  return type.isAggregate() ? integersNode(type.ir->getContext(), strides) : nullptr;
 }
 
 Type *memoryFor(const DataType &type) {
@@ -136,6 +144,7 @@ AllocaInst *allocate(Decoder &in, const Statement &variable, const DataType &typ
       builder.CreateAlloca(type.ir->isVoidTy() ? builder.getInt8Ty() : memoryFor(type), nullptr,
                            in.outline.nameOf(variable.result));
   memory->setAlignment(std::max(type.alignment, statedAlignment(in, variable)));
+  memory->setMetadata(stridesMetadata, stridesOf(type));
   if (type.size != 0)
     in.lines.declare(*memory, variable);
   return memory;
@@ -202,6 +211,8 @@ IdValue declareGlobal(Decoder &in, const Statement &variable) {
                                : makeGlobal(in, type, nameOfVariable(in, variable), space);
   global->setAlignment(std::max({place.pointee ? place.pointee->alignment : Align(),
                                  statedAlignment(in, variable), global->getAlign().valueOrOne()}));
+  if (place.pointee)
+    global->setMetadata(stridesMetadata, stridesOf(*place.pointee));
   place.ir = global;
   if (storage == StorageClass::Input || (in.outline.isKernel && builtIn)) {
     place.reader =

@@ -27,7 +27,7 @@ void reportFault(int number, siginfo_t *, void *) {
   }
   constexpr std::string_view message =
       "lanewise: error: the kernel faulted, most likely by reaching outside a buffer; "
-      "run it with --on interp to find the line\n";
+      "run it with --sanitize to find the line\n";
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
   _exit(static_cast<int>(ExitStatus::BadInput));
 }

@@ -29,8 +29,10 @@ public:
     Expected<int> status = (*watching)->run(command);
     if (!status)
       return status.takeError();
-    if (Error error = (*watching)->writeProfile(join(command, " "), format, output))
+    Error error = (*watching)->writeProfile(join(command, " "), format, output);
+    if (error && *status == 0)
       return error;
+    printErrors(std::move(error), errs());
     return ExitStatus(*status);
   }
 

@@ -34,18 +34,15 @@ Expected<int> runProgram(ArrayRef<std::string> command) {
     return usageError("cannot run '" + command.front() + "': " + std::strerror(problem));
   child = started;
 
-  constexpr std::array signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+  // The handlers stay, so that a second signal, as `timeout` sends, cannot lose the report.
   struct sigaction action = {};
   action.sa_sigaction = passOn;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
-  std::array<struct sigaction, signals.size()> previous{};
-  for (auto [signal, old] : zip(signals, previous))
-    sigaction(signal, &action, &old);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+    sigaction(signal, &action, nullptr);
   int status = 0;
   const bool hasEnded = waitpid(started, &status, 0) == started;
   child = 0;
-  for (const auto [signal, old] : zip(signals, previous))
-    sigaction(signal, &old, nullptr);
   if (!hasEnded)
     return usageError("cannot wait for '" + command.front() + "'");
   if (!WIFSIGNALED(status))

@@ -19,9 +19,9 @@ namespace {
 
 using check::counted;
 
-constexpr StringLiteral nothingRan = "no kernel was launched; a CUDA program must be built with "
-                                     "lanewise-nvcc, and an OpenCL program "
-                                     "must accept a device of type CPU";
+constexpr StringLiteral nothingRan =
+    "no kernel was launched; only OpenCL programs that accept a device of type CPU, and CUDA "
+    "programs that lanewise-nvcc has built, can be watched";
 
 Error writeReport(StringRef path, function_ref<void(raw_ostream &)> write) {
   if (!path.empty())
