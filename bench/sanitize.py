@@ -89,9 +89,9 @@ def main() -> None:
     for name in options.kernels.replace(",", " ").split() or cases:
         with tempfile.TemporaryDirectory() as folder:
             bench = Bench(name, cases[name](options.scale), options.lanewise, Path(folder))
-            plain, checked, counted = (
-                bench.total(prefix, options.repeat)
-                for prefix in ([], bench.under("sanitize"), bench.under("profile")))
+            plain = bench.total([], options.repeat)
+            checked = bench.total(bench.under("sanitize"), options.repeat)
+            counted = bench.total(bench.under("profile"), options.repeat)
             costs.append((checked / plain, counted / plain))
             print_row([name, f"{plain:.2f}", *(f"{cost:.1f}" for cost in costs[-1]),
                        bench.oclgrind(checked, options.patience) if options.patience else "",

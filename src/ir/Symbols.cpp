@@ -34,7 +34,7 @@ std::string variableNameOf(StringRef symbol) {
 }
 
 std::string kernelNameOf(StringRef symbol) {
-  const std::string whole = symbol.str();
+  std::string whole = symbol.str();
   ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(whole.c_str()) || !demangler.isFunction())
     return whole;

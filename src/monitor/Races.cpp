@@ -11,6 +11,8 @@ namespace {
 /// Past these, an access takes the place of another one in its list, and a race may be missed.
 constexpr size_t longestList = 256;
 constexpr uint64_t mostListedCells = 32 << 20;
+/// What a list takes besides its cells, with the spare room of the vector that holds it.
+constexpr uint64_t cellsForEachList = 24;
 
 Role roleOf(const probe::Site &site) {
   return Role((!site.isAtomic ? Read : site.hasGroupScope ? NearRead : AtomicRead) + site.writes);
@@ -405,8 +407,7 @@ void RaceFinder::addToList(Page &page, Cell &second, Cell own, Space space) {
     if (!page.lists)
       page.lists = std::make_unique<std::vector<std::vector<Cell>>>();
     page.lists->push_back({std::exchange(second, listTag | page.lists->size())});
-    // This counts the list's own size.
-    launch.listedCells += sizeof(page.lists->back());
+    launch.listedCells += cellsForEachList;
   }
   std::vector<Cell> &list = (*page.lists)[second & ~listTag];
   const uint32_t item = own & launch.layout.itemMask();

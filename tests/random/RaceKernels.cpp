@@ -48,7 +48,8 @@ RaceKernel::RaceKernel(uint64_t seed) {
     writer.finish();
     if (writer.accesses < fewestAccesses || writer.accesses > mostAccesses)
       continue;
-    if (seed % 2 != 0 && (weakenedLine = writer.weaken()) == 0)
+    weakenedLine = seed % 2 != 0 ? writer.weaken() : 0;
+    if (seed % 2 != 0 && weakenedLine == 0)
       continue;
     source = writer.text();
     bufferWords = writer.bufferWords();

@@ -245,10 +245,10 @@ bool SimulatedMemory::forEachWord(const LaneAccess &access, size_t parts, ReadOr
     }
     return true;
   };
-  return access.bytes == 1   ? inUnits(uint8_t())
-         : access.bytes == 2 ? inUnits(uint16_t())
-         : access.bytes == 4 ? inUnits(uint32_t())
-                             : inUnits(uint64_t());
+  return access.bytes == 1   ? inUnits(uint8_t(0))
+         : access.bytes == 2 ? inUnits(uint16_t(0))
+         : access.bytes == 4 ? inUnits(uint32_t(0))
+                             : inUnits(uint64_t(0));
 }
 
 bool SimulatedMemory::loadWords(const LaneAccess &access, ArrayRef<uint64_t *> parts) {
