@@ -97,8 +97,9 @@ private:
     const auto &[file, line, column] = caller->location;
     const std::string in = caller->function.empty() ? "" : " in '" + caller->function + "'";
     if (line == 0)
-      notes.push_back(
-          {{printable(file)}, printable(what + in + "; build with -g to see the line")});
+      notes.push_back({{printable(file)},
+                       printable(what + (in.empty() ? " in this file" : in) +
+                                 "; build it with -g to see the line")});
     else
       notes.push_back(
           noteOnLine(sources.sourceLineOf(DIFile::get(function->getContext(), file, ""), line),
