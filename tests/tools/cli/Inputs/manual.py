@@ -17,7 +17,7 @@ COMMAND = re.compile(rf"^    ((?:\w+=\S+ )*(?:{PROGRAM})\b(?:.*\\\n)*.*)", re.MU
 # These would take minutes, so they run at a smaller size, or Make only plans them.
 QUICKER = [(r"^make ", f"make -n -C {ROOT} "),
            (r"LANEWISE_SAMPLES=\d+", "LANEWISE_SAMPLES=200"),
-           (r"LANEWISE_SEEDS=\S+", "LANEWISE_SEEDS=0:1"),
+           (r"LANEWISE_SEEDS=\S+", "LANEWISE_SEEDS=0:2"),
            (r"(?s)(LANEWISE_TABLE=.*)", r"\1 --gtest_list_tests | grep WriteTable"),
            (r"CORPUS/bc|FAMILY-N\.ll( \.\.\.)?", "examples/clip.ll"),
            (r"^(python3 \S+).*", r"\1 --help")]
