@@ -34,6 +34,21 @@ struct Registry {
 
 bool isSanitized() { return Watch::ofProcess().tool == probe::Tool::Sanitizer; }
 
+/// A part of an allocation whose unset bytes are known.
+struct TrackedRange {
+  std::shared_ptr<History> history;
+  size_t offset, size;
+};
+
+/// The range ends with the allocation at the latest.
+std::optional<TrackedRange> trackedRange(const void *start, size_t size) {
+  const std::optional<Allocation> holder = isSanitized() ? allocations::find(start) : std::nullopt;
+  if (!holder || !holder->history || !holder->history->unset)
+    return std::nullopt;
+  const size_t offset = static_cast<const std::byte *>(start) - holder->bytes.data();
+  return TrackedRange{holder->history, offset, std::min(size, holder->bytes.size() - offset)};
+}
+
 /// Never destroyed: the host may release memory from its own static destructors.
 Registry &registry() {
   static Registry &instance = *new Registry;
@@ -124,25 +139,16 @@ std::optional<Allocation> findLiveOrFreed(const void *address) {
 }
 
 void markSet(const void *start, size_t size) {
-  const std::optional<Allocation> holder = isSanitized() ? find(start) : std::nullopt;
-  if (!holder || !holder->history || !holder->history->unset)
-    return;
-  const size_t offset = static_cast<const std::byte *>(start) - holder->bytes.data();
-  holder->history->unset->set(offset, std::min(size, holder->bytes.size() - offset));
+  if (const std::optional<TrackedRange> range = trackedRange(start, size))
+    range->history->unset->set(range->offset, range->size);
 }
 
 void markCopied(const void *target, const void *source, size_t size) {
-  const std::optional<Allocation> holder = isSanitized() ? find(source) : std::nullopt;
-  if (!holder || !holder->history || !holder->history->unset)
+  const std::optional<TrackedRange> from = trackedRange(source, size);
+  if (!from)
     return markSet(target, size);
-  const size_t offset = static_cast<const std::byte *>(source) - holder->bytes.data();
-  const std::optional<Allocation> into = find(target);
-  if (!into || !into->history || !into->history->unset)
-    return;
-  const size_t place = static_cast<const std::byte *>(target) - into->bytes.data();
-  into->history->unset->setLike(
-      place, *holder->history->unset, offset,
-      std::min({size, holder->bytes.size() - offset, into->bytes.size() - place}));
+  if (const std::optional<TrackedRange> to = trackedRange(target, from->size))
+    to->history->unset->setLike(to->offset, *from->history->unset, from->offset, to->size);
 }
 
 void markAllSet() {

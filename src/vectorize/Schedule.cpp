@@ -37,7 +37,7 @@ StepSet sorted(ArrayRef<StepIndex> steps) {
   return set;
 }
 
-bool isBarrier(const Instruction &instruction) {
+bool isGroupOrSubgroupBarrier(const Instruction &instruction) {
   return isBuiltinCall(instruction, BuiltinId::Barrier) ||
          isBuiltinCall(instruction, BuiltinId::SubGroupBarrier);
 }
@@ -50,7 +50,7 @@ Arm classify(const BasicBlock *first, const BasicBlock *join) {
   df_iterator_default_set<const BasicBlock *> seen;
   seen.insert(join);
   for (const BasicBlock *block : depth_first_ext(first, seen)) {
-    if (any_of(*block, isBarrier))
+    if (any_of(*block, isGroupOrSubgroupBarrier))
       return Arm::Waits;
     if (any_of(*block, [](const Instruction &each) { return each.mayWriteToMemory(); }))
       arm = Arm::Writes;
@@ -64,7 +64,7 @@ Arm classify(const BasicBlock *first, const BasicBlock *join) {
 ///     if (c) *p = 1;  if (c) return;  __syncthreads();
 std::vector<const BasicBlock *> topologicalOrder(Function &function, const WideningState &lanes) {
   std::optional<PostDominatorTree> joins;
-  if (any_of(instructions(function), isBarrier))
+  if (any_of(instructions(function), isGroupOrSubgroupBarrier))
     joins.emplace(function);
   // They are taken from the back, and the last to be taken comes first in the result.
   const auto successorsOf = [&](const BasicBlock *block) {

@@ -46,6 +46,27 @@ template <class Sink> json::Value asJson(Sink sink, const findings::Results &res
   return sink.finish(results);
 }
 
+void printFindings(const findings::Results &results, StringRef format, raw_ostream &out) {
+  if (format == "sarif") {
+    out << formatv("{0:2}\n", asJson(check::SarifSink(findings::sanitizerRules()), results));
+  } else if (format == "json") {
+    json::Value report = asJson(check::JsonSink(), results);
+    json::Object &fields = *report.getAsObject();
+    fields.erase("files");
+    fields.erase("functions");
+    fields["launches"] = results.launches;
+    fields["shadowBytes"] = results.shadowBytes;
+    out << formatv("{0:2}\n", report);
+  } else {
+    for (const check::Finding &finding : results.findings)
+      TextSink(out).report(finding);
+    if (results.launches != 0)
+      writeSummary(results, out);
+    for (const Diagnostic &error : results.errors)
+      TextSink(out).report(error);
+  }
+}
+
 /// The driver lies beside this program in the build folder, and in a folder of libraries once
 /// installed.
 Expected<std::string> findDriver() {
@@ -99,27 +120,6 @@ Expected<int> Watching::run(ArrayRef<std::string> command) const {
   return runProgram(command);
 }
 
-void writeFindings(const findings::Results &results, StringRef format, raw_ostream &out) {
-  if (format == "sarif") {
-    out << formatv("{0:2}\n", asJson(check::SarifSink(findings::sanitizerRules()), results));
-  } else if (format == "json") {
-    json::Value report = asJson(check::JsonSink(), results);
-    json::Object &fields = *report.getAsObject();
-    fields.erase("files");
-    fields.erase("functions");
-    fields["launches"] = results.launches;
-    fields["shadowBytes"] = results.shadowBytes;
-    out << formatv("{0:2}\n", report);
-  } else {
-    for (const check::Finding &finding : results.findings)
-      TextSink(out).report(finding);
-    if (results.launches != 0)
-      writeSummary(results, out);
-    for (const Diagnostic &error : results.errors)
-      TextSink(out).report(error);
-  }
-}
-
 Expected<ExitStatus> Watching::writeFindings(const check::RuleLevels &levels, StringRef format,
                                              StringRef path) const {
   auto journals = monitor::readJournals(watch.folder);
@@ -130,8 +130,8 @@ Expected<ExitStatus> Watching::writeFindings(const check::RuleLevels &levels, St
     return results.takeError();
   if (results->launches == 0)
     results->errors.emplace_back(SourceLocation(), nothingRan.str());
-  if (Error error = writeReport(
-          path, [&](raw_ostream &out) { lanewise::writeFindings(*results, format, out); }))
+  if (Error error =
+          writeReport(path, [&](raw_ostream &out) { printFindings(*results, format, out); }))
     return error;
   if (!path.empty()) {
     for (const Diagnostic &error : results->errors)

@@ -26,10 +26,6 @@ public:
   Watch watch;
 };
 
-/// Writes the findings in one of the formats text, json and sarif.
-void writeFindings(const findings::Results &results, llvm::StringRef format,
-                   llvm::raw_ostream &out);
-
 /// Fails now if a report could not be written there after a long run.
 llvm::Error checkCanWriteReport(llvm::StringRef path, llvm::ArrayRef<std::string> command);
 
