@@ -97,7 +97,7 @@ Expected<Results> checkModule(Module &module, const ModuleOrigin &origin, const 
   if (!map)
     return map.takeError();
 
-  source_model::Sources sources(origin.input);
+  source_model::Sources sources(origin.input, origin.files);
   std::vector<std::pair<Site, Finding>> found;
   std::set<Site> withdrawn;
   for (Function *function : functions) {

@@ -5,6 +5,9 @@
 #include "check/Finding.h"
 
 #include <llvm/Support/MemoryBufferRef.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <stop_token>
 
 namespace lanewise::check {
 
@@ -12,6 +15,8 @@ struct Options {
   RuleLevels levels;
   /// The work-group size to assume for kernels that do not require one.
   std::optional<Size3> localSize;
+  /// Once this is requested, the results are incomplete and are to be dropped.
+  std::stop_token cancellation = {};
 };
 
 struct ModuleOrigin {
@@ -21,6 +26,8 @@ struct ModuleOrigin {
   bool isCompiled = false;
   /// Whether to verify each kernel first. An invalid one is reported as not checked.
   bool needsVerifying = false;
+  /// Where its headers came from, if not from the disk.
+  llvm::vfs::FileSystem *files = nullptr;
 };
 
 /// Checks a module of kernel IR, and changes it by inlining. The caller fills in `Results::files`.

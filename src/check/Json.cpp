@@ -31,6 +31,10 @@ void JsonSink::report(const Diagnostic &diagnostic) {
   object["notes"] = json::Array(
       map_range(diagnostic.notes, [](const Note &note) { return json::Value(objectOf(note)); }));
   object["hint"] = diagnostic.fix.hint;
+  if (const SuggestedFix &fix = diagnostic.fix; fix.begin.line != 0)
+    object["edit"] = json::Object{{"file", fix.begin.file},      {"line", fix.begin.line},
+                                  {"column", fix.begin.column},  {"endLine", fix.end.line},
+                                  {"endColumn", fix.end.column}, {"replacement", fix.replacement}};
   if (diagnostic.count != 0)
     object["count"] = diagnostic.count;
   findings.push_back(std::move(object));

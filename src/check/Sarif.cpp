@@ -34,13 +34,17 @@ Object messageOf(const Twine &text) {
   return Object{{"text", escaped}};
 }
 
+unsigned inCodePoints(unsigned column, StringRef line) {
+  return column -
+         count_if(line.take_front(column - 1), [](char byte) { return (byte & 0xC0) == 0x80; });
+}
+
 Object locationOf(const Note &note) {
   Object physical{{"artifactLocation", Object{{"uri", uriOf(note.location.file)}}}};
   if (note.location.line != 0) {
     Object region{{"startLine", note.location.line}};
-    if (const unsigned column = note.location.column; column != 0)
-      region["startColumn"] = column - count_if(StringRef(note.sourceLine).take_front(column - 1),
-                                                [](char byte) { return (byte & 0xC0) == 0x80; });
+    if (note.location.column != 0)
+      region["startColumn"] = inCodePoints(note.location.column, note.sourceLine);
     physical["region"] = std::move(region);
     // SARIF's `contextRegion` must be larger than its `region` (section 3.29.5), so a note in
     // column 1 has the line's text in the region itself.
@@ -49,6 +53,21 @@ Object locationOf(const Note &note) {
           Object{{"startLine", note.location.line}, {"snippet", Object{{"text", note.sourceLine}}}};
   }
   return Object{{"physicalLocation", std::move(physical)}};
+}
+
+/// An edit is within the finding's own line, or else inserts whole lines.
+Object fixOf(const Diagnostic &finding) {
+  const SuggestedFix &fix = finding.fix;
+  Object region{{"startLine", fix.begin.line},
+                {"startColumn", inCodePoints(fix.begin.column, finding.sourceLine)},
+                {"endLine", fix.end.line},
+                {"endColumn", inCodePoints(fix.end.column, finding.sourceLine)}};
+  Object replacement{{"deletedRegion", std::move(region)},
+                     {"insertedContent", Object{{"text", fix.replacement}}}};
+  Object change{{"artifactLocation", Object{{"uri", uriOf(fix.begin.file)}}},
+                {"replacements", Array{std::move(replacement)}}};
+  return Object{{"description", messageOf(fix.hint)},
+                {"artifactChanges", Array{std::move(change)}}};
 }
 
 json::Value descriptorOf(const Rule *rule) {
@@ -78,6 +97,8 @@ Object resultOf(const Diagnostic &finding, ArrayRef<const Rule *> rules,
                 {"locations", Array{std::move(location)}},
                 {"relatedLocations", std::move(related)},
                 {"partialFingerprints", Object{{"sourceLine/v1", hash + ":" + utostr(count)}}}};
+  if (finding.fix.begin.line != 0)
+    result["fixes"] = Array{fixOf(finding)};
   if (finding.count != 0)
     result["occurrenceCount"] = finding.count;
   return result;

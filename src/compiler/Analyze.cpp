@@ -55,9 +55,13 @@ Error checkSizes(const Function &function, const AnalyzeOptions &options) {
 /// The functions that the options select, prepared for the analysis, and its verdicts on them.
 class AnalyzedModule {
 public:
-  Error prepare(const SourceModule &program, const AnalyzeOptions &options) {
+  Error prepare(const SourceModule &program, AnalyzeOptions options) {
     if (Error error = chooseFunctions(program, options.kernel).moveInto(functions))
       return error;
+    for (const Function *function : functions)
+      if (const auto stated = requiredLocalSize(*function);
+          options.prefersStatedSize && stated && stated != options.localSize)
+        options.localSize.reset();
     for (const Function *function : functions)
       if (Error error = checkSizes(*function, options))
         return error;
@@ -161,7 +165,7 @@ Expected<report::Report> analyze(const AnalyzeOptions &options, const report::Se
   if (program->language == Language::LLVM)
     if (Error error = provideLines(*program, compiler))
       return error;
-  source_model::Sources sources(inputOf(*program));
+  source_model::Sources sources(inputOf(*program), &compiler.fileSystem());
   if (program->language != Language::LLVM)
     source_model::recoverNames(*program->module, sources);
   AnalyzedModule analysis;
@@ -179,8 +183,9 @@ Expected<report::Report> analyze(const AnalyzeOptions &options, const report::Se
     if (result.functions.empty())
       return nothingSelected(*program, selection);
   } else if (options.cpu && program->language != Language::LLVM) {
-    unit->options.spirv.localSize = options.localSize;
-    if (Error error = addSimdRemarks(compiler, *unit, options, result))
+    AnalyzeOptions sized = options;
+    unit->options.spirv.localSize = sized.localSize = analysis.sizes.localSize;
+    if (Error error = addSimdRemarks(compiler, *unit, sized, result))
       return error;
   }
   return result;

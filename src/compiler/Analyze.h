@@ -17,6 +17,8 @@ struct AnalyzeOptions {
   std::optional<unsigned> subgroupSize;
   /// If set, each kernel of a source also gets the vectorizer's remarks for that processor.
   std::optional<std::string> cpu;
+  /// `localSize` is only a default. It is dropped, and no error, if a kernel states another.
+  bool prefersStatedSize = false;
 };
 
 /// Returns the input's text, under the file name that the module's debug locations use for it.

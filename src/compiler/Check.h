@@ -1,28 +1,29 @@
-// `lanewise check`: finds the files to check, loads them in parallel, and merges their findings.
+// Compiles one file with one set of flags, and runs the rules of `check` on it.
 #pragma once
 
 #include "check/Check.h"
 #include "compiler/Compiler.h"
+#include "frontend/clang/Coverage.h"
 
 namespace lanewise {
 
-struct CheckOptions {
-  /// Files, and folders in which every file of a known language is checked.
-  std::vector<std::string> paths;
-  /// Patterns for what to leave out of a folder; they match a name or a whole path.
-  std::vector<std::string> excluded;
-  /// The language and the flags for all files. Its path is not used.
+/// One variant of one file.
+struct CheckUnit {
   SourceOptions source;
-  check::Options rules;
-  /// Zero means one for each processor.
-  unsigned jobs = 0;
+  check::Options rules = {};
+  /// The flags that tell it from the file's other variants.
+  std::string variant = {};
 };
 
-/// Reports how many files are done. It is called by one thread at a time.
-using Progress = llvm::function_ref<void(size_t done, size_t total)>;
+struct CheckedUnit {
+  CheckUnit unit;
+  /// If it was not compiled, the errors say why.
+  check::Results results = {};
+  Coverage coverage = {};
+  bool isCompiled = false;
+};
 
-/// A file that cannot be checked is one of the results' errors. Only bad options fail.
-llvm::Expected<check::Results> checkFiles(const CheckOptions &options, Progress progress);
+CheckedUnit checkUnit(const CheckUnit &unit, const Compiler &compiler);
 
 struct Fixed {
   /// The SPIR-V module, with the decorations added.
@@ -32,7 +33,7 @@ struct Fixed {
   check::Results rest;
 };
 
-/// Adds the missing NonUniform decorations to the one SPIR-V module that the options name.
-llvm::Expected<Fixed> fixFile(const CheckOptions &options);
+/// Adds the missing NonUniform decorations to a SPIR-V module.
+llvm::Expected<Fixed> fixFile(const CheckUnit &unit, const Compiler &compiler);
 
 } // namespace lanewise

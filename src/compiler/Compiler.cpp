@@ -97,8 +97,9 @@ Error Compiler::runFrontEnd(TranslationUnit &unit) const {
     return compileOpenCL(input, options.forAmdgpu, context, options.coverage)
         .moveInto(program.module);
   case Language::CUDA:
-    return compileCuda(input, {options.kernel, options.coverage, options.isWholeProgram}, context,
-                       passes)
+    return compileCuda(
+               input, {options.kernel, options.coverage, options.isWholeProgram, options.preambles},
+               context, passes)
         .moveInto(program.module);
   case Language::GLSL:
     return compileGlsl(input).moveInto(spirv);

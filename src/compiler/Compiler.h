@@ -15,6 +15,7 @@
 namespace lanewise {
 
 struct Coverage;
+class Preambles;
 
 struct SourceOptions {
   /// `-` is standard input.
@@ -40,6 +41,8 @@ struct SourceOptions {
   /// If not null, OpenCL C and CUDA say here what they have no code for, and leave it to the caller
   /// to verify each kernel, so that one which is not supported does not fail the others.
   Coverage *coverage = nullptr;
+  /// If not null, CUDA keeps the parsed headers here, for the next compilation of the same file.
+  Preambles *preambles = nullptr;
 };
 
 struct SourceModule {
@@ -92,6 +95,7 @@ public:
   /// clang at its next token, and a pipeline that was given `passes` after its current pass.
   void cancel() { stop.request_stop(); }
   std::stop_token cancellation() const { return stop.get_token(); }
+  llvm::vfs::FileSystem &fileSystem() const { return *files; }
 
   /// How the importer's passes are run. A target's pipeline should be given the same.
   PassOptions passes;

@@ -1,4 +1,5 @@
 // The report of `analyze` as one page.
+#include "report/HtmlFindings.h"
 #include "report/Page.h"
 #include "report/Writers.h"
 
@@ -36,15 +37,20 @@ PageLine pageLineOf(const LineReport &line) {
 
 } // namespace
 
-void writeHtml(const Report &report, raw_ostream &out) {
+void writeHtml(const Report &report, ArrayRef<Diagnostic> findings, raw_ostream &out) {
+  const HtmlFindings shown(report, findings);
   Page page(report, out);
-  page.begin("", legend);
+  page.begin(HtmlFindings::style, legend);
+  shown.writeOverview(out);
   for (const auto &[number, function] : enumerate(report.functions))
     page.writeSection({number, function.isKernel ? "kernel" : "function", function.name,
                        function.place, summaryOf(function), function.excerpts, function.steps},
                       [&](SourceLine place) {
                         const auto line = function.lines.find(place);
-                        return line == function.lines.end() ? PageLine() : pageLineOf(line->second);
+                        PageLine result =
+                            line == function.lines.end() ? PageLine() : pageLineOf(line->second);
+                        result.below = shown.below(number, place);
+                        return result;
                       });
   page.end();
 }

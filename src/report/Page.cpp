@@ -77,7 +77,7 @@ void Page::writeLine(size_t section, SourceLine place, const PageLine &line) {
   out << "<code>" << codeAt(place) << "</code><span class=\"notes\">";
   for (const PageButton &note : line.notes)
     writeButton(note, "note");
-  out << "</span></div>\n";
+  out << "</span></div>\n" << line.below;
 }
 
 void Page::writeStep(const PageSection &section, const ExplanationStep &step) {

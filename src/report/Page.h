@@ -30,6 +30,8 @@ struct PageLine {
   std::string style = {};
   std::optional<PageButton> mark = {};
   std::vector<PageButton> notes = {};
+  /// HTML that follows the line.
+  std::string below = {};
 };
 
 struct PageSection {

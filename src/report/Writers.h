@@ -3,6 +3,7 @@
 
 #include "report/Profile.h"
 #include "report/Report.h"
+#include "support/Diagnostic.h"
 
 namespace lanewise::report {
 
@@ -13,7 +14,8 @@ void writeWhy(const Report &report, llvm::raw_ostream &out);
 
 void writeJson(const Report &report, llvm::raw_ostream &out);
 void writeDot(const Report &report, llvm::raw_ostream &out);
-void writeHtml(const Report &report, llvm::raw_ostream &out);
+/// `findings` are those of `check`, for the same file.
+void writeHtml(const Report &report, llvm::ArrayRef<Diagnostic> findings, llvm::raw_ostream &out);
 
 /// Writes a summary of each kernel, and the worst lines with their causes.
 void writeText(const Profile &profile, llvm::raw_ostream &out);

@@ -4,6 +4,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 using namespace llvm;
 
@@ -32,6 +33,14 @@ std::string shownPath(const DIFile &file, const std::string &path) {
   SmallString<128> name(file.getFilename());
   sys::path::remove_dots(name, /*remove_dot_dot=*/true);
   return !sys::fs::exists(path) || sys::fs::equivalent(name, path) ? std::string(name) : path;
+}
+
+std::vector<std::string> linesOf(const std::string &path, vfs::FileSystem &disk) {
+  // A device or a pipe might never end.
+  if (const auto status = disk.status(path); status && status->isRegularFile())
+    if (const auto text = disk.getBufferForFile(path))
+      return printableLines((*text)->getBuffer());
+  return {};
 }
 
 UTF32 takeCharacter(StringRef &text) {
@@ -99,10 +108,8 @@ SourceLine Sources::sourceLineOf(const DIFile *file, unsigned line) {
   if (isNew) {
     if (isOwn)
       read.lines = printableLines(input.getBuffer());
-    // A device or a pipe might never end.
-    else if (sys::fs::is_regular_file(path))
-      if (const auto text = MemoryBuffer::getFile(path))
-        read.lines = printableLines((*text)->getBuffer());
+    else
+      read.lines = linesOf(path, disk ? *disk : *vfs::getRealFileSystem());
     files.push_back(std::move(read));
   }
   return {byNode[file] = entry->second, line};

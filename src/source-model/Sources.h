@@ -6,6 +6,10 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Support/MemoryBufferRef.h>
 
+namespace llvm::vfs {
+class FileSystem;
+} // namespace llvm::vfs
+
 namespace lanewise::source_model {
 
 struct File {
@@ -40,8 +44,10 @@ const llvm::DILocation *lineOf(const llvm::Instruction &instruction);
 
 class Sources {
 public:
-  /// Other files than `input` are read from disk. One that cannot be read has no lines.
-  explicit Sources(llvm::MemoryBufferRef input) : input(input) {}
+  /// Other files than `input` are read from `disk`, which is the real one if it is null. One that
+  /// cannot be read has no lines.
+  explicit Sources(llvm::MemoryBufferRef input, llvm::vfs::FileSystem *disk = nullptr)
+      : input(input), disk(disk) {}
 
   SourceLine sourceLineOf(const llvm::DIFile *file, unsigned line);
   SourceLine sourceLineOf(const llvm::DILocation &location);
@@ -57,6 +63,7 @@ public:
 
 private:
   llvm::MemoryBufferRef input;
+  llvm::vfs::FileSystem *disk;
   llvm::DenseMap<const llvm::DIFile *, unsigned> byNode;
   llvm::StringMap<unsigned> byPath;
 };

@@ -1,5 +1,5 @@
 # Static and hidden: another OpenCL driver in the process may bring a clang of its own.
-set(clang CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit Analysis
+set(clang Tooling CodeGen Frontend Driver Options Parse Serialization Sema APINotes Edit Analysis
   AnalysisLifetimeSafety ASTMatchers AST Lex Basic Support)
 list(TRANSFORM clang REPLACE ".+" "${LLVM_LIBRARY_DIR}/libclang\\0.a")
 list(JOIN clang "," clang)

@@ -16,6 +16,7 @@ class Sema;
 namespace lanewise {
 
 struct Coverage;
+class Preambles;
 
 /// The arguments for clang's front end that all our languages share.
 std::vector<std::string> commonClangArguments();
@@ -53,6 +54,8 @@ public:
 
   /// If not null, `run` emits even unused kernels, and records here those that it could not emit.
   Coverage *coverage = nullptr;
+  /// If not null, `run` takes the headers at the top of the file from here, or adds them.
+  Preambles *preambles = nullptr;
 };
 
 } // namespace lanewise

@@ -9,6 +9,7 @@
 namespace lanewise {
 
 struct Coverage;
+class Preambles;
 
 struct CudaRequest {
   /// If it has template arguments, as in `sum<float, 256>`, that instance is made and gets exactly
@@ -18,6 +19,8 @@ struct CudaRequest {
   Coverage *coverage = nullptr;
   /// No host function is skipped, and kernels keep the names by which host code registers them.
   bool isWholeProgram = false;
+  /// If not null, the headers at the top of the file are parsed once and kept here.
+  Preambles *preambles = nullptr;
 };
 
 /// Gives unoptimized IR for nvptx64 with line tables, in which kernels have the source's names.

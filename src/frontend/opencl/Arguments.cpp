@@ -74,6 +74,9 @@ Error checkFlag(StringRef flag) {
   }
   if (is_contained({"-D", "-U", "-I"}, flag.take_front(2)))
     return flag.size() > 2 ? Error::success() : usageError("'" + flag + "' needs a value");
+  // A build database may name a file to include first.
+  if (StringRef file = flag; file.consume_front("-include") && !file.empty())
+    return Error::success();
   if (flag.starts_with("-cl-") || flag == "-g" || flag == "-w" || flag == "-Werror")
     return Error::success();
   return usageError("unknown build option '" + flag + "'");

@@ -1,4 +1,6 @@
 #include "compiler/Analyze.h"
+#include "compiler/CheckResults.h"
+#include "project/Project.h"
 #include "report/Writers.h"
 #include "support/Files.h"
 #include "tools/cli/Command.h"
@@ -14,9 +16,10 @@ namespace {
 class AnalyzeCommand : public Command {
 public:
   void declare(Flags &flags) override {
-    flags.source(options.source);
+    flags.source(given.source);
+    flags.text("-p", given.build, "Take flags from this folder's compile_commands.json");
     flags.text("--kernel", options.kernel, "Only this kernel; in LLVM IR, any function");
-    flags.localSize(options.localSize);
+    flags.localSize(given.localSize);
     flags.lanes("--subgroup", subgroup, "The size of a subgroup, if the kernel does not state it");
     flags.text("--mcpu", cpu, "The processor whose SIMD code to explain; by default this one");
     flags.text("--why", why, "Explain LINE, FILE:LINE or %VALUE");
@@ -26,7 +29,9 @@ public:
   }
 
   Expected<ExitStatus> run() override {
-    if (Error error = checkInputsAreSpared(output, options.source.path))
+    if (Error error = checkInputsAreSpared(output, given.source.path))
+      return error;
+    if (Error error = applySettings())
       return error;
     if (subgroup != 0)
       options.subgroupSize = subgroup;
@@ -38,6 +43,42 @@ public:
   }
 
 private:
+  /// Takes the file's first variant.
+  Error applySettings() {
+    project::Project project(given);
+    Expected<const project::Database::Entry *> entry = project.entryFor(given.source.path);
+    if (!entry)
+      return entry.takeError();
+    if (*entry && !(*entry)->errors.empty())
+      return make_error<Diagnostic>((*entry)->errors.front());
+    Expected<std::vector<CheckUnit>> units = project.unitsOf(given.source.path);
+    if (!units)
+      return units.takeError();
+    unit = std::move(units->front());
+    options.source = unit.source;
+    options.localSize = unit.rules.localSize;
+    options.prefersStatedSize = !given.localSize;
+    return Error::success();
+  }
+
+  /// Writes the page, with the findings of `check`. The input may be a pipe, so it is read once.
+  Error writePage(const report::Selection &selected, raw_ostream &out) const {
+    auto input = readFile(unit.source.path);
+    if (!input)
+      return input.takeError();
+    AnalyzeOptions analyzed = options;
+    CheckUnit checked = unit;
+    analyzed.source.text = checked.source.text = (*input)->getBuffer();
+    checked.source.kernel = options.kernel;
+    Expected<report::Report> result = analyze(analyzed, selected, compiler);
+    if (!result)
+      return result.takeError();
+    DiagnosticList repeatedWarnings;
+    const check::Results results = combine(checkUnit(checked, Compiler(repeatedWarnings)));
+    report::writeHtml(*result, to_vector_of<Diagnostic, 0>(results.findings), out);
+    return Error::success();
+  }
+
   Expected<report::Selection> selection() const {
     report::Selection selection;
     selection.explains = !why.empty() || format == "json" || format == "html";
@@ -65,6 +106,8 @@ private:
       return selected.takeError();
     if (format == "llvm")
       return printVerdicts(options, out, compiler);
+    if (format == "html")
+      return writePage(*selected, out);
     Expected<report::Report> result = analyze(options, *selected, compiler);
     if (!result)
       return result.takeError();
@@ -73,12 +116,13 @@ private:
     const auto writer = StringSwitch<Writer>(format)
                             .Case("json", report::writeJson)
                             .Case("dot", report::writeDot)
-                            .Case("html", report::writeHtml)
                             .Default(why.empty() ? Writer(report::writeText) : report::writeWhy);
     writer(*result, out);
     return Error::success();
   }
 
+  project::CommonOptions given;
+  CheckUnit unit;
   AnalyzeOptions options;
   unsigned subgroup = 0;
   std::string cpu;

@@ -1,10 +1,11 @@
 #include "check/Baseline.h"
 #include "check/Formats.h"
-#include "compiler/Check.h"
+#include "project/CheckFiles.h"
 #include "support/Files.h"
 #include "tools/cli/Command.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
@@ -34,15 +35,19 @@ public:
   void declare(Flags &flags) override {
     flags.files(options.paths, "Files, and folders to search; - is LLVM IR on standard input");
     flags.language(options.source);
+    flags.text("-p", options.build, "Take flags from this folder's compile_commands.json");
     flags.choice("--format", format, {"text", "json", "sarif"}, "What to write");
     flags.text("-o", output, "Write to a file, not to standard output");
-    flags.list("--level", levels, "RULE=error, RULE=warning or RULE=off; RULE may be 'all'");
+    flags.list("--level", options.levels,
+               "RULE=error, RULE=warning or RULE=off; RULE may be 'all'");
+    flags.choice("--fail-on", failOn, {"error", "warning"},
+                 "The lowest level of finding that gives exit status 1");
     flags.list("--exclude", options.excluded, "Skip names or paths like this in folders");
     flags.text("--baseline", baselinePath, "Leave out the findings that this file lists");
     flags.text("--write-baseline", newBaselinePath, "List all findings in this file instead");
     flags.toggle("--fix", fixes,
                  "Write the SPIR-V module to -o, with the NonUniform that it lacks");
-    flags.localSize(options.rules.localSize);
+    flags.localSize(options.localSize);
     flags.count("-j,--jobs", options.jobs, "How many files to check at once");
     flags.example("lanewise check shaders/ --level poison-argument=error");
   }
@@ -51,8 +56,9 @@ public:
     for (const std::string &path : {fixes ? "" : output, newBaselinePath})
       if (Error error = checkInputsAreSpared(path, options.paths))
         return error;
-    if (Error error =
-            check::RuleLevels::parse(levels, check::allRules()).moveInto(options.rules.levels))
+    if (options.paths.empty() && options.build.empty())
+      return usageError("FILE is required, unless -p names a build folder");
+    if (Error error = check::RuleLevels::parse(options.levels, check::allRules()).takeError())
       return error;
     if (!baselinePath.empty() && !newBaselinePath.empty())
       return usageError("--baseline and --write-baseline do not go together");
@@ -77,7 +83,10 @@ public:
       results->writeSummary(errs());
     if (!results->errors.empty())
       return ExitStatus::BadInput;
-    return results->findings.empty() ? ExitStatus::Fine : ExitStatus::Findings;
+    const auto fails = [&](const check::Finding &finding) {
+      return failOn == "warning" || finding.severity == Severity::Error;
+    };
+    return any_of(results->findings, fails) ? ExitStatus::Findings : ExitStatus::Fine;
   }
 
 private:
@@ -89,7 +98,13 @@ private:
 
   /// Writes the fixed module to `-o`, and redirects the report to standard output.
   Expected<check::Results> fix() {
-    Expected<Fixed> fixed = fixFile(options);
+    if (options.paths.size() != 1 || sys::fs::is_directory(options.paths.front()))
+      return usageError("--fix takes one file");
+    Expected<std::vector<CheckUnit>> units =
+        project::Project(options).unitsOf(options.paths.front());
+    if (!units)
+      return units.takeError();
+    Expected<Fixed> fixed = fixFile(units->front(), compiler);
     if (!fixed)
       return fixed.takeError();
     const std::string path = std::exchange(output, "-");
@@ -110,7 +125,8 @@ private:
 
   Error write(const check::Results &results) const {
     // If nothing could be checked, write no file: an empty report would look like a clean result.
-    if (results.files == 0 && results.uncheckedParts() == 0 && output != "-")
+    if (results.files == 0 && results.kernels == 0 && results.uncheckedParts() == 0 &&
+        output != "-")
       return Error::success();
     return writeFile(output, [&](raw_ostream &out) {
       out.enable_colors(output == "-" && outs().has_colors());
@@ -123,8 +139,8 @@ private:
     });
   }
 
-  CheckOptions options;
-  std::vector<std::string> levels;
+  project::CheckOptions options;
+  std::string failOn = "warning";
   std::string baselinePath, newBaselinePath;
   bool fixes = false;
   std::string format = "text";

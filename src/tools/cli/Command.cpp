@@ -111,7 +111,7 @@ void Flags::source(SourceOptions &options) {
 }
 
 void Flags::files(std::vector<std::string> &paths, const std::string &help) {
-  app.add_option("FILE", paths, help)->required();
+  app.add_option("FILE", paths, help);
 }
 
 void Flags::program(std::vector<std::string> &words) {

@@ -56,9 +56,8 @@ Expected<Words> commonFlags(Session &session, const std::string &source,
   if (!flags)
     return flags;
   append_range(*flags, session.preprocessorFlags());
-  // Our headers need C++11, which also takes nearly all of C++03.
   if (!options.standard.empty())
-    flags->push_back("-std=gnu++" + (options.standard == "03" ? "11" : options.standard));
+    flags->push_back(standardFlag(options));
   for (const StringRef flag : flagsForClang(options.hostFlags))
     if (flag.starts_with("-m") || flag.ends_with("signed-char") || flag.starts_with("-std=") ||
         is_contained({"-pthread", "-fshort-enums", "-fms-extensions"}, flag))

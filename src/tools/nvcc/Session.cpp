@@ -12,15 +12,6 @@
 using namespace llvm;
 
 namespace lanewise::nvcc {
-namespace {
-
-/// Whether the folder has the headers of a CUDA toolkit, ours or NVIDIA's.
-bool hasToolkitHeaders(const std::string &folder) {
-  return sys::fs::exists(folder + "/cuda_runtime.h") &&
-         (sys::fs::exists(folder + "/crt/host_config.h") || sys::fs::exists(folder + "/lanewise"));
-}
-
-} // namespace
 
 Session::Session(Options options, std::string toolkit)
     : options(std::move(options)), toolkit(std::move(toolkit)) {}
@@ -47,11 +38,7 @@ Words Session::preprocessorFlags() const {
   Words flags = nvccMacros();
   flags.push_back("-isystem" + toolkit + "/include");
   append_range(flags, options.preprocessorFlags);
-  // Build files name NVIDIA's folder. Our headers must win, but its Thrust and CUB may be wanted.
-  for (const auto &[prefix, folders] :
-       {std::pair("-I", &options.includeFolders), std::pair("-isystem", &options.systemFolders)})
-    for (const std::string &folder : *folders)
-      flags.push_back((hasToolkitHeaders(folder) ? "-idirafter" : prefix) + folder);
+  append_range(flags, includeFlags(options));
   return flags;
 }
 

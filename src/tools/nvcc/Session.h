@@ -2,7 +2,7 @@
 // tools.
 #pragma once
 
-#include "tools/nvcc/Options.h"
+#include "nvcc-flags/Options.h"
 
 namespace lanewise::nvcc {
 

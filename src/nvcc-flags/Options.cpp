@@ -1,10 +1,12 @@
-#include "tools/nvcc/Options.h"
+#include "nvcc-flags/Options.h"
 
+#include "nvcc-flags/Flags.h"
 #include "support/Diagnostic.h"
 #include "support/Files.h"
-#include "tools/nvcc/Flags.h"
 
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 
 using namespace llvm;
@@ -52,8 +54,20 @@ Words listItems(StringRef list) {
   return items;
 }
 
+/// Whether the folder has the headers of a CUDA toolkit, ours or NVIDIA's.
+bool hasToolkitHeaders(const std::string &folder) {
+  return sys::fs::exists(folder + "/cuda_runtime.h") &&
+         (sys::fs::exists(folder + "/crt/host_config.h") || sys::fs::exists(folder + "/lanewise"));
+}
+
 class Parser {
 public:
+  Parser() = default;
+  /// For a recorded command, whose option files are relative to `folder`.
+  explicit Parser(StringRef folder) : folder(folder) {
+    options.isRecorded = options.forwardsUnknownFlags = true;
+  }
+
   Error parse(ArrayRef<std::string> words) {
     while (!words.empty()) {
       const StringRef word = words.consume_front();
@@ -110,7 +124,9 @@ private:
   Error parseFile(StringRef path) {
     if (depth == deepestOptionFile)
       return errorAt({path.str()}, "option files nest past the limit of " + Twine(depth));
-    auto file = readFile(path);
+    SmallString<128> whole(sys::path::is_absolute(path) ? "" : folder);
+    sys::path::append(whole, path);
+    auto file = readFile(whole);
     if (!file)
       return file.takeError();
     StringRef text = (*file)->getBuffer();
@@ -123,6 +139,7 @@ private:
     return error;
   }
 
+  StringRef folder;
   Options options;
   Words unknown;
   unsigned depth = 0;
@@ -141,6 +158,28 @@ Expected<Options> parseOptions(ArrayRef<const char *> arguments) {
     if (Error error = parser.parse(words))
       return error;
   return parser.finish();
+}
+
+Expected<Options> readRecordedOptions(ArrayRef<std::string> arguments, StringRef folder) {
+  Parser parser(folder);
+  if (Error error = parser.parse(arguments))
+    return error;
+  return parser.finish();
+}
+
+Words includeFlags(const Options &options) {
+  Words flags;
+  // Build files name NVIDIA's folder. Our headers must win, but its Thrust and CUB may be wanted.
+  for (const auto &[prefix, folders] :
+       {std::pair("-I", &options.includeFolders), std::pair("-isystem", &options.systemFolders)})
+    for (const std::string &folder : *folders)
+      flags.push_back((hasToolkitHeaders(folder) ? "-idirafter" : prefix) + folder);
+  return flags;
+}
+
+std::string standardFlag(const Options &options) {
+  // Our headers need C++11, which also takes nearly all of C++03.
+  return "-std=gnu++" + (options.standard == "03" ? "11" : options.standard);
 }
 
 void printHelp(raw_ostream &out) {

@@ -1,7 +1,7 @@
 // The table of nvcc's flags.
 #pragma once
 
-#include "tools/nvcc/Options.h"
+#include "nvcc-flags/Options.h"
 
 #include <functional>
 

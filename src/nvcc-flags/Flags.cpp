@@ -1,4 +1,4 @@
-#include "tools/nvcc/Flags.h"
+#include "nvcc-flags/Flags.h"
 
 #include "frontend/cuda/Arguments.h"
 #include "support/Diagnostic.h"
@@ -90,7 +90,9 @@ void setDefaultStream(Options &options, StringRef value) {
     options.preprocessorFlags.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
 }
 
-Error refuseGpuCode(Options &, StringRef) {
+Error refuseGpuCode(Options &options, StringRef) {
+  if (options.isRecorded)
+    return Error::success();
   return usageError("code for NVIDIA's GPUs cannot be made; 'lanewise compile' has other targets");
 }
 

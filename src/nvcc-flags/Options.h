@@ -45,10 +45,21 @@ struct Options {
   bool isRelocatable = false, linksDeviceCode = true, linksRuntime = true;
   bool isShared = false, usesFastMath = false, fusesProducts = true, flushesDenormals = false;
   bool forwardsUnknownFlags = false, isVerbose = false, isDryRun = false;
+  /// The command is only read, so it may ask for code that we cannot make.
+  bool isRecorded = false;
 };
 
 /// Also reads option files, and the variables `NVCC_PREPEND_FLAGS` and `NVCC_APPEND_FLAGS`.
 llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments);
+
+/// Reads the arguments of a command that a build has run in `folder`. An unknown flag is no error.
+llvm::Expected<Options> readRecordedOptions(llvm::ArrayRef<std::string> arguments,
+                                            llvm::StringRef folder);
+
+/// Returns clang's flags for the folders of headers.
+Words includeFlags(const Options &options);
+/// Returns clang's flag for the version of C++ in a CUDA file. `standard` must not be empty.
+std::string standardFlag(const Options &options);
 
 void printHelp(llvm::raw_ostream &out);
 

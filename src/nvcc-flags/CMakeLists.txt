@@ -1,0 +1,1 @@
+lanewise_layer(nvcc_flags lanewise_frontend_cuda)

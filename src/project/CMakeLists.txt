@@ -1,0 +1,1 @@
+lanewise_layer(project lanewise_compiler lanewise_nvcc_flags)
