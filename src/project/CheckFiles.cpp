@@ -90,15 +90,7 @@ private:
   }
 
   Error addUnits(const std::string &path) {
-    Expected<const Database::Entry *> entry = project.entryFor(path);
-    if (!entry)
-      return entry.takeError();
-    if (*entry) {
-      append_range(errors, (*entry)->errors);
-      if ((*entry)->variants.empty())
-        return Error::success();
-    }
-    Expected<std::vector<CheckUnit>> units = project.unitsOf(path);
+    Expected<std::vector<CheckUnit>> units = project.unitsOf(path, errors);
     if (!units)
       return units.takeError();
     for (CheckUnit &unit : *units)

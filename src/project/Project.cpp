@@ -99,7 +99,16 @@ Expected<std::vector<Variant>> Project::variantsOf(const std::string &path) {
                                                   options.levels, options.localSize});
 }
 
-Expected<std::vector<CheckUnit>> Project::unitsOf(const std::string &path) {
+Expected<std::vector<CheckUnit>> Project::unitsOf(const std::string &path,
+                                                  std::vector<Diagnostic> &errors) {
+  Expected<const Database::Entry *> entry = entryFor(path);
+  if (!entry)
+    return entry.takeError();
+  if (*entry) {
+    append_range(errors, (*entry)->errors);
+    if ((*entry)->variants.empty())
+      return std::vector<CheckUnit>();
+  }
   Expected<std::vector<Variant>> variants = variantsOf(path);
   if (!variants)
     return variants.takeError();
@@ -117,6 +126,16 @@ Expected<std::vector<CheckUnit>> Project::unitsOf(const std::string &path) {
       return error;
   }
   return units;
+}
+
+Expected<CheckUnit> Project::firstUnitOf(const std::string &path) {
+  std::vector<Diagnostic> errors;
+  Expected<std::vector<CheckUnit>> units = unitsOf(path, errors);
+  if (!units)
+    return units.takeError();
+  if (units->empty())
+    return make_error<Diagnostic>(errors.front());
+  return std::move(units->front());
 }
 
 Expected<const std::set<std::string> &> Project::headersOf(const std::string &path) {

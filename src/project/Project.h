@@ -31,11 +31,13 @@ public:
   llvm::Expected<const Settings *> settingsFor(llvm::StringRef path);
   /// The one that `-p` names, or else the file's settings; null if neither does.
   llvm::Expected<const Database *> databaseFor(llvm::StringRef path);
-  /// Null if the database has no command for the file.
-  llvm::Expected<const Database::Entry *> entryFor(llvm::StringRef path);
 
-  /// Returns one unit for each of the file's variants.
-  llvm::Expected<std::vector<CheckUnit>> unitsOf(const std::string &path);
+  /// Returns one unit for each of the file's variants. A command of the database that cannot be
+  /// read gives one of the `errors` instead.
+  llvm::Expected<std::vector<CheckUnit>> unitsOf(const std::string &path,
+                                                 std::vector<Diagnostic> &errors);
+  /// Returns the first, for a command that takes one variant.
+  llvm::Expected<CheckUnit> firstUnitOf(const std::string &path);
   /// Returns the canonical paths of what the file may include in any variant.
   llvm::Expected<const std::set<std::string> &> headersOf(const std::string &path);
 
@@ -49,6 +51,8 @@ public:
   std::set<std::string> consulted;
 
 private:
+  /// Null if the database has no command for the file.
+  llvm::Expected<const Database::Entry *> entryFor(llvm::StringRef path);
   llvm::Expected<const Settings *> settingsIn(const std::string &folder);
   llvm::Expected<std::vector<Variant>> variantsOf(const std::string &path);
 

@@ -2,6 +2,7 @@
 
 #include "frontend/clang/Coverage.h"
 #include "frontend/clang/Messages.h"
+#include "frontend/clang/Preambles.h"
 #include "frontend/clang/TokenLimits.h"
 #include "ir/KernelIR.h"
 
@@ -61,6 +62,13 @@ private:
   const clang::Preprocessor &preprocessor;
 };
 
+void watchPreprocessor(clang::CompilerInstance &compiler, Compilation &language,
+                       std::stop_token cancellation) {
+  limitTokens(compiler, std::move(cancellation));
+  compiler.getPreprocessor().addPPCallbacks(
+      std::make_unique<MissingHeaders>(language, compiler.getPreprocessor()));
+}
+
 /// Generates IR alone. Clang's own action goes on to its back end, which sets global options.
 class GenerateIR : public clang::ASTFrontendAction {
 public:
@@ -77,9 +85,7 @@ private:
         compiler.getHeaderSearchOpts(), compiler.getPreprocessorOpts(), compiler.getCodeGenOpts(),
         context));
     generator = consumer.get();
-    limitTokens(compiler, cancellation);
-    compiler.getPreprocessor().addPPCallbacks(
-        std::make_unique<MissingHeaders>(language, compiler.getPreprocessor()));
+    watchPreprocessor(compiler, language, cancellation);
     return std::make_unique<BodyFilter>(std::move(consumer), language);
   }
 
@@ -97,25 +103,23 @@ private:
   clang::CodeGenerator *generator = nullptr;
 };
 
-/// Makes clang read the source and our headers from memory, and other files from the disk.
-void provideFiles(clang::CompilerInstance &compiler, MemoryBufferRef source,
-                  ArrayRef<EmbeddedHeader> headers, IntrusiveRefCntPtr<vfs::FileSystem> disk) {
+/// Makes clang read our headers from memory, and other files from the disk.
+IntrusiveRefCntPtr<vfs::FileSystem> provideFiles(clang::CompilerInstance &compiler, StringRef path,
+                                                 ArrayRef<EmbeddedHeader> headers,
+                                                 IntrusiveRefCntPtr<vfs::FileSystem> disk) {
   constexpr StringLiteral folder = "/<lanewise>";
   const auto embedded = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   for (const EmbeddedHeader &header : headers)
     embedded->addFile(folder + "/" + header.name, 0, MemoryBuffer::getMemBufferCopy(header.text));
   const auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(std::move(disk));
   files->pushOverlay(embedded);
-  compiler.setVirtualFileSystem(files);
   auto &folders = compiler.getHeaderSearchOpts().UserEntries;
   folders.emplace(folders.begin(), folder, clang::frontend::System, false, true);
 
-  const StringRef path = source.getBufferIdentifier();
   auto &inputs = compiler.getFrontendOpts().Inputs;
   inputs = {{path, inputs.front().getKind()}};
   compiler.getCodeGenOpts().MainFileName = sys::path::filename(path);
-  compiler.getPreprocessorOpts().addRemappedFile(
-      path, MemoryBuffer::getMemBufferCopy(source.getBuffer(), path).release());
+  return files;
 }
 
 void configure(clang::CompilerInvocation &invocation, ArrayRef<std::string> arguments,
@@ -198,12 +202,24 @@ Expected<std::unique_ptr<Module>> Compilation::run(ArrayRef<std::string> argumen
                                                    const SourceInput &input,
                                                    ArrayRef<EmbeddedHeader> headers,
                                                    LLVMContext &context) {
+  const StringRef path = input.text.getBufferIdentifier();
+  const auto text = MemoryBuffer::getMemBufferCopy(input.text.getBuffer(), path);
   clang::CompilerInstance compiler;
   Messages messages(*this, compiler);
   GenerateIR action(*this, context, input.cancellation);
   configure(compiler.getInvocation(), arguments, messages);
   if (messages.getNumErrors() == 0) {
-    provideFiles(compiler, input.text, headers, input.files);
+    IntrusiveRefCntPtr<vfs::FileSystem> files = provideFiles(compiler, path, headers, input.files);
+    clang::PreprocessorOptions &preprocessing = compiler.getPreprocessorOpts();
+    preprocessing.RetainRemappedFileBuffers = true;
+    // A preamble is not cancelled, since the next compilation would have to start it again.
+    if (preambles)
+      preambles->apply(
+          arguments, *text, loadsIncludes, compiler.getInvocation(), files,
+          [&](clang::CompilerInstance &other) { watchPreprocessor(other, *this, {}); });
+    if (preprocessing.RemappedFileBuffers.empty())
+      preprocessing.addRemappedFile(path, text.get());
+    compiler.setVirtualFileSystem(files);
     compiler.createDiagnostics(&messages, false);
     compiler.ExecuteAction(action);
   }

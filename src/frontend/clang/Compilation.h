@@ -56,6 +56,8 @@ public:
   Coverage *coverage = nullptr;
   /// If not null, `run` takes the headers at the top of the file from here, or adds them.
   Preambles *preambles = nullptr;
+  /// If false, the preamble has only the headers that the arguments include.
+  bool loadsIncludes = true;
 };
 
 } // namespace lanewise

@@ -53,6 +53,7 @@ public:
   explicit CudaCompilation(const CudaRequest &request)
       : instanceName(request.kernel), isWholeProgram(request.isWholeProgram) {
     coverage = request.coverage;
+    preambles = request.preambles;
   }
 
   /// Host code may use libraries that we lack, and one kernel's error must not hide the others. So
@@ -64,6 +65,10 @@ public:
       return function && !isOnlyForHost(*function);
     reword(message, worded);
     lastError = worded;
+    // The next parse may have to leave out a part of that header, which it cannot if it loads it.
+    if (message.getLocation().isValid() &&
+        !message.getSourceManager().isInMainFile(message.getLocation()))
+      loadsIncludes = false;
     if (!isWholeProgram && parser && leaveOut(function, message, worded, *parser)) {
       // Such errors must not count toward clang's limit, at which it stops instantiating templates.
       parser->getDiagnostics().setErrorLimit(

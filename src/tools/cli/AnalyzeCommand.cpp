@@ -45,16 +45,8 @@ public:
 private:
   /// Takes the file's first variant.
   Error applySettings() {
-    project::Project project(given);
-    Expected<const project::Database::Entry *> entry = project.entryFor(given.source.path);
-    if (!entry)
-      return entry.takeError();
-    if (*entry && !(*entry)->errors.empty())
-      return make_error<Diagnostic>((*entry)->errors.front());
-    Expected<std::vector<CheckUnit>> units = project.unitsOf(given.source.path);
-    if (!units)
-      return units.takeError();
-    unit = std::move(units->front());
+    if (Error error = project::Project(given).firstUnitOf(given.source.path).moveInto(unit))
+      return error;
     options.source = unit.source;
     options.localSize = unit.rules.localSize;
     options.prefersStatedSize = !given.localSize;

@@ -100,11 +100,10 @@ private:
   Expected<check::Results> fix() {
     if (options.paths.size() != 1 || sys::fs::is_directory(options.paths.front()))
       return usageError("--fix takes one file");
-    Expected<std::vector<CheckUnit>> units =
-        project::Project(options).unitsOf(options.paths.front());
-    if (!units)
-      return units.takeError();
-    Expected<Fixed> fixed = fixFile(units->front(), compiler);
+    Expected<CheckUnit> unit = project::Project(options).firstUnitOf(options.paths.front());
+    if (!unit)
+      return unit.takeError();
+    Expected<Fixed> fixed = fixFile(*unit, compiler);
     if (!fixed)
       return fixed.takeError();
     const std::string path = std::exchange(output, "-");
