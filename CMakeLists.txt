@@ -33,6 +33,7 @@ if(LANEWISE_CHECKED)
   add_link_options(${checks} -shared-libsan LINKER:-rpath,${runtime})
 endif()
 
+include(cmake/Glslang.cmake)
 include(cmake/Layers.cmake)
 add_subdirectory(src)
 include(cmake/Install.cmake)

@@ -4,6 +4,7 @@
 #   make test     install what is missing, build, and run all tests
 #   make build    only build
 #   make lavapipe a Vulkan device for the tests, in build/lavapipe
+#   make glslang  glslang 16 for current GLSL, in build/glslang; needs micromamba
 #   make package  a .deb in build/
 #   make lint     formatting, clang-tidy, the layer check, flake8 and mypy
 #   make sanitize all tests under AddressSanitizer and UndefinedBehaviorSanitizer, in build/checked
@@ -19,14 +20,14 @@ SECONDS ?= 1200
 CONFIGURE := LDFLAGS=-fuse-ld=lld-22 cmake -S . -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
 
-.PHONY: build command packages lavapipe demo test package lint checked sanitize races fuzz bench corpus clean
+.PHONY: build command packages glslang try-glslang lavapipe demo test package lint checked sanitize races fuzz bench corpus clean
 # Packages must be there before CMake looks for them. Ninja runs in parallel by itself.
 .NOTPARALLEL:
 
-build: build/build.ninja
+build: try-glslang build/build.ninja
 	ninja -C build -j$(JOBS)
 
-command: build/build.ninja
+command: try-glslang build/build.ninja
 	ninja -C build -j$(JOBS) lanewise
 
 build/build.ninja:
@@ -34,6 +35,14 @@ build/build.ninja:
 
 packages:
 	@tools/install_packages.sh tools/packages.txt
+
+# Debian 12's own glslang refuses current GLSL. CMake finds this one by itself.
+glslang:
+	@test -d build/glslang || tools/get_glslang.sh build/glslang
+
+# If it cannot be had, the script says why, and the build goes on with the system's.
+try-glslang:
+	@test -d build/glslang || tools/get_glslang.sh build/glslang || true
 
 # Debian 12's own lavapipe is too old. The tests find this one by themselves.
 lavapipe: build/lavapipe/lavapipe.json
@@ -59,7 +68,7 @@ package: packages build
 	@tools/install_packages.sh tools/deb-packages.txt
 	cd build && cpack
 
-checked: packages
+checked: packages try-glslang
 	@tools/install_packages.sh tools/sanitize-packages.txt
 	$(CONFIGURE) -B build/checked -DLANEWISE_CHECKED=ON -DLANEWISE_SHARED=$(abspath ../shared) \
 	  -DCMAKE_CXX_FLAGS_RELEASE='-O1 -DNDEBUG'

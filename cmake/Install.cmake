@@ -17,6 +17,11 @@ set_target_properties(lanewise lanewise_api lanewise_plugin lanewise_opencl lane
   PROPERTIES INSTALL_RPATH "$ORIGIN;${LLVM_LIBRARY_DIR}" BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS lanewise)
+if(LANEWISE_GLSLANG_LIBRARIES)
+  set_property(TARGET lanewise APPEND PROPERTY INSTALL_RPATH $ORIGIN/../lib/lanewise)
+  install(FILES ${LANEWISE_GLSLANG_LIBRARIES} DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/lanewise)
+  install(DIRECTORY ${LANEWISE_GLSLANG}/licenses DESTINATION ${CMAKE_INSTALL_DOCDIR})
+endif()
 install(FILES ${PROJECT_BINARY_DIR}/lanewise.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES tools/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
   RENAME lanewise)

@@ -14,6 +14,8 @@ add_executable(lanewise-tests ${sources})
 lanewise_configure(lanewise-tests)
 target_include_directories(lanewise-tests PRIVATE .)
 target_link_libraries(lanewise-tests PRIVATE lanewise_all GTest::gmock GTest::gtest_main)
+set_source_files_properties(structurize/StructureRules.cpp PROPERTIES
+  COMPILE_OPTIONS -isystem${LANEWISE_GLSLANG}/include)
 find_path(LANEWISE_SPIRV_GRAMMARS extinst.glsl.std.450.grammar.json PATH_SUFFIXES spirv/unified1
   REQUIRED)
 set_source_files_properties(ir/BuiltinsTest.cpp PROPERTIES
@@ -41,4 +43,5 @@ add_subdirectory(api/opencl)
 add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv --show-unsupported
   -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR} -Dshared=${LANEWISE_SHARED}
   -Dchecked=${LANEWISE_CHECKED} -Dlavapipe=${LANEWISE_LAVAPIPE}
+  -Dglslang=${LANEWISE_GLSLANG} -Dglslang_version=${LANEWISE_GLSLANG_VERSION}
   ${CMAKE_CURRENT_SOURCE_DIR})

@@ -11,12 +11,13 @@ shared = os.path.abspath(lit_config.params["shared"])
 
 config.name = "lanewise"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".cl", ".comp", ".cu", ".frag", ".ll", ".mlir", ".spvasm", ".tesc", ".test"]
+config.suffixes = ".cl .comp .cu .frag .hlsl .ll .mlir .rgen .spvasm .tesc .test".split()
 config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "tests", "lit")
 config.environment["PATH"] = os.pathsep.join(
-    [os.path.join(build, "bin"), lit_config.params["llvm"], os.environ["PATH"]]
+    [os.path.join(build, "bin"), os.path.join(lit_config.params["glslang"], "bin")]
+    + [lit_config.params["llvm"], os.environ["PATH"]]
 )
 
 config.environment["LANEWISE_ASSERTIONS"] = "1"
@@ -51,6 +52,8 @@ if "LANEWISE_SPIRV_DEVICE" in os.environ:
 if lit_config.params.get("checked") == "ON":
     config.available_features.add("sanitized")
     config.environment["LSAN_OPTIONS"] = os.environ.get("LSAN_OPTIONS", "")
+if int(lit_config.params["glslang_version"].split(".")[0]) >= 16:
+    config.available_features.add("glslang-16")
 if os.path.isdir(shared):
     config.available_features.add("shared")
 with open("/proc/cpuinfo") as cpuinfo:

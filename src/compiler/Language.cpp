@@ -1,6 +1,6 @@
 #include "compiler/Language.h"
 
-#include "frontend/glsl/Glsl.h"
+#include "frontend/glsl/Stages.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -27,9 +27,10 @@ std::optional<Language> languageOfFile(StringRef path) {
       .Case(".cl", Language::OpenCL)
       .Cases({".cu", ".cuh"}, Language::CUDA)
       .Cases({".ll", ".bc"}, Language::LLVM)
+      .Case(".glsl", Language::GLSL)
       .Case(".mlir", Language::MLIR)
       .Cases({".spv", ".spvasm"}, Language::SPIRV)
-      .Default(isGlslFile(path) ? std::optional(Language::GLSL) : std::nullopt);
+      .Default(stageOfFile(path) ? std::optional(Language::GLSL) : std::nullopt);
 }
 
 } // namespace lanewise

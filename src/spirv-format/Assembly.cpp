@@ -1,9 +1,9 @@
 #include "spirv-format/Assembly.h"
 
+#include "spirv-format/Tools.h"
 #include "support/Diagnostic.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <spirv-tools/libspirv.hpp>
 
 using namespace llvm;
 
@@ -38,17 +38,6 @@ std::vector<TextPlace> placesOfStatements(StringRef text, const char *origin) {
   return places;
 }
 
-/// The disassembler gives the version in a comment. Without one, it is the newest.
-spv_target_env environmentOf(StringRef text) {
-  constexpr spv_target_env versions[] = {SPV_ENV_UNIVERSAL_1_0, SPV_ENV_UNIVERSAL_1_1,
-                                         SPV_ENV_UNIVERSAL_1_2, SPV_ENV_UNIVERSAL_1_3,
-                                         SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5};
-  StringRef stated = text.split("Op").first.split("; Version: 1.").second;
-  size_t minor = 0;
-  return stated.consumeInteger(10, minor) || minor >= std::size(versions) ? SPV_ENV_UNIVERSAL_1_6
-                                                                          : versions[minor];
-}
-
 } // namespace
 
 Expected<Assembly> assemble(MemoryBufferRef input) {
@@ -58,16 +47,8 @@ Expected<Assembly> assemble(MemoryBufferRef input) {
   Assembly assembly;
   std::vector<uint32_t> words;
   if (!isBinary(text) && !text.contains('\0') && text.contains("Op")) {
-    spvtools::SpirvTools tools(environmentOf(text));
-    SourceLocation location{name};
-    std::string report = "the text is not SPIR-V assembly";
-    tools.SetMessageConsumer(
-        [&](spv_message_level_t, const char *, const spv_position_t &at, const char *message) {
-          location = {name, unsigned(at.line + 1), unsigned(at.column + 1)};
-          report = StringRef(message).trim();
-        });
-    if (!tools.Assemble(text.str(), &words, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS))
-      return errorAt(location, report);
+    if (Error error = assembleText(text, name).moveInto(words))
+      return error;
     assembly.places = placesOfStatements(text, input.getBufferStart());
     input = {{reinterpret_cast<const char *>(words.data()), 4 * words.size()}, name};
   }

@@ -18,7 +18,7 @@ constexpr unsigned newestMinorVersion = 6;
 
 /// Both tables are sorted by opcode, for binary search.
 constexpr Opcode opcodes[] = {
-#define OPCODE(name, hasResult, hasType) {spv::Op::name, #name, hasResult, hasType},
+#define OPCODE(name, number, hasResult, hasType) {spv::Op(number), #name, hasResult, hasType},
 #include "Opcodes.inc"
 #undef OPCODE
 };

@@ -14,7 +14,7 @@ StringRef lookUp(const auto &names, auto value) {
 
 } // namespace
 
-#define NAME(kind, name) {spv::kind::name, #name},
+#define NAME(kind, name, number) {spv::kind(number), #name},
 
 StringRef nameOf(spv::BuiltIn builtIn) {
   static constexpr std::pair<spv::BuiltIn, StringLiteral> names[] = {

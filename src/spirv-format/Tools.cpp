@@ -1,5 +1,7 @@
 #include "spirv-format/Tools.h"
 
+#include "support/Diagnostic.h"
+
 #include <spirv-tools/libspirv.hpp>
 
 using namespace llvm;
@@ -22,7 +24,33 @@ spv_target_env rulesFor(Environment environment, Version version, const Capabili
   return extended ? SPV_ENV_UNIVERSAL_1_6 : SPV_ENV_OPENCL_2_2;
 }
 
+/// The disassembler gives the version in a comment. Without one, it is the newest.
+spv_target_env environmentOf(StringRef text) {
+  constexpr spv_target_env versions[] = {SPV_ENV_UNIVERSAL_1_0, SPV_ENV_UNIVERSAL_1_1,
+                                         SPV_ENV_UNIVERSAL_1_2, SPV_ENV_UNIVERSAL_1_3,
+                                         SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5};
+  StringRef stated = text.split("Op").first.split("; Version: 1.").second;
+  size_t minor = 0;
+  return stated.consumeInteger(10, minor) || minor >= std::size(versions) ? SPV_ENV_UNIVERSAL_1_6
+                                                                          : versions[minor];
+}
+
 } // namespace
+
+Expected<std::vector<uint32_t>> assembleText(StringRef text, StringRef name) {
+  spvtools::SpirvTools tools(environmentOf(text));
+  SourceLocation location{name.str()};
+  std::string report = "the text is not SPIR-V assembly";
+  tools.SetMessageConsumer(
+      [&](spv_message_level_t, const char *, const spv_position_t &at, const char *message) {
+        location = {name.str(), unsigned(at.line + 1), unsigned(at.column + 1)};
+        report = StringRef(message).trim();
+      });
+  std::vector<uint32_t> words;
+  if (!tools.Assemble(text.str(), &words, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS))
+    return errorAt(location, report);
+  return words;
+}
 
 std::string findInvalidity(ArrayRef<uint32_t> words, Environment environment, Version version,
                            const Capabilities &capabilities) {

@@ -1,7 +1,7 @@
 # The installed C++ library, which needs LLVM alone at run time.
 add_library(lanewise_api SHARED Api.cpp)
 add_library(lanewise::lanewise ALIAS lanewise_api)
-target_link_libraries(lanewise_api PRIVATE lanewise_all PUBLIC LLVM)
+target_link_libraries(lanewise_api PRIVATE lanewise_without_glslang lanewise_all PUBLIC LLVM)
 target_include_directories(lanewise_api INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_include_directories(lanewise_api SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

@@ -7,7 +7,8 @@ find_library(LANEWISE_ZSTD zstd REQUIRED)
 add_library(lanewise_cudart SHARED ${sources})
 lanewise_configure(lanewise_cudart)
 target_include_directories(lanewise_cudart SYSTEM PRIVATE ../../frontend/cuda/include)
-target_link_libraries(lanewise_cudart PRIVATE lanewise_exec_cpu ZLIB::ZLIB ${LANEWISE_ZSTD})
+target_link_libraries(lanewise_cudart PRIVATE
+  lanewise_without_glslang lanewise_exec_cpu ZLIB::ZLIB ${LANEWISE_ZSTD})
 # As options, the archives come before the shared library that the layers name.
 target_link_options(lanewise_cudart PRIVATE
   LINKER:--start-group ${llvm} LINKER:--end-group,--gc-sections)

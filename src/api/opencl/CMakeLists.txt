@@ -11,7 +11,8 @@ find_library(LANEWISE_ZSTD zstd REQUIRED)
 
 function(lanewise_client_driver target file)
   add_library(${target} MODULE ${ARGN})
-  target_link_libraries(${target} PRIVATE lanewise_all ZLIB::ZLIB ${LANEWISE_ZSTD})
+  target_link_libraries(${target} PRIVATE
+    lanewise_without_glslang lanewise_all ZLIB::ZLIB ${LANEWISE_ZSTD})
   # As options, the archives come before the shared library that the layers name.
   target_link_options(${target} PRIVATE LINKER:--start-group ${llvm} LINKER:--end-group,--gc-sections)
   # -Bsymbolic: the loader has functions of the same names. nodelete: our threads outlive a dlclose.

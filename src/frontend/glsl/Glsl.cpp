@@ -180,8 +180,6 @@ Error readLog(StringRef log, StringRef path, DiagnosticSink &warnings) {
 
 } // namespace
 
-bool isGlslFile(StringRef path) { return path.ends_with_insensitive(".glsl") || stageOf(path, ""); }
-
 Expected<std::string> compileGlsl(const SourceInput &input) {
   const MemoryBufferRef source = input.text;
   const std::string path = source.getBufferIdentifier().str();

@@ -5,9 +5,6 @@
 
 namespace lanewise {
 
-/// Whether the name ends in `.glsl`, or in a stage's extension such as `.frag`.
-bool isGlslFile(llvm::StringRef path);
-
 /// Gives the bytes of a module with source lines. The stage comes from the file's name (`a.frag`,
 /// `a.frag.glsl`) or from `#pragma shader_stage(fragment)`; a file with a `local_size` needs
 /// neither.

@@ -169,8 +169,8 @@ void Outline::findLines() {
   bool hasLines = false;
   for (const Statement &statement : binary->statements) {
     Words words = statement.operands;
-    const bool isDebug = statement.op == OpExtInst &&
-                         textOf(words[0]) == "NonSemantic.Shader.DebugInfo.100" && words.size() > 2;
+    const bool isDebug = statement.op == OpExtInst && words.size() > 2 &&
+                         textOf(words[0]).starts_with("NonSemantic.Shader.DebugInfo.");
     if (statement.op == OpLine) {
       line = {words[0], words[1], words[2]};
     } else if (statement.op == OpConstant && !words.empty()) {

@@ -4,7 +4,7 @@ set(toolkit ${PROJECT_BINARY_DIR}/cuda)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(lanewise_nvcc ${sources})
 lanewise_configure(lanewise_nvcc)
-target_link_libraries(lanewise_nvcc PRIVATE lanewise_compiler)
+target_link_libraries(lanewise_nvcc PRIVATE lanewise_without_glslang lanewise_compiler)
 set_target_properties(lanewise_nvcc PROPERTIES
   OUTPUT_NAME nvcc RUNTIME_OUTPUT_DIRECTORY ${toolkit}/bin)
 set_source_files_properties(Main.cpp PROPERTIES
