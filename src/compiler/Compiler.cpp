@@ -1,5 +1,6 @@
 #include "compiler/Compiler.h"
 
+#include "compiler/ShaderFlags.h"
 #include "frontend/cuda/Cuda.h"
 #include "frontend/glsl/Glsl.h"
 #include "frontend/mlir/Mlir.h"
@@ -13,6 +14,7 @@
 #include "support/Limits.h"
 
 #include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Linker/Linker.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -84,13 +86,58 @@ Error toKernelIR(SourceModule &program, Form form, const SourceOptions &options,
                                     : Undefined::Refuse);
 }
 
+/// The entry points that HLSL was compiled for: the one that is named, or else all that can be
+/// used.
+std::vector<StringRef> chooseModules(ArrayRef<CompiledEntry> entries, const SpirvOptions &reading) {
+  std::vector<StringRef> named, computing, all;
+  for (const CompiledEntry &entry : entries) {
+    all.push_back(entry.module);
+    if (entry.name == reading.entryPoint)
+      named.push_back(entry.module);
+    if (reading.toRun && entry.stage == Stage::Compute)
+      computing.push_back(entry.module);
+  }
+  return !named.empty() ? named : !computing.empty() ? computing : all;
+}
+
+/// Reads a SPIR-V file, or what glslang made of a source, into one module.
+Expected<std::unique_ptr<Module>> readShaders(const TranslationUnit &unit, Form form,
+                                              LLVMContext &context) {
+  const SourceOptions &options = unit.options;
+  Expected<ShaderFlags> flags = ShaderFlags::parse(options.flags);
+  if (!flags)
+    return flags.takeError();
+  SpirvOptions reading = options.spirv;
+  reading.toRun = form != Form::AsGiven;
+  reading.entryPoint = options.kernel.empty() ? flags->entry : options.kernel;
+  reading.statedConstants = flags->constants;
+  reading.requiredConstants = options.requiredConstants;
+  const std::string name = nameOf(options);
+  if (unit.program.language == Language::SPIRV)
+    return readSpirv({withoutByteOrderMark(*unit.program.text), name}, reading, context);
+  std::unique_ptr<Module> whole;
+  for (const StringRef bytes : chooseModules(unit.shaders, reading)) {
+    Expected<std::unique_ptr<Module>> part = readSpirv({bytes, name}, reading, context);
+    if (!part)
+      return part;
+    if (!whole)
+      whole = std::move(*part);
+    else if (!whole->getFunction(kernelsOf(**part).front()->getName()))
+      Linker::linkModules(*whole, std::move(*part));
+  }
+  return whole;
+}
+
 } // namespace
 
 Error Compiler::runFrontEnd(TranslationUnit &unit) const {
-  auto &[options, program, spirv] = unit;
+  auto &[options, program, shaders] = unit;
+  Expected<ShaderFlags> flags = ShaderFlags::parse(options.flags);
+  if (!flags)
+    return flags.takeError();
   const std::string name = nameOf(options);
   const SourceInput input{
-      {withoutByteOrderMark(*program.text), name}, options.flags, warnings, files, cancellation()};
+      {withoutByteOrderMark(*program.text), name}, flags->rest, warnings, files, cancellation()};
   LLVMContext &context = *program.context;
   switch (program.language) {
   case Language::OpenCL:
@@ -101,7 +148,9 @@ Error Compiler::runFrontEnd(TranslationUnit &unit) const {
                        passes)
         .moveInto(program.module);
   case Language::GLSL:
-    return compileGlsl(input).moveInto(spirv);
+    return compileGlsl(input, flags->stage).moveInto(shaders.emplace_back().module);
+  case Language::HLSL:
+    return compileHlsl(input, flags->stage, flags->entry).moveInto(shaders);
   case Language::LLVM:
     return readIR(input.text, options.triple, context, program.positions).moveInto(program.module);
   case Language::MLIR:
@@ -118,9 +167,10 @@ Expected<TranslationUnit> Compiler::translate(const SourceOptions &options) cons
   const std::optional<Language> language =
       options.language ? options.language : languageOfFile(options.path);
   if (!language)
-    return errorAt({options.path}, "the extension is not .cl, .cu, .mlir, .spv, .spvasm, a GLSL "
-                                   "stage, .ll or .bc; name the language with -x: " +
-                                       languageNames());
+    return errorAt({options.path},
+                   "the extension is not .cl, .cu, .hlsl, .mlir, .spv, .spvasm, a GLSL "
+                   "stage, .ll or .bc; name the language with -x: " +
+                       languageNames());
   TranslationUnit unit{options, {*language, std::move(*text), std::make_shared<LLVMContext>()}};
   if (Error error = runFrontEnd(unit))
     return error;
@@ -131,16 +181,9 @@ Error Compiler::finishImport(SourceModule &program, const TranslationUnit &unit,
   const std::string name = nameOf(unit.options);
   if (stop.stop_requested())
     return errorAt({name}, "cancelled");
-  if (!program.module) {
-    SpirvOptions reading = unit.options.spirv;
-    reading.toRun = form != Form::AsGiven;
-    reading.entryPoint = unit.options.kernel;
-    const StringRef bytes = program.language == Language::GLSL
-                                ? StringRef(unit.spirv)
-                                : withoutByteOrderMark(*program.text);
-    if (Error error = readSpirv({bytes, name}, reading, *program.context).moveInto(program.module))
+  if (!program.module)
+    if (Error error = readShaders(unit, form, *program.context).moveInto(program.module))
       return error;
-  }
   if (form == Form::Unimported)
     return Error::success();
   applyBuiltinAttributes(*program.module);

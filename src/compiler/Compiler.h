@@ -7,6 +7,7 @@
 #pragma once
 
 #include "compiler/Language.h"
+#include "frontend/glsl/Hlsl.h"
 #include "frontend/llvm/Reader.h"
 #include "frontend/spirv/Reader.h"
 #include "support/SourceInput.h"
@@ -21,7 +22,8 @@ struct SourceOptions {
   std::string path;
   /// If empty, the path's extension gives the language.
   std::optional<Language> language = std::nullopt;
-  /// Compiler flags as clang spells them, one word each: `-DN=4`.
+  /// Compiler flags as clang spells them, one word each: `-DN=4`. compiler/ShaderFlags.h has
+  /// those of shaders.
   std::vector<std::string> flags = {};
   /// If set, this is the source, and `path` only names it.
   std::optional<llvm::StringRef> text = std::nullopt;
@@ -29,7 +31,7 @@ struct SourceOptions {
   std::string triple = {};
   /// If not empty, kernel IR has only this kernel: the others may use what is not supported.
   std::string kernel = {};
-  /// For SPIR-V and GLSL. Its `toRun` and `entryPoint` follow from the rest.
+  /// For shaders and SPIR-V. Its `toRun`, `entryPoint` and stated constants follow from the rest.
   SpirvOptions spirv = {};
   /// Kernel IR may keep AMDGPU's inline assembly and intrinsics, and OpenCL C may have them.
   bool forAmdgpu = false;
@@ -40,6 +42,8 @@ struct SourceOptions {
   /// If not null, OpenCL C and CUDA say here what they have no code for, and leave it to the caller
   /// to verify each kernel, so that one which is not supported does not fail the others.
   Coverage *coverage = nullptr;
+  /// The ids among the `-spec=` flags that a shader must have. It ignores any other that it lacks.
+  std::vector<std::string> requiredConstants = {};
 };
 
 struct SourceModule {
@@ -56,10 +60,11 @@ struct SourceModule {
 /// What a front end made of a source, before any import.
 struct TranslationUnit {
   SourceOptions options;
-  /// For SPIR-V and GLSL it has no module, as their reader needs to know the form and the launch.
+  /// For shaders and SPIR-V it has no module, as their reader needs to know the form and the
+  /// launch.
   SourceModule program;
-  /// What glslang made of GLSL.
-  std::string spirv = {};
+  /// What glslang made of GLSL, or of each entry point of HLSL.
+  std::vector<CompiledEntry> shaders = {};
 };
 
 enum class Form {

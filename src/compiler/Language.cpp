@@ -11,7 +11,7 @@ using namespace llvm;
 namespace lanewise {
 
 /// The values of `-x`, in the order of `Language`.
-constexpr StringLiteral names[] = {"cl", "cuda", "glsl", "ir", "mlir", "spirv"};
+constexpr StringLiteral names[] = {"cl", "cuda", "glsl", "ir", "mlir", "spirv", "hlsl"};
 
 std::optional<Language> languageNamed(StringRef name) {
   const auto *found = find(names, name);
@@ -28,6 +28,7 @@ std::optional<Language> languageOfFile(StringRef path) {
       .Cases({".cu", ".cuh"}, Language::CUDA)
       .Cases({".ll", ".bc"}, Language::LLVM)
       .Case(".glsl", Language::GLSL)
+      .Case(".hlsl", Language::HLSL)
       .Case(".mlir", Language::MLIR)
       .Cases({".spv", ".spvasm"}, Language::SPIRV)
       .Default(stageOfFile(path) ? std::optional(Language::GLSL) : std::nullopt);

@@ -7,7 +7,7 @@
 
 namespace lanewise {
 
-enum class Language { OpenCL, CUDA, GLSL, LLVM, MLIR, SPIRV };
+enum class Language { OpenCL, CUDA, GLSL, LLVM, MLIR, SPIRV, HLSL };
 
 /// The language that a value of `-x` stands for, and those values as a list for messages.
 std::optional<Language> languageNamed(llvm::StringRef name);

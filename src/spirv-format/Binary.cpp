@@ -23,6 +23,7 @@ constexpr Opcode opcodes[] = {
 #undef OPCODE
 };
 
+/// The reader translates these, even in a build with a header that lacks them.
 constexpr Opcode newerOpcodes[] = {
     {OpTypeUntypedPointer, "OpTypeUntypedPointerKHR", true, false},
     {OpUntypedVariable, "OpUntypedVariableKHR", true, true},
@@ -49,11 +50,9 @@ std::string split(ArrayRef<uint32_t> rest, BitVector &defined, Statement &statem
   const Opcode *opcode = findOpcode(statement.op);
   if (length == 0)
     return "an instruction has no words";
-  if (!opcode)
-    return formatv("the opcode {0} is not known", uint32_t(statement.op));
   if (length > rest.size())
-    return formatv("the module is cut off: {0} has {1} of its {2} words", opcode->name, rest.size(),
-                   length);
+    return formatv("the module is cut off: {0} has {1} of its {2} words",
+                   nameOfOpcode(statement.op), rest.size(), length);
   statement.operands = rest.slice(1, length - 1);
   if (statement.operands.size() < size_t(opcode->hasType) + opcode->hasResult)
     return formatv("{0} has too few operands", opcode->name);
@@ -71,6 +70,30 @@ std::string split(ArrayRef<uint32_t> rest, BitVector &defined, Statement &statem
   return {};
 }
 
+/// Finds the results of instructions with unknown opcodes. A result comes first, or second after
+/// its type, and is an id that no other instruction defines.
+void inferResults(MutableArrayRef<Statement> statements, BitVector &defined) {
+  const auto isFree = [&](uint32_t id) { return id != 0 && id < defined.size() && !defined[id]; };
+  BitVector isType(defined.size());
+  bool isInFunctions = false;
+  for (Statement &statement : statements) {
+    const Opcode *opcode = findOpcode(statement.op);
+    isInFunctions |= statement.op == spv::Op::OpFunction;
+    ArrayRef<uint32_t> &words = statement.operands;
+    if (opcode->isKnown || words.empty()) {
+      if (statement.result != 0 && statement.type == 0 && opcode->name.starts_with("OpType"))
+        isType.set(statement.result);
+    } else if (words.size() > 1 && words[0] < isType.size() && isType[words[0]] &&
+               isFree(words[1])) {
+      statement.type = words.consume_front();
+      defined.set(statement.result = words.consume_front());
+    } else if (!isInFunctions && isFree(words[0])) {
+      defined.set(statement.result = words.consume_front());
+      isType.set(statement.result);
+    }
+  }
+}
+
 } // namespace
 
 const Opcode *findOpcode(spv::Op op) {
@@ -78,7 +101,13 @@ const Opcode *findOpcode(spv::Op op) {
     if (const Opcode *entry = partition_point(table, [&](const Opcode &a) { return a.op < op; });
         entry != table.end() && entry->op == op)
       return entry;
-  return nullptr;
+  static constexpr Opcode unknown{spv::Op::Max, "", false, false, false};
+  return &unknown;
+}
+
+std::string nameOfOpcode(spv::Op op) {
+  const Opcode *opcode = findOpcode(op);
+  return opcode->isKnown ? opcode->name.str() : "opcode " + std::to_string(uint32_t(op));
 }
 
 bool isBinary(StringRef bytes) {
@@ -124,6 +153,7 @@ Expected<Binary> parseBinary(MemoryBufferRef input) {
   LANEWISE_ASSERT(binary.statements.empty() ||
                       binary.statements.back().operands.end() == words.end(),
                   "the statements cover the module");
+  inferResults(binary.statements, defined);
   if (bytes.size() % 4 != 0)
     return errorAtWord(words.size(), "the module is cut off within a word");
   return binary;

@@ -12,23 +12,31 @@
 
 namespace lanewise::spirv {
 
-/// Opcodes that are newer than our copy of Khronos's header.
+/// Opcodes that Debian 12's copy of Khronos's header lacks.
 constexpr spv::Op OpTypeUntypedPointer{4417}, OpUntypedVariable{4418}, OpUntypedAccessChain{4419},
     OpUntypedInBoundsAccessChain{4420}, OpUntypedPtrAccessChain{4423},
     OpUntypedInBoundsPtrAccessChain{4424}, OpUntypedArrayLength{4425}, OpFma{4427},
-    OpExtInstWithForwardRefs{4433}, OpQuadAll{5110}, OpQuadAny{5111}, OpTypeBuffer{5115},
-    OpBufferPointer{5119}, OpMemberDecorateId{5127}, OpConstantSizeOf{5129},
-    OpRayQueryGetVertexPositions{5340};
+    OpExtInstWithForwardRefs{4433}, OpTypeCooperativeMatrix{4456}, OpCooperativeMatrixLoad{4457},
+    OpCooperativeMatrixStore{4458}, OpCooperativeMatrixMulAdd{4459},
+    OpCooperativeMatrixLength{4460}, OpConstantCompositeReplicate{4461},
+    OpSpecConstantCompositeReplicate{4462}, OpCompositeConstructReplicate{4463}, OpQuadAll{5110},
+    OpQuadAny{5111}, OpTypeBuffer{5115}, OpBufferPointer{5119}, OpMemberDecorateId{5127},
+    OpConstantSizeOf{5129}, OpTypeVectorId{5288}, OpRayQueryGetVertexPositions{5340},
+    OpCooperativeMatrixReduce{5366}, OpCooperativeMatrixLoadTensor{5367},
+    OpCooperativeMatrixStoreTensor{5368};
 
 struct Opcode {
   spv::Op op;
   llvm::StringRef name;
   bool hasResult;
   bool hasType;
+  bool isKnown = true;
 };
 
-/// Null for an opcode that is not known.
+/// Never null: the opcodes that are not known share one entry, which has no name.
 const Opcode *findOpcode(spv::Op op);
+/// For messages: `OpLoad`, or `opcode 9999`.
+std::string nameOfOpcode(spv::Op op);
 
 /// One instruction. It points into the words of its module.
 struct Statement {
@@ -56,7 +64,7 @@ struct Binary {
 bool isBinary(llvm::StringRef bytes);
 llvm::endianness byteOrderOf(llvm::StringRef bytes);
 
-/// Checks the header, each instruction's length and opcode, and that no id is defined twice.
+/// Checks the header, each instruction's length, and that no id is defined twice.
 llvm::Expected<Binary> parseBinary(llvm::MemoryBufferRef input);
 
 /// Takes a literal string off the front of `operands`.

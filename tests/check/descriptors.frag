@@ -20,6 +20,7 @@ void main() {
   colour += texture(sampler2D(maps[gl_PrimitiveID], filters[0]), uv); // expect: missing-nonuniform
   colour += subpassLoad(layers[material]);                            // expect: missing-nonuniform
   colour += look(maps[material]);
+  colour += texture(sampler2D(maps[nonuniformEXT(material)], filters[0]), uv); // expect: missing-nonuniform
   colour += texture(nonuniformEXT(sampler2D(maps[material], filters[0])), uv);
   colour += texture(nonuniformEXT(sampler2D(maps[nonuniformEXT(material)], filters[sky])), uv);
   colour += texture(sampler2D(maps[mapOf[sky]], filters[1]), uv);

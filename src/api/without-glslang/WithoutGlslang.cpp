@@ -4,16 +4,18 @@
 // OpenCL driver or CUDA runtime may have other versions of them. Neither API takes GLSL or SPIR-V's
 // assembly text. With these definitions the linker leaves the two files in their archives, and the
 // libraries are never loaded.
-#include "frontend/glsl/Glsl.h"
+#include "frontend/glsl/Glslang.h"
 #include "spirv-format/Tools.h"
 
 using namespace llvm;
 
 namespace lanewise {
 
-Expected<std::string> compileGlsl(const SourceInput &input) {
+Expected<std::string> runGlslang(const SourceInput &input, const GlslangJob &) {
   return errorAt({input.text.getBufferIdentifier().str()}, "only the command reads shaders");
 }
+
+Expected<std::string> preprocessHlsl(const SourceInput &input) { return runGlslang(input, {}); }
 
 Expected<std::vector<uint32_t>> spirv::assembleText(StringRef, StringRef name) {
   return errorAt({name.str()}, "only the command reads SPIR-V's assembly text");

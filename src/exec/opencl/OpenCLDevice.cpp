@@ -132,7 +132,8 @@ BuildInput buildInputFor(MemoryBufferRef source, ArrayRef<std::string> flags) {
       text << "#undef " << flag << '\n';
     else if (flag.consume_front("-I"))
       addIncludeFolder(input, flag.str());
-    else
+    else if (!flag.starts_with("-spec=") && !flag.starts_with("-stage=") &&
+             !flag.starts_with("-entry="))
       input.options += flag.str() + ' ';
   }
   StringRef body = source.getBuffer();

@@ -65,14 +65,14 @@ MatrixColumns transposed(IRBuilderBase &builder, const MatrixColumns &columns) {
 Value *insertOrExtract(Decoder &in) {
   const bool inserts = in.at.op == OpCompositeInsert;
   const IdValue whole = in.item(inserts);
-  if (whole.type->kind == DataType::Handle)
-    return in.opaqueStatement();
   const DataType *type = whole.type;
   SmallVector<Value *> levels{whole.ir};
   const bool isInMemory = !inserts && in.root.keptValues.contains(whole.ir);
   IdValue place = isInMemory ? in.root.keptValues.lookup(whole.ir).place : IdValue();
   const Words indices = in.at.operands.drop_front(std::min<size_t>(1 + inserts, in.operandCount()));
   for (const auto [depth, index] : enumerate(indices)) {
+    if (type->kind == DataType::Handle)
+      return in.opaqueStatement();
     if (!in.require((type->isAggregate() || type->kind == DataType::Vector) &&
                         index < type->partCount(),
                     "the type has no part " + Twine(index)) ||
@@ -99,7 +99,7 @@ Value *construct(Decoder &in) {
   if (type.kind == DataType::Handle && in.root.function)
     return in.opaqueStatement();
   if (type.kind == DataType::Handle)
-    return UndefValue::get(type.ir);
+    return Constant::getNullValue(type.ir);
   if (!in.require(type.isAggregate() || type.kind == DataType::Vector, "the result has no parts"))
     return nullptr;
   SmallVector<Value *> parts;
@@ -111,6 +111,11 @@ Value *construct(Decoder &in) {
     else
       parts.push_back(value);
   }
+  if (is_contained({OpCompositeConstructReplicate, OpConstantCompositeReplicate,
+                    OpSpecConstantCompositeReplicate},
+                   in.at.op) &&
+      parts.size() == 1 && in.charge(type.partCount()))
+    parts.assign(type.partCount(), parts.front());
   const bool fits = parts.size() == type.partCount() && all_of(enumerate(parts), [&](auto part) {
                       return part.value()->getType() == type.part(part.index()).ir;
                     });
@@ -131,8 +136,12 @@ Handled translateComposite(Decoder &in) {
                ? value
                : PoisonValue::get(FixedVectorType::get(builder.getInt32Ty(), 2));
   };
+  if (is_contained({OpVectorExtractDynamic, OpVectorInsertDynamic, OpVectorShuffle}, in.at.op) &&
+      (in.item(0).type->isUnmodelled || in.typeOf(in.at.type).isUnmodelled))
+    return in.opaqueStatement();
   switch (in.at.op) {
   case OpCompositeConstruct:
+  case OpCompositeConstructReplicate:
     return construct(in);
   case OpCompositeExtract:
   case OpCompositeInsert:
@@ -197,8 +206,6 @@ Handled translateMatrix(Decoder &in) {
   case OpTranspose:
     return matrixOf(builder, transposed(builder, columnsAt(0)));
   case OpMatrixTimesScalar: {
-    if (in.item(0).type->kind == DataType::Handle)
-      return in.opaqueStatement();
     MatrixColumns columns = columnsAt(0);
     Value *factor = in.operand(1, multiplierType(columns)->getElementType());
     for (Value *&column : columns)

@@ -28,89 +28,98 @@ Value *scalarConstant(Decoder &in) {
   return in.builder.CreateBitCast(in.builder.getInt(number), type);
 }
 
+bool isUnmodelledOperation(Decoder &in) {
+  return in.at.op == OpCooperativeMatrixLength || in.at.op == OpCooperativeMatrixLengthNV ||
+         (in.at.op == OpFConvert &&
+          (in.typeOf(in.at.type).isEncodedFloat || in.item(0).type->isEncodedFloat));
+}
+
 Value *constantOperation(Decoder &in) {
   const auto op = spv::Op(in.word(0));
-  const Opcode *opcode = findOpcode(op);
   // These ranges of opcodes cover every operation that SPIR-V allows in OpSpecConstantOp.
-  if (!in.require(opcode && !in.root.function &&
-                      ((op >= OpAccessChain && op <= OpInBoundsPtrAccessChain) ||
+  if (!in.require((!in.root.function || in.root.constantDepth != 0) &&
+                      (op == OpCooperativeMatrixLength || op == OpCooperativeMatrixLengthNV ||
+                       (op >= OpAccessChain && op <= OpInBoundsPtrAccessChain) ||
                        (op >= OpVectorShuffle && op <= OpCompositeInsert) ||
                        (op >= OpConvertFToU && op <= OpNot)),
                   "the operation is not supported in a constant"))
     return nullptr;
   in.at.op = op;
   in.at.operands = in.at.operands.drop_front();
+  // An operation that is not modelled has no default. `openConstant` computes it where it is used.
+  if (!in.root.function && !in.options.toRun && isUnmodelledOperation(in))
+    return Constant::getNullValue(in.resultType(Numbers::Any));
+  if (!in.require(!in.options.toRun || !isUnmodelledOperation(in),
+                  "it is not supported in code that runs"))
+    return nullptr;
   translateInstruction(in);
   return nullptr;
 }
 
-} // namespace
-
-/// A host sets a `SpecId`, not a constant, and glslang makes two constants with one id of this:
-///
-///     layout(constant_id = 0) const uint GROUP = 64;
-///     layout(local_size_x_id = 0) in;
-///
-/// Both get the launch's local size. Without a launch they get the default of the `local_size`
-/// constant, unless that is 1, which glslang writes when the source states none. Then the other's
-/// default counts.
-void chooseSpecializations(Decoder &in, ArrayRef<const EntryPointInfo *> entries) {
-  SmallVector<Words> sizes;
-  for (const EntryPointInfo *entry : entries)
-    sizes.push_back(
-        in.outline.mode(entry->function, spv::ExecutionMode::LocalSizeId).value_or(Words()));
-  for (const Statement *statement : in.outline.workGroupSizes)
-    sizes.push_back(statement->operands);
-  std::map<Id, uint32_t> defaults;
-  for (const Statement *statement : in.outline.declarations)
-    if (statement->op == OpSpecConstant && !statement->operands.empty())
-      defaults[statement->result] = statement->operands[0];
-  std::map<uint32_t, uint64_t> localSizeValues;
-  for (const Words size : sizes)
-    for (const auto [dimension, id] : enumerate(size.take_front(3)))
-      if (const auto specId = in.outline.literal(id, Decoration::SpecId);
-          specId && defaults.contains(id))
-        localSizeValues.try_emplace(
-            *specId, in.options.localSize ? (*in.options.localSize)[dimension] : defaults.at(id));
-  for (const auto [id, value] : defaults)
-    if (const auto specId = in.outline.literal(id, Decoration::SpecId);
-        specId && !in.options.localSize && value > 1 && localSizeValues.contains(*specId) &&
-        localSizeValues[*specId] <= 1)
-      localSizeValues[*specId] = value;
-  in.specializations = in.options.specializations;
-  in.specializations.merge(localSizeValues);
+/// Whether the host can still change the constant, or only the device knows it.
+bool isOpen(Decoder &in, const Statement &constant) {
+  if (const auto id = in.outline.literal(constant.result, Decoration::SpecId))
+    return !in.fixedConstants.contains(*id);
+  if (constant.op == OpSpecConstantOp && isUnmodelledOperation(in))
+    return true;
+  return is_contained({OpSpecConstantOp, OpSpecConstantComposite, OpSpecConstantCompositeReplicate},
+                      constant.op) &&
+         any_of(in.at.operands, [&](Id id) { return in.isOpen(id); });
 }
+
+void declareConstant(Decoder &in, const Statement &statement) {
+  if (in.begin(statement))
+    translateInstruction(in);
+  const auto made = in.constants.find(statement.result);
+  if (made != in.constants.end() &&
+      in.require(isa<Constant>(made->second.ir), "the operation is not supported in a constant") &&
+      isOpen(in, statement))
+    made->second.openDefinition = &statement;
+}
+
+/// Another declaration with a type is a constant that the reader does not know. It is left open.
+void declareUnknown(Decoder &in, const Statement &statement) {
+  if (!in.require(!in.options.toRun &&
+                      (statement.op > OpPtrDiff || !findOpcode(statement.op)->isKnown),
+                  statement.op > OpPtrDiff ? "it is not supported in code that runs"
+                                           : "it cannot stand outside a function") ||
+      statement.type == 0)
+    return;
+  const DataType &type = in.typeOf(statement.type);
+  if (!in.require(!type.ir->isVoidTy(), "the result cannot be void"))
+    return;
+  IdValue item = itemFor(UndefValue::get(type.ir), type);
+  item.openDefinition = &statement;
+  in.define(item);
+}
+
+/// The opcodes that `translateConstant` takes.
+bool isConstant(spv::Op op) {
+  return (op >= OpConstantTrue && op <= OpSpecConstantOp && findOpcode(op)->isKnown) ||
+         is_contained({OpUndef, OpConstantSizeOf, OpConstantCompositeReplicate,
+                       OpSpecConstantCompositeReplicate},
+                      op);
+}
+
+} // namespace
 
 void declare(Decoder &in, const Statement &statement) {
   in.current = &statement;
   in.at = statement;
-  const StringRef name = findOpcode(in.at.op)->name;
   if (in.at.op == OpVariable || in.at.op == OpUntypedVariable) {
     pointerTo(in, statement);
     in.variables[in.at.result] = &statement;
     // A kernel's constants may hold the addresses of its variables.
     if (in.outline.isKernel && !in.hasFailed())
       in.define(declareGlobal(in, statement));
-  } else if (in.at.op == OpUndef || name.contains("Constant")) {
-    if (in.begin(statement))
-      translateInstruction(in);
-    const auto made = in.constants.find(statement.result);
-    if (made == in.constants.end())
-      return;
-    in.require(isa<Constant>(made->second.ir), "the operation is not supported in a constant");
-    const auto isSpecializable = [&](Id id) {
-      return in.constants.contains(id) && in.constants.at(id).isSpecializable;
-    };
-    made->second.isSpecializable =
-        in.outline.literal(statement.result, Decoration::SpecId) ||
-        (statement.op != OpSpecConstant && name.starts_with("OpSpec") &&
-         any_of(statement.operands.drop_front(statement.op == OpSpecConstantOp), isSpecializable));
-  } else if (!declareType(in)) {
-    in.require(is_contained({OpString, OpExtInstImport, OpExtInst, OpExtInstWithForwardRefs,
-                             OpDecorationGroup, OpAliasDomainDeclINTEL, OpAliasScopeDeclINTEL,
-                             OpAliasScopeListDeclINTEL},
-                            in.at.op),
-               "it cannot stand outside a function");
+  } else if (isConstant(in.at.op)) {
+    declareConstant(in, statement);
+  } else if (!declareType(in) &&
+             !is_contained({OpString, OpExtInstImport, OpExtInst, OpExtInstWithForwardRefs,
+                            OpDecorationGroup, OpAliasDomainDeclINTEL, OpAliasScopeDeclINTEL,
+                            OpAliasScopeListDeclINTEL},
+                           in.at.op)) {
+    declareUnknown(in, statement);
   }
 }
 
@@ -125,6 +134,8 @@ Handled translateConstant(Decoder &in) {
     return scalarConstant(in);
   case OpConstantComposite:
   case OpSpecConstantComposite:
+  case OpConstantCompositeReplicate:
+  case OpSpecConstantCompositeReplicate:
     return construct(in);
   case OpSpecConstantOp:
     return constantOperation(in);

@@ -58,6 +58,7 @@ private:
   Value *translateCall();
   Value *translateSwitch();
   Value *endInvocation();
+  Value *returnFromEntry();
   Handled translateControl();
 
   struct StructuredLoop {
@@ -156,7 +157,11 @@ void Inliner::translateBlock(Id label) {
       return;
     }
   }
-  in.fail("its block ends without a branch");
+  // A terminator that the reader does not know, such as OpAbortKHR, has no successors to follow.
+  if (in.built.empty() || !isBuiltinCall(*in.built.back(), BuiltinId::StageEffect))
+    in.fail("its block ends without a branch");
+  else
+    returnFromEntry();
 }
 
 void Inliner::completePhis() {
@@ -240,6 +245,10 @@ Value *Inliner::endInvocation() {
     in.call(BuiltinId::Discard);
   else
     in.opaqueStatement();
+  return returnFromEntry();
+}
+
+Value *Inliner::returnFromEntry() {
   Type *type = in.root.function->getReturnType();
   builder.Insert(
       ReturnInst::Create(in.context, type->isVoidTy() ? nullptr : UndefValue::get(type)));
@@ -314,10 +323,18 @@ void Inliner::finishFunction() {
     return;
   Function &function = *in.root.function;
   const DominatorTree dominators(function);
-  for (const Instruction &instruction : instructions(function))
-    for (const Use &use : instruction.operands())
+  for (Instruction &instruction : instructions(function))
+    for (Use &use : instruction.operands())
       if (const auto *definition = dyn_cast<Instruction>(use.get());
           definition && !dominators.dominates(definition, use)) {
+        // This operand of an unknown instruction was a literal that equals an id.
+        if (isBuiltinCall(instruction, BuiltinId::StageOperation) ||
+            isBuiltinCall(instruction, BuiltinId::StageEffect)) {
+          use.set(use->getType()->isSingleValueType() && !use->getType()->isTargetExtTy()
+                      ? Constant::getNullValue(use->getType())
+                      : UndefValue::get(use->getType()));
+          continue;
+        }
         const auto &statements = in.outline.binary->statements;
         const uint32_t offset = originOf(instruction).value_or(SpirvOrigin()).offset;
         in.current = &*partition_point(

@@ -1,5 +1,6 @@
 #include "frontend/spirv/Decoder.h"
 
+#include "frontend/spirv/Module.h"
 #include "frontend/spirv/Variables.h"
 #include "ir/Denormals.h"
 #include "ir/ImageCalls.h"
@@ -161,17 +162,8 @@ IdValue Decoder::itemOf(Id id) {
     if (item.type->kind == DataType::Sampler && isa<ConstantInt>(item.ir) && root.function)
       item.ir = createSampler(builder,
                               *SamplerState::fromBits(cast<ConstantInt>(item.ir)->getZExtValue()));
-    if (item.isSpecializable && root.function && !options.toRun &&
-        isOfClass(*item.type->ir, Numbers::Any)) {
-      IdValue &unknown = root.variables[id] = item;
-      const IRBuilderBase::InsertPointGuard guard(builder);
-      builder.SetInsertPoint(root.prologue);
-      unknown.isSpecializable = false;
-      unknown.ir = call(BuiltinId::DrawInput,
-                        {makeGlobal(*this, builder.getInt8Ty(), outline.nameOf(id), GlobalSpace)},
-                        item.type->ir);
-      return unknown;
-    }
+    if (item.openDefinition && root.function && !options.toRun)
+      return openConstant(*this, id);
     return item;
   }
   if (const auto variable = variables.find(id); variable != variables.end() && root.function) {
@@ -267,7 +259,7 @@ Value *Decoder::call(BuiltinId id, ArrayRef<Value *> operands, Type *result) {
     fail("it can be analyzed and checked, but is not supported in code that runs");
   Value *made = createBuiltinCall(builder, id, operands, result);
   if (entry.kind == BuiltinKind::Stage)
-    setOperation(*cast<Instruction>(made), findOpcode(at.op)->name);
+    setOperation(*cast<Instruction>(made), nameOfOpcode(at.op));
   return made;
 }
 
@@ -279,18 +271,6 @@ Value *Decoder::opaque(Type *type, ArrayRef<Value *> operands) {
   // The builtin returns only numbers. Any other type is loaded from an address that it returns.
   Value *address = call(BuiltinId::StageOperation, operands, builder.getInt64Ty());
   return builder.CreateLoad(type, builder.CreateIntToPtr(address, builder.getPtrTy(GlobalSpace)));
-}
-
-/// Ids cannot be told from literals without the opcode's grammar, so every word that is a known id
-/// counts as an operand. A false match only adds a dependence, which is conservative.
-Value *Decoder::opaqueStatement() {
-  if (!require(root.function && (at.type != 0 || at.result == 0), "it cannot stand here"))
-    return nullptr;
-  SmallVector<Value *> operands;
-  for (const Id id : at.operands)
-    if (locals->contains(id) || root.variables.contains(id))
-      operands.push_back(itemOf(id).ir);
-  return opaque(at.type == 0 ? builder.getVoidTy() : resultType(), operands);
 }
 
 } // namespace lanewise::spirv

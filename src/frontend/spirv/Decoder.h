@@ -10,6 +10,7 @@
 #include "frontend/spirv/Reader.h"
 #include "frontend/spirv/Values.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/MapVector.h>
 
 #include <deque>
@@ -28,6 +29,10 @@ struct FunctionState {
   llvm::GlobalVariable *sharedBlocks = nullptr;
   /// The widths of float that have the execution mode DenormFlushToZero.
   llvm::SmallVector<unsigned, 3> flushedWidths = {};
+  /// The dimension of the work-group whose size each `SpecId` sets.
+  std::map<uint32_t, unsigned> sizeDimensions = {};
+  /// How many open constants are being computed, each for the one before.
+  unsigned constantDepth = 0;
 
   /// A large aggregate that stays in private memory, and the statement that loaded it.
   struct KeptValue {
@@ -60,7 +65,12 @@ public:
 
   const DataType &typeOf(Id id);
   IdValue itemOf(Id id);
+  /// For a constant that is open, the default.
   uint64_t constantOf(Id id);
+  /// Whether the module is only analyzed, and `id` is a constant that the host may still change.
+  bool isOpen(Id id) const {
+    return !options.toRun && constants.contains(id) && constants.at(id).openDefinition;
+  }
   /// The value of `item`, which must have `type`. `id` is for the error message.
   llvm::Value *convertTo(const IdValue &item, Id id, llvm::Type *type);
 
@@ -111,6 +121,8 @@ public:
   std::map<Id, const Statement *> variables;
   /// The bits that replace the defaults of specialization constants, by `SpecId`.
   std::map<uint32_t, uint64_t> specializations;
+  /// Those of them that the host cannot change any more.
+  llvm::DenseSet<uint64_t> fixedConstants;
   FunctionState root;
   /// The values of the innermost inlined call. Null outside a function's body.
   std::unordered_map<Id, IdValue> *locals = nullptr;

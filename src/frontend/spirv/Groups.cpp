@@ -120,9 +120,8 @@ Value *groupArithmetic(Decoder &in, GroupOperation operation, Numbers numbers) {
                                  BuiltinId::SubGroupScanExclusive};
   const Scope scope = isOfWorkGroup(in, 0) ? Scope::WorkGroup : Scope::Subgroup;
   const uint32_t form = in.word(1);
-  if (!in.require(form < std::size(forms) + (scope == Scope::Subgroup),
-                  "the group operation is not supported"))
-    return nullptr;
+  if (form >= std::size(forms) + (scope == Scope::Subgroup))
+    return in.opaqueStatement();
   Value *value = in.operand(2, in.resultType(numbers));
   Value *clusterSize = form == std::size(forms) ? in.integer(3, 32) : nullptr;
   return withSplittableBlock(builder, [&] {
@@ -159,6 +158,8 @@ Handled translateAtomic(Decoder &in) {
     data = in.operand(compares ? 4 : 3, type);
   Value *expected = compares ? in.operand(5, type) : nullptr;
   const IdValue place = in.item(0).coordinates ? in.item(0) : in.pointer(0);
+  if (type->isVectorTy() && type->isFPOrFPVectorTy())
+    return in.opaqueStatement();
   if (!in.require(!type->isVectorTy() && !type->isIntegerTy(1) && !place.holdsDescriptor &&
                       !place.query,
                   "an atomic operation takes a number in memory"))

@@ -4,9 +4,10 @@ namespace lanewise::spirv {
 
 void translateInstruction(Decoder &in) {
   for (const auto family :
-       {translateExtended, translateMemory, translateComposite, translateArithmetic,
-        translateComparison, translateBits, translateConversion, translateConstant, translateMatrix,
-        translateAtomic, translateGroup, translateSynchronization, translateImage})
+       {translateUnmodelled, translateExtended, translateMemory, translateComposite,
+        translateArithmetic, translateComparison, translateBits, translateConversion,
+        translateConstant, translateMatrix, translateAtomic, translateGroup,
+        translateSynchronization, translateImage})
     if (const Handled result = family(in))
       return in.finish(*result);
   in.finish(in.opaqueStatement());

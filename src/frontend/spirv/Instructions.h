@@ -12,6 +12,7 @@ void translateInstruction(Decoder &in);
 /// result. That is null if there is none, or if the family has called `Decoder::define` itself.
 using Handled = std::optional<llvm::Value *>;
 
+Handled translateUnmodelled(Decoder &in);
 Handled translateArithmetic(Decoder &in);
 Handled translateComparison(Decoder &in);
 Handled translateBits(Decoder &in);

@@ -7,6 +7,8 @@
 #include "builtins/Expansions.h"
 #include "image/ImageTypes.h"
 #include "ir/Denormals.h"
+#include "ir/Hlsl.h"
+#include "ir/Specialization.h"
 #include "support/Limits.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -255,11 +257,20 @@ void addPushConstants(Decoder &in, const IdValue &place, uint64_t offset, const 
     bytes.size = sizeOf(type, place.matrix);
     bytes.ir = ArrayType::get(in.builder.getInt8Ty(), bytes.size);
     parameters.entries.push_back({name, in.builder.getPtrTy(), "", &bytes});
+  } else if (type.kind == DataType::SampledImage) {
+    parameters.entries.push_back({name, type.element->ir});
+    parameters.entries.push_back({name + ".sampler", getSamplerType(in.context)});
   } else {
     const bool isBuffer = type.kind == DataType::Pointer && type.element;
     parameters.entries.push_back(
         {name, type.ir, isBuffer ? spellElement(*type.element) + "*" : spell(type, false)});
   }
+}
+
+/// OpenGL's uniforms outside a block are passed as push constants are.
+bool isPlainUniform(const IdValue &variable) {
+  return variable.type->storage == StorageClass::UniformConstant &&
+         !variable.pointee->withoutArrays().isDescriptor();
 }
 
 /// Descriptors come in the order of their sets and bindings, and then the push constants.
@@ -275,7 +286,7 @@ void addDescriptors(Decoder &in, const EntryPointInfo *entry, FunctionParameters
     if (!in.charge(1) || (onlyListed && !listed.contains(id)) ||
         !pointerTo(in, *variable).pointee || in.outline.literal(id, Decoration::BuiltIn))
       continue;
-    if (storage == StorageClass::PushConstant)
+    if (storage == StorageClass::PushConstant || isPlainUniform(pointerTo(in, *variable)))
       pushed.push_back(variable);
     else if (storage == StorageClass::Uniform || storage == StorageClass::StorageBuffer ||
              storage == StorageClass::UniformConstant)
@@ -291,7 +302,9 @@ void addDescriptors(Decoder &in, const EntryPointInfo *entry, FunctionParameters
   }
   for (const Statement *variable : pushed) {
     in.current = variable;
-    addPushConstants(in, pointerTo(in, *variable), 0, "", parameters, variable->result);
+    const IdValue place = pointerTo(in, *variable);
+    addPushConstants(in, place, 0, isPlainUniform(place) ? nameOfVariable(in, *variable) : "",
+                     parameters, variable->result);
   }
 }
 
@@ -329,6 +342,9 @@ void bindParameters(Decoder &in, FunctionParameters &parameters) {
     Value *address = builder.CreateInBoundsPtrAdd(block.ir, builder.getInt64(constant.offset));
     if (const DataType *copied = parameters.entries[constant.position].copied)
       builder.CreateMemCpy(address, Align(), argument(constant.position), Align(), copied->size);
+    else if (constant.type->kind == DataType::SampledImage)
+      builder.CreateStore(
+          makePair(builder, argument(constant.position), argument(constant.position + 1)), address);
     else
       store(in, {.ir = address, .pointee = constant.type}, argument(constant.position),
             std::nullopt);
@@ -342,6 +358,8 @@ void describeEntry(Decoder &in, const EntryPointInfo &entry) {
     setStage(function, in.root.stage);
   else
     function.addFnAttr(uniformGroupsAttribute, "false");
+  if (in.outline.isFromHlsl)
+    function.setMetadata(hlslMetadata, MDNode::get(in.context, {}));
   if (const auto size = in.outline.mode(entry.function, spv::ExecutionMode::SubgroupSize);
       size && size->size() == 1)
     setRequiredSubgroupSize(function, size->front());
@@ -363,10 +381,13 @@ void describeEntry(Decoder &in, const EntryPointInfo &entry) {
   if (!in.require(size.empty() || (size.size() == 3 && !is_contained(size, 0U)),
                   "the size of a work-group is not three positive numbers"))
     return;
-  const bool isOpen =
-      !in.options.toRun && any_of(ids, [&](Id id) { return in.constants.at(id).isSpecializable; });
-  if (!size.empty() && !isOpen)
+  if (any_of(ids, [&](Id id) { return in.isOpen(id); }))
+    function.setMetadata(defaultLocalSizeMetadata, integersNode(in.context, size));
+  else if (!size.empty())
     setRequiredLocalSize(function, {size[0], size[1], size[2]});
+  for (const auto [dimension, id] : enumerate(ids))
+    if (const auto number = in.outline.literal(id, Decoration::SpecId))
+      in.root.sizeDimensions.try_emplace(*number, dimension);
 }
 
 } // namespace

@@ -141,9 +141,13 @@ Value *accessChain(Decoder &in) {
 }
 
 bool canTakeApart(Decoder &in, const DataType &type) {
-  return in.charge(1) && in.require(type.parts <= limits::spirvValueParts,
-                                    "a value that does not stay in memory is past the limit of " +
-                                        Twine(limits::spirvValueParts) + " parts");
+  return in.charge(1) &&
+         in.require(!in.options.toRun || !type.isUnmodelled,
+                    "its type, such as a cooperative matrix, can be analyzed and checked, but is "
+                    "not supported in code that runs") &&
+         in.require(type.parts <= limits::spirvValueParts,
+                    "a value that does not stay in memory is past the limit of " +
+                        Twine(limits::spirvValueParts) + " parts");
 }
 
 MaybeAlign applyAccess(Decoder &in, IdValue &place, size_t &next) {
@@ -208,6 +212,13 @@ IdValue pointerToPart(Decoder &in, IdValue place, Value *index, bool inBounds) {
   IRBuilderBase &builder = in.builder;
   const DataType &type = *place.pointee;
   const auto *known = dyn_cast<ConstantInt>(index);
+  // The components of a cooperative matrix share the handle's place, and each load is divergent.
+  if (type.kind == DataType::Handle && type.element) {
+    canTakeApart(in, type);
+    place.pointee = type.element;
+    place.reader = BuiltinId::StageLoad;
+    return place;
+  }
   if (!in.require((type.isAggregate() || type.kind == DataType::Vector) && !place.holdsDescriptor,
                   "it has more indices than the type has levels") ||
       !in.require(type.kind != DataType::Struct ||

@@ -6,7 +6,9 @@
 namespace lanewise::spirv {
 
 /// Fills in `Decoder::specializations`, from the options and the launch's local size.
-void chooseSpecializations(Decoder &in, llvm::ArrayRef<const EntryPointInfo *> entries);
+llvm::Error chooseSpecializations(Decoder &in, llvm::ArrayRef<const EntryPointInfo *> entries);
+/// Computes an open constant in the prologue of the current function (ir/Specialization.h).
+IdValue openConstant(Decoder &in, Id id);
 
 /// Translates a statement outside functions: a type, a constant or a variable.
 void declare(Decoder &in, const Statement &statement);

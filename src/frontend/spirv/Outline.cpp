@@ -63,6 +63,9 @@ std::string Outline::note(const Statement &statement) {
   case OpCapability:
     isKernel |= spv::Capability(words[0]) == spv::Capability::Kernel;
     break;
+  case OpSource:
+    isFromHlsl |= !words.empty() && spv::SourceLanguage(words[0]) == spv::SourceLanguage::HLSL;
+    break;
   case OpMemoryModel:
     hasNarrowPointers = spv::AddressingModel(words[0]) == spv::AddressingModel::Physical32;
     break;
@@ -265,7 +268,7 @@ Error Outline::errorAt(const Statement &statement, const Twine &text) const {
       source = (" (" + textOf(line.file) + ":" + Twine(line.line) + ")").str();
   }
   return lanewise::errorAt(location, "word " + Twine(statement.offset) + ": " +
-                                         findOpcode(statement.op)->name + ": " + text + source);
+                                         nameOfOpcode(statement.op) + ": " + text + source);
 }
 
 } // namespace lanewise::spirv

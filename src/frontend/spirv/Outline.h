@@ -78,6 +78,7 @@ public:
   std::string name;
   /// The module has the capability Kernel, so it is for OpenCL and not for Vulkan.
   bool isKernel = false;
+  bool isFromHlsl = false;
   bool hasNarrowPointers = false;
   bool asksForLengths = false;
   /// Something is decorated Volatile or Coherent.

@@ -45,7 +45,8 @@ void refuseUnsupportedAnnotations(Decoder &in, ArrayRef<const EntryPointInfo *> 
 Error translateModule(Decoder &in) {
   in.current = &in.outline.binary->statements.front();
   const std::vector<const EntryPointInfo *> entries = chooseEntryPoints(in.outline, in.options);
-  chooseSpecializations(in, entries);
+  if (Error error = chooseSpecializations(in, entries))
+    return error;
   // Constant expressions normally fold. One that does not is an error, but needs a block to be
   // built in.
   Function *scratch = Function::Create(FunctionType::get(in.builder.getVoidTy(), false),

@@ -11,9 +11,17 @@
 
 namespace lanewise {
 
+/// A specialization constant as a user sets it.
+struct StatedConstant {
+  /// Its `SpecId` in decimal, or its name.
+  std::string id;
+  std::string value;
+};
+
 struct SpirvOptions {
   /// If false, the module is only analyzed: it may have any stage and any instruction
-  /// (ir/Shader.h), and a specialization constant is an unknown uniform value.
+  /// (ir/Shader.h), and a specialization constant without a given value is unknown but uniform
+  /// (ir/Specialization.h).
   bool toRun = false;
   /// If not empty, the other entry points are left out.
   std::string entryPoint = {};
@@ -21,6 +29,10 @@ struct SpirvOptions {
   std::optional<Size3> localSize = std::nullopt;
   /// The bits of specialization constants, by their `SpecId`.
   std::map<uint32_t, uint64_t> specializations = {};
+  /// More of them. A later one wins, and one that the module lacks is ignored, unless its id is
+  /// among `requiredConstants`.
+  std::vector<StatedConstant> statedConstants = {};
+  std::vector<std::string> requiredConstants = {};
   /// The number of elements in each array of descriptors that the shader declares without a size,
   /// by the array's name.
   std::map<std::string, uint64_t> descriptorCounts = {};

@@ -33,10 +33,71 @@ void repeat(DataType &type, const DataType &element, uint64_t count, uint64_t st
   type.distinctParts = element.distinctParts + 1;
   type.depth = element.depth + 1;
   type.ir = ArrayType::get(element.ir, count);
+  type.isUnmodelled = element.isUnmodelled;
+  type.hasOpenLength = element.hasOpenLength;
 }
 
 bool isData(const DataType &type) {
   return type.kind != DataType::Void && type.kind != DataType::Function;
+}
+
+/// A type has no source line. This finds a statement that uses a variable of the current one.
+const Statement *firstUseOfType(const Decoder &in) {
+  SmallDenseSet<uint64_t> related{in.at.result};
+  for (const Statement &each : in.outline.binary->statements) {
+    const Words words = each.operands;
+    if (is_contained({OpAccessChain, OpLoad, OpStore}, each.op) && !words.empty() &&
+        related.contains(words[0]))
+      return &each;
+    if (related.contains(each.type) ||
+        (is_contained({OpTypeArray, OpTypeStruct, OpTypePointer}, each.op) &&
+         any_of(words.drop_front(each.op == OpTypePointer && !words.empty()),
+                [&](Id id) { return related.contains(id); })))
+      related.insert(each.result);
+  }
+  return in.current;
+}
+
+uint64_t lengthOfArray(Decoder &in, uint64_t stride) {
+  const Id id = in.word(1);
+  // An expression of specialization constants may fold to poison, as by a division by zero.
+  const bool isPoison = in.constants.contains(id) && isa<UndefValue>(in.constants.at(id).ir);
+  const uint64_t count = isPoison ? 0 : in.constantOf(id);
+  if (count != 0 && count <= largestType / std::max<uint64_t>(stride, 1))
+    return count;
+  if (!in.isOpen(id) && !in.hasFailed()) {
+    in.current = firstUseOfType(in);
+    in.fail(Twine("the length of an array is ") + (count == 0 ? "0" : "too large") +
+            "; if it depends on a specialization constant, set that with --spec");
+  }
+  return 1;
+}
+
+void describeFloat(Decoder &in, DataType &type) {
+  const uint32_t width = in.word(0);
+  type.isEncodedFloat = in.operandCount() > 1;
+  if (type.isEncodedFloat) {
+    if (in.require(width == 16 || (width >= 1 && width <= 8), "the width is not 16, or up to 8"))
+      holdAsWord(type, DataType::Integer, in.builder.getIntNTy(alignTo(width, 8)),
+                 divideCeil(width, 8));
+  } else if (in.require(is_contained({16U, 32U, 64U}, width), "the width is not 16, 32 or 64")) {
+    holdAsWord(type, DataType::Float,
+               width == 16   ? in.builder.getHalfTy()
+               : width == 32 ? in.builder.getFloatTy()
+                             : in.builder.getDoubleTy(),
+               width / 8);
+  }
+}
+
+void describeHandle(Decoder &in, DataType &type) {
+  holdAsWord(type, DataType::Handle, in.builder.getInt64Ty(), 8);
+  if (is_contained({OpTypeCooperativeMatrix, OpTypeCooperativeMatrixNV, OpTypeVectorId},
+                   in.at.op)) {
+    type.element = &in.typeOf(in.word(0));
+    in.require(type.element->kind >= DataType::Bool && type.element->kind <= DataType::Float,
+               "its components are not scalars");
+  }
+  type.isUnmodelled = type.element || !findOpcode(in.at.op)->isKnown;
 }
 
 void describeArray(Decoder &in, DataType &type) {
@@ -48,6 +109,7 @@ void describeArray(Decoder &in, DataType &type) {
       return;
     repeat(type, element, in.word(1), element.size);
     type.parts = 1;
+    type.isEncodedFloat = element.isEncodedFloat;
     holdAsWord(type, DataType::Vector, FixedVectorType::get(element.ir, in.word(1)),
                PowerOf2Ceil(type.size));
   } else if (in.at.op == OpTypeMatrix) {
@@ -58,11 +120,11 @@ void describeArray(Decoder &in, DataType &type) {
       repeat(type, element, in.word(1), element.size);
   } else if (in.require(isData(element), "an element cannot be void")) {
     type.kind = DataType::Array;
-    const uint64_t count = in.at.op == OpTypeArray ? in.constantOf(in.word(1)) : 0;
-    if (in.require(in.at.op != OpTypeArray || (count != 0 && count <= largestType),
-                   "the length is 0, or too large"))
-      repeat(type, element, count,
-             in.outline.literal(in.at.result, Decoration::ArrayStride).value_or(element.size));
+    const bool hasLength = in.at.op == OpTypeArray;
+    const uint64_t stride =
+        in.outline.literal(in.at.result, Decoration::ArrayStride).value_or(element.size);
+    repeat(type, element, hasLength ? lengthOfArray(in, stride) : 0, stride);
+    type.hasOpenLength |= hasLength && in.isOpen(in.word(1));
   }
 }
 
@@ -84,6 +146,8 @@ void describeStruct(Decoder &in, DataType &type) {
     type.alignment = std::max(type.alignment, alignment);
     type.parts = SaturatingAdd(type.parts, part.parts);
     type.distinctParts += part.distinctParts;
+    type.isUnmodelled |= part.isUnmodelled;
+    type.hasOpenLength |= part.hasOpenLength;
     type.depth = std::max(type.depth, part.depth + 1);
   }
   type.size = alignTo(type.size, type.alignment);
@@ -117,9 +181,10 @@ void describeImage(Decoder &in, DataType &type) {
                       type.element->kind <= DataType::Float,
                   "no image has such operands"))
     return;
+  // Vulkan ignores the operand Depth, and compilers of HLSL mix types that differ only in it.
   ImageType image{.dimension = info->id,
                   .usage = ImageUsage(in.word(5)),
-                  .isDepth = in.word(2) == 1,
+                  .isDepth = in.word(2) == 1 && !in.outline.isFromHlsl,
                   .spirvFormat = in.word(6)};
   if (in.operandCount() > 7)
     image.access = ImageAccess(in.word(7));
@@ -149,14 +214,7 @@ void describeType(Decoder &in, DataType &type) {
       holdAsWord(type, DataType::Integer, builder.getIntNTy(in.word(0)), in.word(0) / 8);
     return;
   case OpTypeFloat:
-    if (in.require(is_contained({16U, 32U, 64U}, in.word(0)) && in.operandCount() == 1,
-                   "only IEEE floats of 16, 32 and 64 bits are supported"))
-      holdAsWord(type, DataType::Float,
-                 in.word(0) == 16   ? builder.getHalfTy()
-                 : in.word(0) == 32 ? builder.getFloatTy()
-                                    : builder.getDoubleTy(),
-                 in.word(0) / 8);
-    return;
+    return describeFloat(in, type);
   case OpTypeVector:
   case OpTypeMatrix:
   case OpTypeArray:
@@ -186,7 +244,7 @@ void describeType(Decoder &in, DataType &type) {
                  StructType::get(type.element->ir, getSamplerType(in.context)), 16);
     return;
   default:
-    return holdAsWord(type, DataType::Handle, builder.getInt64Ty(), 8);
+    return describeHandle(in, type);
   }
 }
 
@@ -225,7 +283,9 @@ bool declareType(Decoder &in) {
     in.types.try_emplace(type.id, &type);
     return true;
   }
-  if (!findOpcode(in.at.op)->name.starts_with("OpType"))
+  // An unknown instruction with a result but no type of its own is taken to declare one.
+  if (const Opcode *opcode = findOpcode(in.at.op);
+      opcode->isKnown ? !opcode->name.starts_with("OpType") : in.at.type != 0)
     return false;
   DataType type{.id = in.at.result};
   describeType(in, type);

@@ -59,6 +59,12 @@ struct DataType {
   bool isSubpassInput = false;
   /// An image that is sampled with coordinates in texels, whatever the sampler says.
   bool isRectangle = false;
+  /// A float that is not IEEE's, such as bfloat16, or a vector of them. It is held as an integer.
+  bool isEncodedFloat = false;
+  /// A handle that stands for data, such as a cooperative matrix, or an aggregate with one.
+  bool isUnmodelled = false;
+  /// It is or holds an array whose length depends on a specialization constant that is open.
+  bool hasOpenLength = false;
 
   uint64_t size = 0;
   llvm::Align alignment = {};
@@ -70,7 +76,7 @@ struct DataType {
   unsigned depth = 0;
 
   bool isAggregate() const { return kind == Matrix || kind == Array || kind == Struct; }
-  bool isDescriptor() const { return kind >= Image; }
+  bool isDescriptor() const { return kind >= Image && !isUnmodelled; }
   uint64_t partCount() const { return kind == Struct ? members.size() : count; }
   const DataType &part(uint64_t index) const {
     return kind == Struct ? *members[index].type : *element;
@@ -90,8 +96,8 @@ enum class Numbers : uint8_t { Bools, Integers, Floats, Any };
 struct IdValue {
   llvm::Value *ir = nullptr;
   const DataType *type = nullptr;
-  /// It depends on a specialization constant.
-  bool isSpecializable = false;
+  /// For a constant that depends on a specialization constant with no given value: its statement.
+  const Statement *openDefinition = nullptr;
 
   const DataType *pointee = nullptr;
   MatrixLayout matrix = {};

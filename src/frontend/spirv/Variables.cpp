@@ -5,6 +5,7 @@
 #include "import/Operations.h"
 #include "ir/Components.h"
 #include "ir/SourceMarks.h"
+#include "ir/Specialization.h"
 #include "ir/WorkGroup.h"
 #include "spirv-format/Names.h"
 
@@ -145,6 +146,8 @@ AllocaInst *allocate(Decoder &in, const Statement &variable, const DataType &typ
                            in.outline.nameOf(variable.result));
   memory->setAlignment(std::max(type.alignment, statedAlignment(in, variable)));
   memory->setMetadata(stridesMetadata, stridesOf(type));
+  if (type.hasOpenLength)
+    memory->setMetadata(openLengthMetadata, MDNode::get(in.context, {}));
   if (type.size != 0)
     in.lines.declare(*memory, variable);
   return memory;
@@ -213,6 +216,8 @@ IdValue declareGlobal(Decoder &in, const Statement &variable) {
                                  statedAlignment(in, variable), global->getAlign().valueOrOne()}));
   if (place.pointee)
     global->setMetadata(stridesMetadata, stridesOf(*place.pointee));
+  if (place.pointee && place.pointee->hasOpenLength)
+    global->setMetadata(openLengthMetadata, MDNode::get(in.context, {}));
   place.ir = global;
   if (storage == StorageClass::Input || (in.outline.isKernel && builtIn)) {
     place.reader =

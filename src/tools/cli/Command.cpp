@@ -1,10 +1,12 @@
 #include "tools/cli/Command.h"
 
+#include "compiler/ShaderFlags.h"
 #include "support/Diagnostic.h"
 #include "support/Limits.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 using namespace llvm;
 
@@ -33,6 +35,17 @@ Error unknownFlag(const CLI::App &command) {
       return usageError("'" + flag + "' is not a flag of '" + command.get_name() + "'" +
                         suggestionFor(flag, to_vector_of<StringRef>(known)));
   return Error::success();
+}
+
+bool namesOneFile(const CLI::App &command) {
+  const CLI::Option *files = command.get_option_no_throw("FILE");
+  return files && files->results().size() == 1 && !sys::fs::is_directory(files->results().front());
+}
+
+std::string textOf(Error error) {
+  DiagnosticList list;
+  list.reportErrors(std::move(error));
+  return list.diagnostics.front().text;
 }
 
 SizeFlag parseSize(const std::string &name, const std::string &word) {
@@ -146,6 +159,27 @@ void Flags::language(SourceOptions &options) {
       ->check(CLI::IsMember({"c++11", "c++14", "c++17", "c++20"}).description(""));
   forward("--arch", "-arch=", "What __CUDA_ARCH__ says, as in -arch=sm_70; the default is sm_80");
   forward("--cl", "", "")->group("");
+  shader(options);
+}
+
+void Flags::shader(SourceOptions &options) {
+  const auto forward = [&](const std::string &name, const std::string &help) {
+    // This runs once the whole command line is parsed.
+    const auto add = [&app = app, &options, name](const std::vector<std::string> &values) {
+      for (const std::string &value : values) {
+        options.flags.push_back(name.substr(1) + "=" + value);
+        if (Error error = ShaderFlags::parse(options.flags.back()).takeError())
+          throw CLI::ValidationError(name, textOf(std::move(error)));
+        if (name == "--spec" && namesOneFile(app))
+          options.requiredConstants.push_back(value.substr(0, value.find('=')));
+      }
+    };
+    return app.add_option_function<std::vector<std::string>>(name, add, help)
+        ->allow_extra_args(false);
+  };
+  forward("--spec", "Set a specialization constant, by its id or its name")->type_name("ID=VALUE");
+  forward("--stage", "The stage of a shader: vert, frag, comp and so on")->type_name("NAME");
+  forward("--entry", "The entry point of HLSL or SPIR-V")->type_name("NAME");
 }
 
 void Flags::require(const std::string &name) { app.get_option(name)->required(); }

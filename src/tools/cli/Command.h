@@ -41,7 +41,7 @@ public:
   /// A power of two up to the largest subgroup size.
   void lanes(const std::string &name, unsigned &value, const std::string &help);
   void size(const std::string &name, std::optional<SizeFlag> &value, const std::string &help);
-  /// FILE, `-x`, `-D`, `-U`, `-I` and `-cl-*`.
+  /// FILE, `-x`, `-D`, `-U`, `-I`, `-cl-*`, `--spec`, `--stage` and `--entry`.
   void source(SourceOptions &options);
   /// `language` declares the same flags without FILE, and `files` any number of FILEs.
   void language(SourceOptions &options);
@@ -59,6 +59,8 @@ public:
   std::vector<std::string> *programWords = nullptr;
 
 private:
+  void shader(SourceOptions &options);
+
   CLI::App &app;
 };
 

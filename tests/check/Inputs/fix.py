@@ -102,7 +102,7 @@ class Fix(unittest.TestCase):
 
     def test_the_decoration_on_the_index_alone_is_not_enough(self):
         run(0, "glslangValidator", "-V", TESTS / "Inputs/half-marked.frag", "-o", "in.spv")
-        run(0, "lanewise", "check", TESTS / "Inputs/half-marked.frag")
+        run(1, "lanewise", "check", TESTS / "Inputs/half-marked.frag")
         self.assertIn("index alone", run(1, "lanewise", "check", "in.spv").stdout)
         self.fix("in.spv", "out.spv")
 
