@@ -36,6 +36,14 @@ const Instruction *maskedOperation(const Instruction &mask) {
   return &mask;
 }
 
+const Instruction *maskOf(const Instruction &operation) {
+  for (const Instruction *mask = operation.getPrevNode(); mask; mask = mask->getPrevNode())
+    if (const Builtin *callee = builtinOf(*mask); callee && callee->convergence != Scope::None)
+      return callee->id == BuiltinId::WarpMask && maskedOperation(*mask) == &operation ? mask
+                                                                                       : nullptr;
+  return nullptr;
+}
+
 bool areSameOperation(const Instruction &mask, const Instruction &other) {
   return builtinOf(*maskedOperation(mask)) == builtinOf(*maskedOperation(other));
 }

@@ -8,6 +8,9 @@ namespace lanewise {
 /// The ballot, shuffle or subgroup barrier that a call of `warp_mask` is for, or else that call.
 const llvm::Instruction *maskedOperation(const llvm::Instruction &mask);
 
+/// The call of `warp_mask` for a ballot, shuffle or subgroup barrier, or null if it has none.
+const llvm::Instruction *maskOf(const llvm::Instruction &operation);
+
 /// Whether two calls of `warp_mask` are for the same builtin, so that lanes can meet at them.
 bool areSameOperation(const llvm::Instruction &mask, const llvm::Instruction &other);
 

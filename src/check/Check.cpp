@@ -63,6 +63,39 @@ void dropFailing(std::vector<Function *> &functions, function_ref<Error(Function
   });
 }
 
+/// The launches to check a kernel for: those of its file, or else one about which nothing is known.
+/// A size that the kernel requires, or that the user gives, replaces theirs.
+std::vector<KnownLaunch> launchesOf(const Function &kernel, std::optional<Size3> given) {
+  constexpr size_t most = 8;
+  std::vector<KnownLaunch> launches = knownLaunchesOf(kernel);
+  if (launches.empty())
+    launches.emplace_back();
+  if (const std::optional<Size3> required = requiredLocalSize(kernel); required || given)
+    for (KnownLaunch &launch : launches)
+      copy(required ? *required : *given, launch.local.begin());
+  // Of many launches, one of each shape comes first.
+  std::set<decltype(KnownLaunch::local)> shapes;
+  std::vector<KnownLaunch> chosen, rest;
+  for (const KnownLaunch &launch : launches)
+    (shapes.insert(launch.local).second ? chosen : rest).push_back(launch);
+  append_range(chosen, rest);
+  chosen.resize(std::min(chosen.size(), most));
+  return chosen;
+}
+
+void runRules(RuleContext &context, const RuleLevels &levels) {
+  for (const Rule *rule : allRules()) {
+    if (levels.of(*rule) == RuleLevel::Off)
+      continue;
+    if (rule->search && context.isSearchable)
+      rule->search(context);
+    if (rule->visit)
+      for (const BasicBlock *block : depth_first(&context.function))
+        for (const Instruction &instruction : *block)
+          rule->visit(instruction, context);
+  }
+}
+
 /// Whether the divergence has its source in the function, and not in what a caller passes to it.
 bool holdsForAnyCaller(const Violation &violation, RuleContext &context) {
   const auto *divergence = std::get_if<DivergentBranch>(&violation.cause);
@@ -104,21 +137,17 @@ Expected<Results> checkModule(Module &module, const ModuleOrigin &origin, const 
     const bool isLaunched = isKernel(*function);
     ++(isLaunched ? results.kernels : results.functions);
     function->setCallingConv(CallingConv::SPIR_KERNEL);
-    RuleContext context(*function, options.localSize, origin.isCompiled, isLaunched);
-    for (const Rule *rule : allRules())
-      if (options.levels.of(*rule) != RuleLevel::Off)
-        for (const BasicBlock *block : depth_first(function))
-          for (const Instruction &instruction : *block)
-            rule->visit(instruction, context);
-
-    for (const auto &[rule, instruction] : context.withdrawals)
-      withdrawn.insert(siteOf(rule, *instruction));
-    for (const Violation &violation : context.violations)
-      if (!isSuppressed(violation, sources) &&
-          (isLaunched || holdsForAnyCaller(violation, context)))
-        found.emplace_back(
-            siteOf(violation.rule, *violation.instruction),
-            describe(violation, options.levels.of(*violation.rule), context, *map, sources));
+    for (const KnownLaunch &launch : launchesOf(*function, options.localSize)) {
+      RuleContext context(*function, launch, origin.isCompiled, isLaunched, *map, sources);
+      runRules(context, options.levels);
+      for (const auto &[rule, instruction] : context.withdrawals)
+        withdrawn.insert(siteOf(rule, *instruction));
+      for (const Violation &violation : context.violations)
+        if (!isSuppressed(violation, sources) &&
+            (isLaunched || holdsForAnyCaller(violation, context)))
+          found.emplace_back(siteOf(violation.rule, *violation.instruction),
+                             describe(violation, options.levels, context));
+    }
   }
 
   for (auto &[site, finding] : found)

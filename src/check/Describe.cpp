@@ -1,7 +1,9 @@
 #include "check/Describe.h"
 
 #include "check/Suppression.h"
+#include "check/Witnesses.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 
 using namespace llvm;
@@ -19,25 +21,83 @@ Note noteOnLine(const Sources &sources, SourceLine line, unsigned column, const 
   return {{file.path, std::max(line.line, 1U), column}, text.str(), source.str()};
 }
 
-} // namespace
-
-bool isSuppressed(const Violation &violation, Sources &sources) {
-  for (const DILocation *at = violation.instruction->getDebugLoc(); at; at = at->getInlinedAt()) {
+bool isSuppressedAt(const Instruction *instruction, StringRef rule, Sources &sources) {
+  for (const DILocation *at = instruction ? instruction->getDebugLoc().get() : nullptr; at;
+       at = at->getInlinedAt()) {
     const SourceLine line = sources.sourceLineOf(*at);
-    if (isIgnored(sources.files[line.file].lines, line.line, violation.rule->name))
+    if (isIgnored(sources.files[line.file].lines, line.line, rule))
       return true;
   }
   return false;
 }
 
-Finding describe(const Violation &violation, RuleLevel level, RuleContext &context,
-                 const SourceMap &map, Sources &sources) {
-  const auto noteAt = [&](const DILocation *at, const Twine &text) {
-    return at ? noteOnLine(sources, sources.sourceLineOf(*at), at->getColumn(), text)
-              : noteOnLine(sources, sources.sourceLineOf(context.function), 0, text);
-  };
+Note noteAt(const DILocation *at, const Twine &text, RuleContext &context) {
+  Sources &sources = context.sources;
+  const SourceLine line = at ? sources.sourceLineOf(*at) : sources.sourceLineOf(context.function);
+  return noteOnLine(sources, line, at ? at->getColumn() : 0, printable(text.str()));
+}
+
+void addCalls(const DILocation *location, Finding &finding, RuleContext &context) {
+  for (; location && location->getInlinedAt(); location = location->getInlinedAt()) {
+    const StringRef callee = location->getScope()->getSubprogram()->getName();
+    finding.notes.push_back(
+        noteAt(location->getInlinedAt(), "in '" + callee + "', called here", context));
+  }
+}
+
+void addCauses(const Violation &violation, Finding &finding, RuleContext &context) {
+  const Uniformity &uniformity = context.uniformity(violation.peers);
+  Explainer explainer(uniformity, context.map, context.sources);
+  const auto *divergence = std::get_if<DivergentBranch>(&violation.cause);
+  if (divergence) {
+    finding.notes.push_back(
+        noteAt(explainer.lineFor(*divergence->branch),
+               peersOf(uniformity.branchScope(*divergence->branch->getParent()), context.function) +
+                   (divergence->leavesLoop ? " may leave the loop here in different iterations"
+                                           : " may go different ways here"),
+               context));
+    finding.root = finding.notes.back().location;
+  }
+  for (auto next = divergence ? explainer.explain(*divergence->branch)
+                              : explainer.explain(*std::get<const Use *>(violation.cause));
+       next;) {
+    const ExplanationStep &step = explainer.steps[*next];
+    finding.notes.push_back(noteOnLine(context.sources, step.place, step.column, step.text));
+    next = step.next;
+  }
+}
+
+/// The new line has the indentation of the one that it goes before.
+void addInsertion(const Violation &violation, SourceLine line, Finding &finding,
+                  const Sources &sources) {
+  const File &file = sources.files[line.file];
+  finding.root = {file.path, line.line, 1};
+  if (violation.insertion.empty())
+    return;
+  finding.fix.begin = finding.fix.end = finding.root;
+  finding.fix.replacement =
+      file.textAt(line.line).take_while(isSpace).str() + violation.insertion + "\n";
+}
+
+} // namespace
+
+bool isSuppressed(const Violation &violation, Sources &sources) {
+  const auto *divergence = std::get_if<DivergentBranch>(&violation.cause);
+  return any_of(
+      std::array{violation.instruction, violation.partner.first,
+                 divergence ? divergence->branch : nullptr},
+      [&](const Instruction *each) { return isSuppressedAt(each, violation.rule->name, sources); });
+}
+
+Finding describe(const Violation &violation, const RuleLevels &levels, RuleContext &context) {
   const DILocation *location = lineOf(*violation.instruction);
-  const Note main = noteAt(location, printable(violation.text));
+  const bool namesShape = !violation.isCertain && violation.witness;
+  const Note main = noteAt(location,
+                           (namesShape ? "in " + shapeOf(*violation.witness, context) + ", " : "") +
+                               violation.text,
+                           context);
+  const RuleLevel level = violation.isMild || !violation.isCertain ? levels.ofMild(*violation.rule)
+                                                                   : levels.of(*violation.rule);
   Finding finding(main.location, main.text,
                   level == RuleLevel::Error ? Severity::Error : Severity::Warning);
   finding.undecorated = violation.undecorated;
@@ -45,30 +105,15 @@ Finding describe(const Violation &violation, RuleLevel level, RuleContext &conte
   finding.rule = violation.rule->name;
   finding.function = printable(demangle(context.function.getName()));
   finding.fix.hint = violation.hint;
-  for (; location && location->getInlinedAt(); location = location->getInlinedAt()) {
-    const StringRef callee = location->getScope()->getSubprogram()->getName();
-    finding.notes.push_back(
-        noteAt(location->getInlinedAt(), "in '" + printable(callee) + "', called here"));
-  }
-  if (std::holds_alternative<std::monostate>(violation.cause))
-    return finding;
-
-  const Uniformity &uniformity = context.uniformity(violation.peers);
-  Explainer explainer(uniformity, map, sources);
-  const auto *divergence = std::get_if<DivergentBranch>(&violation.cause);
-  if (divergence)
-    finding.notes.push_back(
-        noteAt(explainer.lineFor(*divergence->branch),
-               peersOf(uniformity.branchScope(*divergence->branch->getParent()), context.function) +
-                   (divergence->leavesLoop ? " may leave the loop here in different iterations"
-                                           : " may go different ways here")));
-  for (auto next = divergence ? explainer.explain(*divergence->branch)
-                              : explainer.explain(*std::get<const Use *>(violation.cause));
-       next;) {
-    const ExplanationStep &step = explainer.steps[*next];
-    finding.notes.push_back(noteOnLine(sources, step.place, step.column, step.text));
-    next = step.next;
-  }
+  if (const auto &[partner, text] = violation.partner; partner)
+    finding.notes.push_back(noteAt(lineOf(*partner), text, context));
+  addCalls(location, finding, context);
+  if (!std::holds_alternative<std::monostate>(violation.cause))
+    addCauses(violation, finding, context);
+  if (violation.witness)
+    finding.notes.push_back(noteAt(nullptr, launchOf(*violation.witness, context), context));
+  if (violation.root)
+    addInsertion(violation, *violation.root, finding, context.sources);
   return finding;
 }
 

@@ -9,7 +9,6 @@ namespace lanewise::check {
 /// Whether a comment silences the rule at the operation, or at a call that leads to it.
 bool isSuppressed(const Violation &violation, source_model::Sources &sources);
 
-Finding describe(const Violation &violation, RuleLevel level, RuleContext &context,
-                 const source_model::SourceMap &map, source_model::Sources &sources);
+Finding describe(const Violation &violation, const RuleLevels &levels, RuleContext &context);
 
 } // namespace lanewise::check

@@ -76,30 +76,33 @@ private:
 };
 
 /// The nearest divergent branch after which some lanes have no call to meet this one at.
-std::optional<DivergentBranch> findUnmatchedBranch(const Instruction &mask, RuleContext &context) {
-  std::optional<DivergentBranch> divergence = context.divergenceBefore(mask, Scope::Subgroup);
-  if (!divergence)
-    return divergence;
+std::optional<Absence> findUnmatchedBranch(const Instruction &mask, RuleContext &context) {
+  const auto before = [&](const Instruction &from) {
+    return context.absenceAt(mask, from, Scope::Subgroup, Returns::Excuse);
+  };
+  std::optional<Absence> absence = before(mask);
+  if (!absence)
+    return absence;
   const Partners partners(mask);
   SmallPtrSet<const Instruction *, 4> seen;
-  while (divergence && seen.insert(divergence->branch).second &&
-         partners.areOnAllWays(*divergence->branch))
-    divergence = context.divergenceBefore(*divergence->branch, Scope::Subgroup);
-  return divergence;
+  while (absence && seen.insert(absence->divergence.branch).second &&
+         partners.areOnAllWays(*absence->divergence.branch))
+    absence = before(*absence->divergence.branch);
+  return absence;
 }
 
 void visit(const Instruction &instruction, RuleContext &context) {
-  const std::optional<DivergentBranch> divergence =
+  const std::optional<Absence> absence =
       hasFullMask(instruction) ? findUnmatchedBranch(instruction, context) : std::nullopt;
-  if (!divergence)
+  if (!absence)
     return;
   context.violations.push_back(
       {&ruleDivergentFullMask, &instruction,
        "the full mask names threads of the warp that may not reach this operation",
-       divergence->leavesLoop
+       absence->divergence.leavesLoop
            ? "keep the whole warp in the loop with __any_sync, and guard the work inside"
-           : "let the whole warp reach it, or take the mask from __ballot_sync before the branch",
-       *divergence});
+           : "let the whole warp reach it, or take the mask from __ballot_sync before the branch"});
+  absence->explain(context.violations.back());
 }
 
 } // namespace

@@ -45,10 +45,30 @@ void mergeFindings(std::vector<Finding> &findings) {
     const std::string text = column == 0 ? finding.text : "";
     Finding &first =
         merged.try_emplace({file, line, column, finding.rule, text}, finding).first->second;
-    first.undecorated.insert(finding.undecorated.begin(), finding.undecorated.end());
+    std::set<Undecorated> undecorated = std::move(first.undecorated);
+    undecorated.insert(finding.undecorated.begin(), finding.undecorated.end());
+    if (finding.severity > first.severity)
+      first = finding;
+    first.undecorated = std::move(undecorated);
   }
   findings.clear();
   append_range(findings, make_second_range(merged));
+}
+
+void groupFindings(std::vector<Finding> &findings) {
+  std::map<std::tuple<StringRef, Severity, std::string, unsigned, unsigned>, size_t> leaders;
+  std::vector<Finding> grouped;
+  for (Finding &finding : findings) {
+    const auto &[file, line, column] = finding.root;
+    const auto [leader, isNew] =
+        leaders.try_emplace({finding.rule, finding.severity, file, line, column}, grouped.size());
+    if (isNew || line == 0)
+      grouped.push_back(std::move(finding));
+    else
+      grouped[leader->second].notes.push_back(
+          {finding.location, "this one has the same cause", finding.sourceLine});
+  }
+  findings = std::move(grouped);
 }
 
 std::string fingerprintOf(const Diagnostic &finding) {

@@ -22,6 +22,8 @@ struct Undecorated {
 struct Finding : Diagnostic {
   using Diagnostic::Diagnostic;
   std::set<Undecorated> undecorated = {};
+  /// The branch that causes it, or the place where a barrier is missing. It may have no line.
+  SourceLocation root = {};
 };
 
 /// Makes the error "KIND 'NAME' was not checked: REASON", where KIND is a word such as "kernel".
@@ -52,8 +54,13 @@ struct Results : Counts {
 /// "1 finding", "2 findings".
 std::string counted(size_t count, llvm::StringRef noun);
 
-/// Sorts by place, and keeps the first of those that share a rule and a place.
+/// Sorts by place. Of those that share a rule and a place, it keeps the first error, or else the
+/// first warning.
 void mergeFindings(std::vector<Finding> &findings);
+
+/// Of the findings that share a rule, a level and a root, the first stays, and the others become
+/// notes of it.
+void groupFindings(std::vector<Finding> &findings);
 
 /// Returns the finding's source line without white space, which identifies it across edits.
 std::string fingerprintOf(const Diagnostic &finding);

@@ -18,9 +18,11 @@ struct Rule {
   /// The default, which `--level` overrides.
   RuleLevel level;
   llvm::StringRef summary;
-  /// Is called for each instruction that an entry point can reach, once its calls are inlined. A
-  /// rule of the sanitizer has none.
+  /// Is called for each instruction that an entry point can reach, once its calls are inlined.
   void (*visit)(const llvm::Instruction &instruction, RuleContext &context) = nullptr;
+  /// Is called once for each launch of a kernel that has work-groups. A rule that only the
+  /// sanitizer has needs neither of the two.
+  void (*search)(RuleContext &context) = nullptr;
 };
 
 /// The levels that the user has set. Other rules have their defaults.
@@ -31,6 +33,8 @@ public:
                                           llvm::ArrayRef<const Rule *> rules);
 
   RuleLevel of(const Rule &rule) const { return levels.lookup_or(&rule, rule.level); }
+  /// For a finding that is no more than a warning unless the user says so.
+  RuleLevel ofMild(const Rule &rule) const { return levels.lookup_or(&rule, RuleLevel::Warning); }
 
 private:
   llvm::SmallDenseMap<const Rule *, RuleLevel> levels;

@@ -1,6 +1,7 @@
 #include "check/RuleContext.h"
 
 #include "source-model/Explainer.h"
+#include "witness/Shapes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 
@@ -8,26 +9,46 @@ using namespace llvm;
 
 namespace lanewise::check {
 
+using witness::Separation;
+
+void Absence::explain(Violation &violation) const {
+  violation.cause = divergence;
+  violation.witness = separation.outcome;
+  violation.isCertain = separation.isCertain;
+  violation.isMild |= separation.verdict == Separation::Untried;
+}
+
 std::string arrayOf(const CallInst &descriptor) {
   const StringRef name = getUnderlyingObject(descriptor.getArgOperand(0))->getName();
   return name.empty() ? "the array of descriptors" : "'" + name.str() + "'";
 }
 
-RuleContext::RuleContext(const Function &function, std::optional<Size3> localSize, bool isCompiled,
-                         bool isLaunched)
+RuleContext::RuleContext(const Function &function, KnownLaunch launch, bool isCompiled,
+                         bool isLaunched, const source_model::SourceMap &map,
+                         source_model::Sources &sources)
     : function(function), stage(stageOf(function)), isCompiled(isCompiled),
+      isSearchable(isLaunched && hasWorkGroups(stage)),
       itemWord(source_model::itemWordOf(function)),
       groupWord(stage == Stage::TessellationControl ? "patch"
                 : isCudaKernel(function)            ? "block"
                                                     : "work-group"),
+      map(map), sources(sources), launch(std::move(launch)),
       excusesReturns(isLaunched && isCudaKernel(function)) {
-  if (!requiredLocalSize(function))
-    options.localSize = localSize;
+  options.localSize = witness::localSizeOf(this->launch);
   options.assumesNoRaces = options.assumesUsualLaunch = true;
   if (isCudaKernel(function)) {
     options.subgroupSize = warpSize;
     options.assumesWholeRows = true;
   }
+}
+
+bool RuleContext::isHlsl() const {
+  return StringRef(function.getParent()->getModuleIdentifier()).contains(".hlsl");
+}
+
+source_model::SourceLine RuleContext::lineOf(const Instruction &instruction) {
+  const DILocation *location = source_model::lineOf(instruction);
+  return location ? sources.sourceLineOf(*location) : sources.sourceLineOf(function);
 }
 
 const Uniformity &RuleContext::uniformity(Peers peers) {
@@ -36,11 +57,36 @@ const Uniformity &RuleContext::uniformity(Peers peers) {
   return known ? *known : known.emplace(function, options);
 }
 
+const ControlDependence &RuleContext::control(Returns returns) {
+  const bool excuses = excusesReturns && returns == Returns::Excuse;
+  std::optional<ControlDependence> &known = dependences[excuses];
+  return known ? *known : known.emplace(function, excuses);
+}
+
+witness::Search &RuleContext::search() {
+  return trials ? *trials : trials.emplace(function, launch, control());
+}
+
 std::optional<DivergentBranch> RuleContext::divergenceBefore(const Instruction &instruction,
-                                                             Scope scope, Peers peers) {
-  if (!dependence)
-    dependence.emplace(function, excusesReturns);
-  return dependence->divergenceBefore(*instruction.getParent(), scope, uniformity(peers));
+                                                             Scope scope, Peers peers,
+                                                             Returns returns) {
+  return control(returns).divergenceBefore(*instruction.getParent(), [&](const BasicBlock &block) {
+    return uniformity(peers).branchScope(block) < scope;
+  });
+}
+
+std::optional<Absence> RuleContext::absenceAt(const Instruction &operation, const Instruction &from,
+                                              Scope scope, Returns returns) {
+  Separation separation;
+  const std::optional<DivergentBranch> divergence =
+      control(returns).divergenceBefore(*from.getParent(), [&](const BasicBlock &block) {
+        if (uniformity().branchScope(block) >= scope)
+          return false;
+        if (isSearchable)
+          separation = search().separationAt(*block.getTerminator(), operation, scope);
+        return separation.verdict != Separation::Unseen;
+      });
+  return divergence ? std::optional(Absence{*divergence, separation}) : std::nullopt;
 }
 
 } // namespace lanewise::check

@@ -37,12 +37,12 @@ public:
     if (description.isAboutPair)
       sort(lines);
     // Two lines whose values differ in some byte have a data race, whatever the other bytes are.
-    const StringRef family = description.isAboutPair ? dataRace.name : rule.name;
+    const StringRef family = description.isAboutPair ? check::ruleDataRace.name : rule.name;
     const auto [entry, isNew] = indices.try_emplace({family, lines}, results.findings.size());
     if (isNew)
       results.findings.push_back(findingFor(description, record, name));
     if (check::Finding &known = results.findings[entry->second]; known.rule != rule.name) {
-      if (&rule != &dataRace)
+      if (&rule != &check::ruleDataRace)
         return;
       known = findingFor(description, record, name);
     }

@@ -1,5 +1,6 @@
 #include "findings/Describe.h"
 
+#include "abi/Variables.h"
 #include "check/Finding.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -25,13 +26,14 @@ public:
       return overrun();
     case Violation::WildAccess:
       return here(
-          outOfBounds,
+          check::ruleOutOfBounds,
           formatv("{0} {1} {2} at {3:x}{4}, {5}", who, verbOf(record.site), bytes(), record.address,
                   name().empty() ? "" : " through '" + name() + "'",
                   record.address < nullPage ? "by a null pointer" : "which is in no allocation"),
           "check the pointer that the host passes, and whether its allocation succeeded");
     case Violation::WriteToConstant:
-      return here(outOfBounds, who + " writes " + element() + ", which is constant memory",
+      return here(check::ruleOutOfBounds,
+                  who + " writes " + element() + ", which is constant memory",
                   "keep what a kernel writes in global memory");
     case Violation::Misaligned:
       return here(misalignedAccess,
@@ -53,12 +55,12 @@ public:
     case Violation::OtherBarrier:
       return barrier();
     case Violation::CallerNotInMask:
-      return here(wrongMask,
+      return here(check::ruleWrongMask,
                   formatv("{0} is lane {1}, which its own mask {2:x8} does not name", who,
                           record.lane, record.mask),
                   "name every calling lane in the mask, or keep the others from making the call");
     case Violation::AbsentFromCall:
-      return {&wrongMask,
+      return {&check::ruleWrongMask,
               {placeOf(record.site), who + " has a mask that names " + nameOf(record.other) +
                                          ", which does not make this call"},
               Remark{placeOf(record.otherSite), "that thread waits here instead"},
@@ -68,7 +70,7 @@ public:
     case Violation::Trap:
       return trap();
     case Violation::Crash:
-      return {&outOfBounds,
+      return {&check::ruleOutOfBounds,
               {nullptr, formatv("the kernel faults at the address {0:x}", record.address)},
               std::nullopt,
               "look at its accesses to the host's own memory, whose bounds are not known"};
@@ -127,21 +129,16 @@ private:
   std::string element() const {
     if (name().empty())
       return formatv("byte {0} of {1}", record.offset, object());
-    std::string text = name();
-    int64_t rest = record.offset - record.pointerOffset;
-    for (const uint64_t stride : kernel.variables[record.variable].strides) {
-      const int64_t size = std::max<int64_t>(int64_t(stride), 1),
-                    index = divideFloorSigned(rest, size);
-      text += "[" + std::to_string(index) + "]";
-      rest -= index * size;
-    }
-    return "'" + text + "'";
+    return "'" +
+           elementOf(name(), kernel.variables[record.variable].strides,
+                     record.offset - record.pointerOffset) +
+           "'";
   }
 
   Description overrun() const {
     const int64_t end = record.offset + kernel.plan.sites[record.site].bytes;
     return here(
-        outOfBounds,
+        check::ruleOutOfBounds,
         formatv("{0} {1} {2} out of bounds: {3} at offset {4} of {5}", who, verbOf(record.site),
                 element(), bytes(), record.offset, counted(record.objectBytes, "byte")),
         record.offset < 0
@@ -180,7 +177,7 @@ private:
   Description race() const {
     const bool isSame = record.violation == Violation::SameValueRace;
     const std::string other = nameOf(record.other);
-    return {isSame ? &sameValueRace : &dataRace,
+    return {isSame ? &sameValueRace : &check::ruleDataRace,
             {placeOf(record.site),
              formatv("{0} {1} {2}, which {3} {4} in no certain order", who, verbOf(record.site),
                      element(), other, isSame ? "gives the same value" : verbOf(record.otherSite))},
@@ -201,7 +198,7 @@ private:
         (record.otherSite == record.site ||
          any_of(sources, [&](const auto &source) { return source.site == record.otherSite; }));
     if (isFromRead && kernel.plan.sites[record.otherSite].kind == probe::Kind::WarpOperation)
-      return {&wrongMask,
+      return {&check::ruleWrongMask,
               {placeOf(record.otherSite),
                formatv("{0} takes a value from lane {1}, which {2}", who, record.lane,
                        (record.mask >> record.lane & 1) != 0
@@ -234,9 +231,10 @@ private:
 
   Description barrier() const {
     const std::string other = nameOf(record.other);
-    Description result = here(divergentBarrier, who + " reaches this barrier without " + other,
-                              formatv("move the barrier to where the whole {0} reaches it",
-                                      isCuda ? "block" : "work-group"));
+    Description result =
+        here(check::ruleDivergentBarrier, who + " reaches this barrier without " + other,
+             formatv("move the barrier to where the whole {0} reaches it",
+                     isCuda ? "block" : "work-group"));
     if (record.otherSite != none)
       result.other = {placeOf(record.otherSite),
                       other + (record.violation == Violation::OtherBarrier ? " waits here instead"
@@ -246,10 +244,10 @@ private:
 
   Description deadlock() const {
     if (kernel.plan.sites[record.site].kind != probe::Kind::WarpOperation)
-      return here(divergentBarrier, who + " waits here for threads that never come",
+      return here(check::ruleDivergentBarrier, who + " waits here for threads that never come",
                   "let every thread that the barrier counts reach it");
     return here(
-        wrongMask,
+        check::ruleWrongMask,
         formatv("{0} waits here for lanes of the mask {1:x8} that never come", who, record.mask),
         "name only the lanes that make this call");
   }

@@ -5,8 +5,9 @@
 
 namespace lanewise::findings {
 
-extern const check::Rule dataRace, sameValueRace, outOfBounds, useAfterFree, misalignedAccess,
-    uninitializedRead, divergentBarrier, wrongMask, failedAssertion;
+/// The sanitizer shares its other rules with `check`.
+extern const check::Rule sameValueRace, useAfterFree, misalignedAccess, uninitializedRead,
+    failedAssertion;
 
 llvm::ArrayRef<const check::Rule *> sanitizerRules();
 

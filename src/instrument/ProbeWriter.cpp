@@ -1,39 +1,15 @@
 #include "instrument/ProbeWriter.h"
 
 #include "abi/Launch.h"
+#include "abi/Variables.h"
 #include "instrument/Parameters.h"
 #include "ir/Builtins.h"
-#include "ir/SourceMarks.h"
-#include "ir/Symbols.h"
 
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
 
 namespace lanewise {
-namespace {
-
-SmallVector<uint64_t, 2> stridesOf(Type *type, const DataLayout &layout) {
-  SmallVector<uint64_t, 2> strides;
-  while (type->isArrayTy()) {
-    type = type->getArrayElementType();
-    strides.push_back(layout.getTypeAllocSize(type));
-  }
-  return strides;
-}
-
-} // namespace
-
-std::string sourceNameOf(const Value &variable) {
-  const auto *global = dyn_cast<GlobalVariable>(&variable);
-  if (!global)
-    // Inlining and SROA add suffixes, and clang keeps a parameter `n` in `n.addr`.
-    return variable.getName().split('.').first.str();
-  if (const MDNode *description = global->getMetadata(variableMetadata))
-    if (const auto *name = dyn_cast_or_null<MDString>(description->getOperand(0)))
-      return name->getString().str();
-  return variableNameOf(variable.getName());
-}
 
 Function &ProbeWriter::addChannel() {
   const std::optional<Signature> signature = expectedToOptional(signatureOf(*result.kernel));
@@ -86,11 +62,7 @@ uint32_t ProbeWriter::numberOf(const Value &variable) {
     result.plan.variables.push_back(
         {.space = uint8_t(variable.getType()->getPointerAddressSpace()),
          .bytes = array ? *array->getAllocationSize(layout) : layout.getTypeAllocSize(type)});
-    const MDNode *strides = array ? array->getMetadata(stridesMetadata)
-                                  : cast<GlobalVariable>(variable).getMetadata(stridesMetadata);
-    result.variables.push_back(
-        {sourceNameOf(variable),
-         strides ? to_vector_of<uint64_t, 2>(integersOf(strides)) : stridesOf(type, layout)});
+    result.variables.push_back({sourceNameOf(variable), stridesOf(variable)});
   }
   return entry->second;
 }

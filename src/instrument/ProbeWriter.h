@@ -32,7 +32,4 @@ private:
   llvm::DenseMap<const llvm::Value *, uint32_t> numbers;
 };
 
-/// The name in the source of a global or an alloca, or empty.
-std::string sourceNameOf(const llvm::Value &variable);
-
 } // namespace lanewise

@@ -1,5 +1,6 @@
 #include "instrument/UnsetVariables.h"
 
+#include "abi/Variables.h"
 #include "instrument/ProbeWriter.h"
 #include "ir/KernelIR.h"
 

@@ -5,6 +5,7 @@
 #include "frontend/cuda/Describe.h"
 #include "frontend/cuda/HostCode.h"
 #include "frontend/cuda/HostDeclarations.h"
+#include "frontend/cuda/Launches.h"
 #include "frontend/cuda/Percents.h"
 #include "frontend/cuda/SourceText.h"
 #include "ir/KernelIR.h"
@@ -123,6 +124,8 @@ public:
         function.addFnAttr(systemHeaderAttribute);
       }
     }
+    if (coverage)
+      describeLaunches(tree, kernels);
     const clang::Decl *instance = instanceIn(tree);
     for (const auto &[kernel, declaration] : kernels) {
       describeKernel(*declaration, *kernel);

@@ -71,6 +71,7 @@ public:
     if (!newBaselinePath.empty())
       return writeBaseline(*results);
     baseline.removeKnown(results->findings);
+    check::groupFindings(results->findings);
     if (Error error = write(*results))
       return error;
     if (errs().is_displayed() && !(format == "text" && output == "-" && outs().is_displayed()))

@@ -1,6 +1,6 @@
 // Post-dominators are computed on a copy of the CFG without the edges after which nobody waits for
 // a work-item: those that lead only to a trap and, in CUDA, early returns.
-#include "check/ControlDependence.h"
+#include "analysis/ControlDependence.h"
 
 #include "support/Assert.h"
 
@@ -11,7 +11,7 @@
 
 using namespace llvm;
 
-namespace lanewise::check {
+namespace lanewise {
 namespace {
 
 constexpr unsigned none = ~0U;
@@ -114,6 +114,8 @@ void ControlDependence::dropAborts() {
   for (const auto [index, node] : enumerate(nodes))
     if (goesOn[index])
       erase_if(node.successors, [&](unsigned successor) { return !goesOn[successor]; });
+    else
+      node.aborts = true;
 }
 
 /// Removes the edges that amount to an early return: no convergent operation follows them, and no
@@ -190,6 +192,8 @@ void ControlDependence::findDeciders() {
     }
 
   for (const unsigned node : postOrder)
+    nodes[node].join = parent[node];
+  for (const unsigned node : postOrder)
     for (unsigned dependent : nodes[node].successors)
       for (; parent[dependent] != none && dependent != parent[node]; dependent = parent[dependent])
         nodes[dependent].deciders.push_back(node);
@@ -226,14 +230,13 @@ void ControlDependence::findSkippers(unsigned target, const Cycle &cycle) {
   }
 }
 
-std::optional<DivergentBranch>
-ControlDependence::divergenceBefore(const BasicBlock &block, Scope scope,
-                                    const Uniformity &uniformity) const {
+std::optional<DivergentBranch> ControlDependence::divergenceBefore(const BasicBlock &block,
+                                                                   BlockTest diverges) const {
   LANEWISE_ASSERT(nodeOf.contains(&block), "rules visit only reachable blocks");
   SmallSetVector<unsigned, 8> deciders(from_range, nodes[nodeOf.at(&block)].deciders);
   for (size_t next = 0; next < deciders.size(); ++next) {
     const BlockNode &node = nodes[deciders[next]];
-    if (uniformity.branchScope(*node.block) < scope)
+    if (diverges(*node.block))
       return DivergentBranch{node.block->getTerminator(),
                              leavesCycleOf(*node.block, block, cycles)};
     deciders.insert_range(node.deciders);
@@ -241,4 +244,47 @@ ControlDependence::divergenceBefore(const BasicBlock &block, Scope scope,
   return std::nullopt;
 }
 
-} // namespace lanewise::check
+ControlDependence::Blocks ControlDependence::decidersOf(const BasicBlock &block) const {
+  return Blocks(map_range(nodes[nodeOf.at(&block)].deciders,
+                          [&](unsigned node) { return nodes[node].block; }));
+}
+
+ControlDependence::BlockSet ControlDependence::closureOf(BlockTest test,
+                                                         const Neighbours &steps) const {
+  BlockSet found;
+  SmallVector<unsigned> work(make_filter_range(
+      seq<unsigned>(exit + 1, nodes.size()), [&](unsigned at) { return test(*nodes[at].block); }));
+  while (!work.empty())
+    for (const unsigned next : steps[work.pop_back_val()])
+      if (found.insert(nodes[next].block).second)
+        work.push_back(next);
+  return found;
+}
+
+ControlDependence::BlockSet ControlDependence::decidersOf(BlockTest test) const {
+  Neighbours deciders;
+  for (const BlockNode &node : nodes)
+    deciders.push_back(node.deciders);
+  return closureOf(test, deciders);
+}
+
+ControlDependence::BlockSet ControlDependence::dependentsOf(BlockTest test) const {
+  Neighbours dependents(nodes.size());
+  for (const auto [index, node] : enumerate(nodes))
+    for (const unsigned decider : node.deciders)
+      dependents[decider].push_back(index);
+  return closureOf(test, dependents);
+}
+
+const BasicBlock *ControlDependence::joinOf(const BasicBlock &block) const {
+  return nodes[nodes[nodeOf.at(&block)].join].block;
+}
+
+ControlDependence::Blocks ControlDependence::waysOutOf(const BasicBlock &block) const {
+  SmallSetVector<const BasicBlock *, 2> ways;
+  for (const unsigned next : nodes[nodeOf.at(&block)].successors)
+    ways.insert(nodes[next].block);
+  return ways.takeVector();
+}
+
+} // namespace lanewise

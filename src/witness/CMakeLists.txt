@@ -1,0 +1,1 @@
+lanewise_layer(witness lanewise_analysis)

@@ -1,0 +1,63 @@
+// Turns the events of a trial into its outcome.
+#pragma once
+
+#include "witness/Memory.h"
+#include "witness/Shadow.h"
+
+namespace lanewise::witness {
+
+/// The work-items of the running work-group.
+struct Lanes {
+  /// Those that run the present block, in ascending order.
+  std::vector<Lane> active;
+  /// Those that will reach no further event.
+  std::vector<bool> isDone;
+  unsigned doneCount = 0;
+
+  unsigned count() const { return isDone.size(); }
+  bool areAllActive() const { return active.size() + doneCount == count(); }
+};
+
+Size3 localIdOf(Lane lane, const Size3 &size);
+
+class Observer {
+public:
+  Observer(const Slice &slice, const Lanes &lanes, const std::vector<Register> &registers,
+           const Memory &memory, Outcome &outcome);
+
+  void startGroup(const Size3 &id);
+  void enter(const llvm::BasicBlock &block) { path.push_back(&block); }
+  void observe(const Event &event);
+  /// The lanes pass barriers that the trial does not follow.
+  void assumeOrder(Ordering ordering);
+  void finish() { outcome.readsUnsetMemory = shadow.hasUnsetLocalReads(); }
+
+private:
+  void access(const Event &event);
+  void checkMask(const Event &event);
+  void reportRace(const Shadow::Mark &earlier, const Shadow::Mark &later, uint64_t address);
+  void noteSplit(const llvm::Instruction &instruction, Split split);
+  /// Calls `visit` with the number and the active lanes of each subgroup that has some.
+  void forEachSubgroup(llvm::function_ref<void(unsigned, llvm::ArrayRef<Lane>)> visit) const;
+  /// The lanes of a subgroup that are neither active nor done, as bits.
+  uint64_t elsewhereIn(unsigned subgroup, llvm::ArrayRef<Lane> active) const;
+  WorkItem itemOf(Lane lane, size_t group) const;
+  uint32_t now() const { return pathAtTime.size(); }
+
+  const Slice &slice;
+  const Lanes &lanes;
+  const std::vector<Register> &registers;
+  const Memory &memory;
+  Outcome &outcome;
+  const unsigned subgroupSize;
+  Shadow shadow;
+  std::vector<Size3> groups;
+  /// The blocks that have run, and how many there were at each event.
+  std::vector<const llvm::BasicBlock *> path;
+  std::vector<uint32_t> pathAtTime;
+  /// Indices into `outcome.races`.
+  llvm::DenseMap<std::pair<const Event *, const Event *>, size_t> races;
+  llvm::DenseSet<const Event *> reported;
+};
+
+} // namespace lanewise::witness

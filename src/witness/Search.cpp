@@ -1,0 +1,196 @@
+#include "witness/Search.h"
+
+#include "ir/Builtins.h"
+#include "ir/KernelIR.h"
+#include "support/Limits.h"
+#include "witness/Shapes.h"
+#include "witness/Trial.h"
+
+using namespace llvm;
+
+namespace lanewise::witness {
+namespace {
+
+std::pair<const Instruction *, const Instruction *> pairOf(const Race &race) {
+  return std::minmax(race.first.instruction, race.second.instruction);
+}
+
+bool isLocal(const Race &race) {
+  return race.location.object->getType()->getPointerAddressSpace() == LocalSpace;
+}
+
+unsigned subgroupSizeOf(const Function &kernel) {
+  const unsigned size = requiredSubgroupSize(kernel).value_or(warpSize);
+  return isPowerOf2_32(size) && size <= limits::subgroupSize ? size : warpSize;
+}
+
+} // namespace
+
+Search::Search(const Function &kernel, const KnownLaunch &launch, const ControlDependence &control)
+    : launch(launch), slice(sliceOf(kernel, launch, control)),
+      sizes(slice ? usualLocalSizes(kernel, launch) : std::vector<Size3>()),
+      groups(usualGroupCounts(kernel, launch)), subgroupSize(subgroupSizeOf(kernel)),
+      guessesSubgroups(!isCudaKernel(kernel) && !requiredSubgroupSize(kernel) &&
+                       usesSubgroups(kernel)) {}
+
+const Outcome &Search::outcomeOf(const Size3 &local, Choice choice) {
+  const auto [entry, isNew] = outcomes.try_emplace({local, choice});
+  const uint64_t items = volume(local);
+  const Guess guesses[] = {
+      {4 * items}, {2 * items, items, false}, {2}, {local[0] + local[0] / 2 + 1, 0, false}};
+  if (isNew)
+    entry->second = run(*slice, {local, groups, subgroupSize, guesses[choice]});
+  return entry->second;
+}
+
+SmallVector<const Outcome *, 4> Search::outcomesOf(const Size3 &local) {
+  SmallVector<const Outcome *, 4> valid;
+  for (const Choice choice : {Equal, Distinct, Small, Ragged}) {
+    const Outcome &outcome = outcomeOf(local, choice);
+    if (!outcome.failsAssertion)
+      valid.push_back(&outcome);
+    if (outcome.inputs.empty())
+      break;
+  }
+  return valid;
+}
+
+/// A work-group that is too large for a kernel leaves its arrays, or has two work-items store to
+/// one element. One that is too small leaves elements unset.
+unsigned Search::misfitOf(const Size3 &local) {
+  const Outcome &outcome = outcomeOf(local, Equal);
+  const bool collides = any_of(outcome.races, [](const Race &race) {
+    return race.first.instruction == race.second.instruction && isLocal(race);
+  });
+  return (unsigned(outcome.failsAssertion) << 16) + (outcome.overruns.size() << 3) +
+         4 * outcome.leavesBounds + 2 * collides + outcome.readsUnsetMemory;
+}
+
+const Size3 &Search::likeliestSize() {
+  const Size3 *best = &sizes.front();
+  for (const Size3 &size : drop_begin(sizes))
+    if (misfitOf(*best) != 0 && misfitOf(size) < misfitOf(*best))
+      best = &size;
+  return *best;
+}
+
+bool Search::holdsForEverySize(function_ref<bool(const Size3 &)> holds) {
+  const Size3 &likeliest = likeliestSize();
+  // Hardly any program has work-groups of less than a warp, unless its arrays ask for them.
+  return all_of(sizes, [&](const Size3 &size) {
+    return volume(size) < std::min<uint64_t>(warpSize, volume(likeliest)) ||
+           misfitOf(size) > misfitOf(likeliest) || holds(size);
+  });
+}
+
+bool Search::hasEvent(function_ref<bool(const Event &)> isWanted) const {
+  return !sizes.empty() && any_of(slice->blocks, [&](const SliceBlock &block) {
+    return any_of(block.events, isWanted);
+  });
+}
+
+std::vector<Witness<Race>> Search::racesWith(const Size3 &local) {
+  // Addresses that depend on chosen arguments may meet by chance, but not under two choices.
+  const auto isConfirmed = [&](const Race &race) {
+    return all_of(std::array{Equal, Distinct}, [&](Choice choice) {
+      const Outcome &outcome = outcomeOf(local, choice);
+      return !outcome.failsAssertion && !outcome.leavesBounds &&
+             is_contained(map_range(outcome.races, pairOf), pairOf(race));
+    });
+  };
+  std::vector<Witness<Race>> found;
+  DenseSet<std::pair<const Instruction *, const Instruction *>> seen;
+  for (const Outcome *outcome : outcomesOf(local))
+    for (const Race &race : outcome->races) {
+      // A kernel may have the size of its work-groups built in, as in `out[64 * group_id + id]`.
+      const bool needsSize = race.reach == Race::Launch && (race.origins & FromLocalId);
+      if ((!needsSize || localSizeOf(launch)) &&
+          (!(race.origins & FromGuess) || isConfirmed(race)) && seen.insert(pairOf(race)).second)
+        found.push_back({&race, outcome});
+    }
+  return found;
+}
+
+std::vector<Witness<Race>> Search::races() {
+  if (!hasEvent([](const Event &event) { return event.kind == Event::Store && event.isShared; }))
+    return {};
+  std::vector<Witness<Race>> found = racesWith(likeliestSize());
+  for (Witness<Race> &witness : found)
+    witness.isCertain = !guessesSubgroups && holdsForEverySize([&](const Size3 &size) {
+      return any_of(racesWith(size), [&](const Witness<Race> &other) {
+        return pairOf(*other.bug) == pairOf(*witness.bug);
+      });
+    });
+  return found;
+}
+
+std::vector<Witness<Overrun>> Search::overruns() {
+  std::vector<Witness<Overrun>> found;
+  if (!hasEvent([](const Event &event) { return event.testsBounds; }))
+    return found;
+  const auto instructionOf = [](const Overrun &overrun) { return overrun.access.instruction; };
+  const bool knowsGroups = !is_contained(launch.groups, std::nullopt);
+  DenseSet<const Instruction *> seen;
+  for (const Outcome *outcome : outcomesOf(likeliestSize()))
+    for (const Overrun &overrun : outcome->overruns) {
+      // An array may simply be as large as the launch, so no size at all may avoid the overrun.
+      const auto hasIt = [&](const Size3 &size) {
+        return any_of(outcomesOf(size), [&](const Outcome *other) {
+          return is_contained(map_range(other->overruns, instructionOf), instructionOf(overrun));
+        });
+      };
+      if ((knowsGroups || !(overrun.origins & FromGroupId) ||
+           overrun.access.item.group == Size3{}) &&
+          seen.insert(instructionOf(overrun)).second && all_of(reverse(sizes), hasIt))
+        found.push_back({&overrun, outcome, !guessesSubgroups});
+    }
+  return found;
+}
+
+std::vector<Witness<WrongMask>> Search::wrongMasks() {
+  std::vector<Witness<WrongMask>> found;
+  if (!hasEvent([&](const Event &event) {
+        return event.kind == Event::WarpMask && event.subject != unknown &&
+               slice->nodes[event.subject].immediate != ~0U;
+      }))
+    return found;
+  DenseSet<const Instruction *> seen;
+  for (const Outcome *outcome : outcomesOf(likeliestSize()))
+    for (const WrongMask &wrong : outcome->wrongMasks)
+      // A mask of 16 lanes is right in a block of 16 threads.
+      if (seen.insert(wrong.instruction).second)
+        found.push_back({&wrong, outcome, sizes.size() == 1});
+  return found;
+}
+
+Separation Search::separationAt(const Instruction &branch, const Instruction &operation,
+                                Scope scope) {
+  if (sizes.empty() || (slice->branchOrigins.lookup(branch.getParent()) & FromData))
+    return {};
+  const Split least = scope == Scope::Subgroup ? Split::WithinSubgroup : Split::BetweenSubgroups;
+  Separation result{Separation::Untried};
+  const auto search = [&](const Size3 &size) -> const Outcome * {
+    for (const Outcome *outcome : outcomesOf(size)) {
+      if (outcome->splits.contains(&branch))
+        result.verdict = Separation::Unseen;
+      // The operation is never reached if it lies under a branch on data.
+      if (outcome->splits.lookup(&branch) >= least &&
+          outcome->splits.lookup_or(&operation, slice->underData.contains(operation.getParent())
+                                                    ? least
+                                                    : Split::None) >= least)
+        return outcome;
+    }
+    return nullptr;
+  };
+  const Outcome *first = search(likeliestSize());
+  bool isCertain = true;
+  holdsForEverySize([&](const Size3 &size) {
+    const Outcome *own = search(size);
+    first = first ? first : own;
+    isCertain &= own != nullptr;
+    return isCertain || !first;
+  });
+  return first ? Separation{Separation::Seen, first, isCertain} : result;
+}
+
+} // namespace lanewise::witness

@@ -1,0 +1,81 @@
+#include "witness/Shadow.h"
+
+using namespace llvm;
+
+namespace lanewise::witness {
+namespace {
+
+constexpr uint64_t wordBytes = 4;
+
+/// Whether two stores may well write the same value, which is no `data-race`. If the values are not
+/// known, one store that several work-items run usually does, as in `shared_sum = warp_sum`.
+bool mayAgree(const Event &earlier, uint64_t earlierDetail, const Event &later, uint64_t detail) {
+  if (earlier.isAtomic || later.isAtomic)
+    return false;
+  if (earlier.detail != unknown && later.detail != unknown &&
+      earlier.isDetailAddress == later.isDetailAddress)
+    return earlierDetail == detail;
+  return earlier.instruction == later.instruction;
+}
+
+} // namespace
+
+void Shadow::startGroup(uint32_t time) {
+  groupTime = time;
+  fill(subgroupTimes, time);
+}
+
+bool Shadow::conflict(const Mark &earlier, const Mark &later, bool isLocal) const {
+  if ((earlier.bytes & later.bytes) == 0 || (earlier.event->isAtomic && later.event->isAtomic))
+    return false;
+  if (earlier.group != later.group)
+    return !isLocal;
+  const unsigned subgroup = later.lane >> subgroupShift;
+  return earlier.lane != later.lane && earlier.time > groupTime &&
+         (unsigned(earlier.lane) >> subgroupShift != subgroup ||
+          earlier.time > subgroupTimes[subgroup]);
+}
+
+void Shadow::accessWord(Cell &cell, const Mark &mark, uint64_t address, uint64_t detail,
+                        Report report) {
+  const auto reportWith = [&](const Mark &earlier) {
+    report(earlier, mark, address + countr_zero(unsigned(earlier.bytes & mark.bytes)));
+  };
+  const bool meetsWrite = conflict(cell.write, mark, cell.isLocal);
+  if (mark.event->kind == Event::Load) {
+    if (meetsWrite && !cell.isAgreed)
+      reportWith(cell.write);
+    // The first reader since the last barrier stays, and the latest other one joins it.
+    const Mark &first = cell.reads[0];
+    const bool staysFirst = first.time > groupTime && first.lane != mark.lane;
+    cell.reads[staysFirst ? 1 : 0] = mark;
+    return;
+  }
+  const bool agrees = meetsWrite && mayAgree(*cell.write.event, cell.detail, *mark.event, detail);
+  if (meetsWrite && !agrees && !cell.isAgreed)
+    reportWith(cell.write);
+  // A load between two stores of one value reads that value whenever it runs.
+  for (const Mark &read : cell.reads)
+    if (conflict(read, mark, cell.isLocal) && !(agrees && read.time > cell.write.time))
+      reportWith(read);
+  cell.isAgreed = agrees;
+  cell.write = mark;
+  cell.detail = detail;
+}
+
+void Shadow::access(Mark mark, uint64_t address, bool isLocal, uint64_t detail, Report report) {
+  const uint64_t end = address + mark.event->bytes;
+  for (uint64_t word = alignDown(address, wordBytes); word < end; word += wordBytes) {
+    mark.bytes = maskTrailingOnes<uint8_t>(std::min(end - word, wordBytes)) &
+                 maskTrailingZeros<uint8_t>(std::max(address, word) - word);
+    Cell &cell = cells[word / wordBytes];
+    cell.isLocal = isLocal;
+    accessWord(cell, mark, word, detail, report);
+  }
+}
+
+bool Shadow::hasUnsetLocalReads() const {
+  return any_of(cells.values(), [](const Cell &cell) { return cell.isLocal && !cell.write.event; });
+}
+
+} // namespace lanewise::witness

@@ -1,0 +1,60 @@
+// Finds the races of a trial. Each word keeps its last write and two reads. Where it is not sure
+// whether two accesses are ordered, it takes them to be: every race that it finds is real.
+#pragma once
+
+#include "witness/Operations.h"
+#include "witness/Slice.h"
+
+namespace lanewise::witness {
+
+class Shadow {
+public:
+  /// An access by one work-item. Time counts the events of the whole trial, from 1.
+  struct Mark {
+    const Event *event = nullptr;
+    uint32_t time = 0;
+    Lane lane = 0;
+    /// Counts the work-groups that the trial runs.
+    uint8_t group = 0;
+    /// A bit for each byte of the word.
+    uint8_t bytes = 0;
+  };
+  using Report = llvm::function_ref<void(const Mark &earlier, const Mark &later, uint64_t address)>;
+
+  Shadow(unsigned lanes, unsigned subgroupSize)
+      : subgroupShift(llvm::Log2_32(subgroupSize)),
+        subgroupTimes(llvm::divideCeil(lanes, subgroupSize)) {}
+
+  /// `detail` is the value of `Event::detail`.
+  void access(Mark mark, uint64_t address, bool isLocal, uint64_t detail, Report report);
+
+  /// Orders all accesses of the work-group, or of one subgroup, up to that time with later ones.
+  void orderGroup(uint32_t time) { groupTime = std::max(groupTime, time); }
+  void orderSubgroup(unsigned subgroup, uint32_t time) {
+    subgroupTimes[subgroup] = std::max(subgroupTimes[subgroup], time);
+  }
+  /// As a time, this gives up on those work-items until their work-group ends.
+  static constexpr uint32_t always = ~0U;
+  void startGroup(uint32_t time);
+
+  bool hasUnsetLocalReads() const;
+
+private:
+  struct Cell {
+    Mark write, reads[2];
+    uint64_t detail = 0;
+    bool isLocal = false;
+    /// Several work-items wrote what may be one value, so each may be reading its own.
+    bool isAgreed = false;
+  };
+
+  bool conflict(const Mark &earlier, const Mark &later, bool isLocal) const;
+  void accessWord(Cell &cell, const Mark &mark, uint64_t address, uint64_t detail, Report report);
+
+  const unsigned subgroupShift;
+  uint32_t groupTime = 0;
+  std::vector<uint32_t> subgroupTimes;
+  llvm::DenseMap<uint64_t, Cell> cells;
+};
+
+} // namespace lanewise::witness

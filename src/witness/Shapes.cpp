@@ -1,0 +1,74 @@
+#include "witness/Shapes.h"
+
+#include "ir/Builtins.h"
+#include "ir/KernelIR.h"
+#include "support/Limits.h"
+
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace lanewise::witness {
+namespace {
+
+/// Those with more axes come first, and lose the axes that the kernel does not read.
+constexpr Size3 cubes[] = {{8, 8, 4}, {4, 4, 4}};
+constexpr Size3 squares[] = {{16, 16, 1}, {32, 8, 1}, {32, 32, 1}, {32, 4, 1},
+                             {32, 2, 1},  {8, 8, 1},  {4, 4, 1}};
+constexpr Size3 rows[] = {{256, 1, 1},  {128, 1, 1}, {64, 1, 1}, {32, 1, 1}, {512, 1, 1},
+                          {1024, 1, 1}, {16, 1, 1},  {8, 1, 1},  {2, 1, 1}};
+
+bool reads(const Function &kernel, BuiltinId query, unsigned axis) {
+  return any_of(instructions(kernel), [&](const Instruction &each) {
+    const auto *dimension =
+        isBuiltinCall(each, query) ? dyn_cast<ConstantInt>(each.getOperand(0)) : nullptr;
+    return dimension && dimension->equalsInt(axis);
+  });
+}
+
+} // namespace
+
+std::optional<Size3> localSizeOf(const KnownLaunch &launch) {
+  const auto &[x, y, z] = launch.local;
+  return x && y && z ? std::optional(Size3{*x, *y, *z}) : std::nullopt;
+}
+
+std::vector<Size3> usualLocalSizes(const Function &kernel, const KnownLaunch &launch) {
+  std::array<bool, 3> isRead{};
+  for (const unsigned axis : seq(3))
+    isRead[axis] = reads(kernel, BuiltinId::LocalId, axis);
+  isRead[0] |= reads(kernel, BuiltinId::GlobalId, 0) || usesSubgroups(kernel);
+  const auto bounds = integersOf(kernel.getMetadata(largestGroupMetadata));
+
+  std::vector<Size3> sizes;
+  const auto add = [&](Size3 size) {
+    for (const unsigned axis : seq(3))
+      size[axis] = std::min(launch.local[axis].value_or(isRead[axis] ? size[axis] : 1),
+                            limits::workGroupSize + 1);
+    const uint64_t most = localSizeOf(launch) ? limits::workGroupSize
+                          : bounds.empty()    ? largestBlock
+                                              : std::min(bounds.front(), largestBlock);
+    if (volume(size) != 0 && volume(size) <= most && !is_contained(sizes, size))
+      sizes.push_back(size);
+  };
+  if (!bounds.empty() && !isRead[1])
+    add({bounds.front(), 1, 1});
+  if (isRead[1])
+    for_each(squares, add);
+  if (isRead[2])
+    for_each(cubes, add);
+  for_each(rows, add);
+  return sizes;
+}
+
+Size3 usualGroupCounts(const Function &kernel, const KnownLaunch &launch) {
+  Size3 counts;
+  for (const unsigned axis : seq(3)) {
+    const bool isRead =
+        reads(kernel, BuiltinId::GroupId, axis) || reads(kernel, BuiltinId::GlobalId, axis);
+    counts[axis] = std::max<uint64_t>(launch.groups[axis].value_or(isRead ? 2 : 1), 1);
+  }
+  return counts;
+}
+
+} // namespace lanewise::witness

@@ -1,0 +1,266 @@
+#include "witness/Trial.h"
+
+#include "ir/Builtins.h"
+#include "witness/Observer.h"
+
+#include <llvm/ADT/BitVector.h>
+
+using namespace llvm;
+
+namespace lanewise::witness {
+namespace {
+
+/// Work is counted in operations of one lane. It is not timed, so that findings do not depend on
+/// the machine.
+constexpr int64_t workPerGroup = 2'000'000, workPerBlock = 16, workPerAccess = 6;
+/// A loop that has used this share of the remaining work is left after its second iteration.
+constexpr int64_t loopShare = 8;
+
+class Runner {
+public:
+  Runner(const Slice &slice, Outcome &outcome)
+      : slice(slice), outcome(outcome), trial(outcome.trial), registers(slice.nodes.size()),
+        incoming(slice.nodes.size()), memory(outcome),
+        observer(slice, lanes, registers, memory, outcome), waiting(slice.blocks.size()),
+        hasWaiting(slice.blocks.size()), loops(slice.blocks.size()) {}
+
+  void runGroup(const Size3 &id) {
+    group = id;
+    work = workPerGroup;
+    lanes.isDone.assign(volume(trial.local), false);
+    lanes.doneCount = 0;
+    lanes.active.resize(lanes.count());
+    std::iota(lanes.active.begin(), lanes.active.end(), 0);
+    observer.startGroup(id);
+    for (const NodeId node : slice.invariants)
+      compute(node);
+    follow({0}, lanes.active);
+    for (int next = 0; next >= 0; next = hasWaiting.find_first()) {
+      hasWaiting.reset(next);
+      lanes.active.swap(waiting[next]);
+      waiting[next].clear();
+      outcome.isComplete &= work > 0;
+      if (work > 0 && !outcome.failsAssertion)
+        runBlock(next);
+    }
+  }
+
+  void finish() { observer.finish(); }
+
+private:
+  struct Loop {
+    unsigned iterations = 0;
+    int64_t workAtEntry = 0;
+    bool isRepeating = false;
+  };
+
+  void runBlock(unsigned position) {
+    const SliceBlock &block = slice.blocks[position];
+    work -= workPerBlock;
+    if (!block.source) {
+      endIteration(block);
+      return;
+    }
+    if (!std::exchange(loops[position].isRepeating, false))
+      loops[position] = {0, work};
+    observer.enter(*block.source);
+    for (const NodeId phi : block.phis)
+      assign(registers[phi], incoming[phi], lanes.active);
+    for (const NodeId node : block.nodes)
+      compute(node);
+    for (const Event &event : block.events) {
+      work -= int64_t(lanes.active.size()) * workPerAccess * std::max(event.bytes / 4, 1U);
+      observer.observe(event);
+    }
+    if (block.condition != unknown) {
+      branch(block);
+    } else {
+      observer.assumeOrder(block.edges.front().ordering);
+      follow(block.edges.front(), lanes.active);
+    }
+  }
+
+  void endIteration(const SliceBlock &end) {
+    Loop &loop = loops[end.edges.front().target];
+    const bool leaves = ++loop.iterations >= 2 && end.edges.size() > 1 &&
+                        (loop.workAtEntry - work) * loopShare > work;
+    loop.isRepeating = !leaves && end.edges.front().target != Edge::done;
+    outcome.isComplete &= !leaves;
+    observer.assumeOrder(end.edges[leaves].ordering);
+    follow(end.edges[leaves], lanes.active);
+  }
+
+  void branch(const SliceBlock &block) {
+    const Register &condition = registers[block.condition];
+    const auto wayOf = [&](Lane lane) {
+      return size_t(find(block.cases, condition[lane]) - block.cases.begin() + 1) %
+             block.edges.size();
+    };
+    Split &split = outcome.splits[block.source->getTerminator()];
+    if (condition.isUniform()) {
+      follow(block.edges[wayOf(0)], lanes.active);
+      return;
+    }
+    work -= int64_t(lanes.active.size());
+    SmallVector<std::vector<Lane>, 2> parts(block.edges.size());
+    Lane previous = lanes.active.front();
+    for (const Lane lane : lanes.active) {
+      if (block.edges[wayOf(lane)].target != block.edges[wayOf(previous)].target)
+        split = std::max(split, (lane ^ previous) < trial.subgroupSize ? Split::WithinSubgroup
+                                                                       : Split::BetweenSubgroups);
+      parts[wayOf(lane)].push_back(previous = lane);
+    }
+    for (const auto [edge, part] : zip_equal(block.edges, parts))
+      if (!part.empty())
+        follow(edge, part);
+  }
+
+  void follow(const Edge &edge, ArrayRef<Lane> movers) {
+    if (edge.target >= slice.blocks.size()) {
+      outcome.failsAssertion |= edge.target == Edge::trap;
+      for (const Lane lane : movers)
+        lanes.isDone[lane] = true;
+      lanes.doneCount += movers.size();
+      return;
+    }
+    for (const auto &[phi, value] : edge.moves)
+      assign(incoming[phi], registers[value], movers);
+    merged.resize(waiting[edge.target].size() + movers.size());
+    std::ranges::merge(waiting[edge.target], movers, merged.begin());
+    merged.swap(waiting[edge.target]);
+    hasWaiting.set(edge.target);
+    work -= int64_t(movers.size()) / 16;
+  }
+
+  /// The other lanes keep their values, since they may have left a loop with them.
+  void assign(Register &to, const Register &from, ArrayRef<Lane> movers) {
+    if (from.isUniform() && (movers.size() + lanes.doneCount == lanes.count() ||
+                             (to.isUniform() && to[0] == from[0]))) {
+      to.setAll(from[0]);
+      return;
+    }
+    work -= int64_t(movers.size());
+    uint64_t *values = to.spread(lanes.count());
+    for (const Lane lane : movers)
+      values[lane] = from[lane];
+  }
+
+  void compute(NodeId id) {
+    const Node &node = slice.nodes[id];
+    Register &result = registers[id];
+    const auto operand = [&](unsigned number) -> const Register & {
+      return registers[node.operands[number]];
+    };
+    const auto each = [&](bool isUniform, auto valueOf) {
+      if (isUniform)
+        return result.setAll(valueOf(0));
+      uint64_t *values = result.spread(lanes.count());
+      for (const Lane lane : lanes.active)
+        values[lane] = valueOf(lane);
+    };
+    switch (node.op) {
+    case Op::Constant:
+      result.setAll(node.immediate);
+      break;
+    case Op::Address:
+    case Op::Input:
+      result.setAll(memory.valueOf(node));
+      break;
+    case Op::Read:
+      each(operand(0).isUniform(), [&](Lane lane) { return memory.read(node, operand(0)[lane]); });
+      work -= result.isUniform() ? 0 : int64_t(lanes.active.size()) * workPerAccess;
+      break;
+    case Op::Query:
+      each(!(node.origins & FromLocalId),
+           [&](Lane lane) { return query(BuiltinId(node.immediate), operand(0)[0], lane); });
+      break;
+    case Op::Ballot: {
+      SmallVector<uint64_t> votes(divideCeil(lanes.count(), trial.subgroupSize));
+      for (const Lane lane : lanes.active)
+        votes[lane / trial.subgroupSize] |= operand(0)[lane] << lane % trial.subgroupSize;
+      each(false, [&](Lane lane) { return votes[lane / trial.subgroupSize] & operand(1)[lane]; });
+      break;
+    }
+    case Op::Shuffle:
+      each(false, [&](Lane lane) {
+        const uint64_t source =
+            alignDown(lane, trial.subgroupSize) + operand(1)[lane] % trial.subgroupSize;
+        return source < lanes.count() ? operand(0)[source] : 0;
+      });
+      break;
+    default:
+      evaluate(id, slice.nodes, registers, lanes.active, lanes.count());
+    }
+    work -= result.isUniform() ? 2 : int64_t(lanes.active.size());
+  }
+
+  uint64_t query(BuiltinId id, unsigned axis, Lane lane) const {
+    const unsigned width = trial.subgroupSize;
+    switch (id) {
+    case BuiltinId::LocalId:
+      return localIdOf(lane, trial.local)[axis];
+    case BuiltinId::GlobalId:
+      return group[axis] * trial.local[axis] + localIdOf(lane, trial.local)[axis];
+    case BuiltinId::GroupId:
+      return group[axis];
+    case BuiltinId::LocalSize:
+    case BuiltinId::EnqueuedLocalSize:
+      return trial.local[axis];
+    case BuiltinId::NumGroups:
+      return trial.groups[axis];
+    case BuiltinId::GlobalSize:
+      return trial.groups[axis] * trial.local[axis];
+    case BuiltinId::WorkDim:
+      return trial.groups[2] * trial.local[2] > 1   ? 3
+             : trial.groups[1] * trial.local[1] > 1 ? 2
+                                                    : 1;
+    case BuiltinId::SubGroupLocalId:
+      return lane % width;
+    case BuiltinId::SubGroupId:
+      return lane / width;
+    case BuiltinId::SubGroupSize:
+      return std::min<uint64_t>(width, lanes.count() - alignDown(lane, width));
+    case BuiltinId::MaxSubGroupSize:
+      return width;
+    case BuiltinId::NumSubGroups:
+    case BuiltinId::EnqueuedNumSubGroups:
+      return divideCeil(lanes.count(), width);
+    case BuiltinId::GlobalOffset:
+      return 0;
+    default:
+      llvm_unreachable("every query has a case");
+    }
+  }
+
+  const Slice &slice;
+  Outcome &outcome;
+  const Trial &trial;
+  Size3 group = {};
+  Lanes lanes;
+  /// An edge writes a phi's value to `incoming`, and the block takes it from there. So the phis of
+  /// a block change all at once.
+  std::vector<Register> registers, incoming;
+  Memory memory;
+  Observer observer;
+  /// For each block, the lanes that run it next.
+  std::vector<std::vector<Lane>> waiting;
+  std::vector<Lane> merged;
+  BitVector hasWaiting;
+  /// By the position of the header.
+  std::vector<Loop> loops;
+  int64_t work = 0;
+};
+
+} // namespace
+
+Outcome run(const Slice &slice, const Trial &trial) {
+  Outcome outcome{trial};
+  Runner runner(slice, outcome);
+  runner.runGroup({0, 0, 0});
+  if (volume(trial.groups) > 1)
+    runner.runGroup({trial.groups[0] - 1, trial.groups[1] - 1, trial.groups[2] - 1});
+  runner.finish();
+  return outcome;
+}
+
+} // namespace lanewise::witness

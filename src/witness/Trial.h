@@ -1,0 +1,12 @@
+// Runs the slice of a kernel for the first and the last work-group of a launch.
+#pragma once
+
+#include "witness/Outcome.h"
+#include "witness/Slice.h"
+
+namespace lanewise::witness {
+
+/// Takes a few milliseconds at most: a long loop is left early, or the trial ends in it.
+Outcome run(const Slice &slice, const Trial &trial);
+
+} // namespace lanewise::witness
