@@ -17,6 +17,7 @@ void CallContext::unite(const CallContext &other) {
   geometry.hasWholeRows &= other.geometry.hasWholeRows && geometry.subgroupSize;
   geometry.hasSmallGrid &= other.geometry.hasSmallGrid;
   geometry.hasAlignedIds &= other.geometry.hasAlignedIds;
+  geometry.hasSmallIndices &= other.geometry.hasSmallIndices;
   geometry.largestGroup = std::max(geometry.largestGroup, other.geometry.largestGroup);
 }
 
@@ -58,6 +59,13 @@ Scope Engine::branchScope(const BasicBlock &block) const {
     return Scope::None;
   const ArrayRef<EdgeId> edges = graph.nodes[node].edges;
   return edges.empty() ? Scope::Dispatch : control.splitOf(edges.front()).scope;
+}
+
+bool Engine::headsOrderlyLoop(DefId id) const {
+  const auto *phi = dyn_cast_or_null<PHINode>(defs[id].value);
+  const CycleId level = defs.levelOf(id);
+  return phi && phi->getParent() == graph.cycles[level].header &&
+         graph.cycles[level].region == none && control.lockstepOf(level).scope == Scope::Dispatch;
 }
 
 std::optional<CallContext> Engine::contextOf(const CallBase &call) {

@@ -40,6 +40,8 @@ public:
   Shape shapeOf(const llvm::Value &value) const;
   Shape shapeAt(const llvm::Use &use);
   Scope branchScope(const llvm::BasicBlock &block) const;
+  /// Whether the definition is a phi in the header of a natural loop whose lanes are in step.
+  bool headsOrderlyLoop(DefId id) const;
   /// Returns the context that the call gives its callee, or nothing if the call is unreachable.
   std::optional<CallContext> contextOf(const llvm::CallBase &call);
 

@@ -1,7 +1,5 @@
 #include "analysis/Ids.h"
 
-#include "analysis/Identities.h"
-
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -107,8 +105,13 @@ std::optional<Fact> factOfQuery(const CallBase &call, const Builtin &builtin,
     return laneId(geometry, width);
   if (builtin.id == BuiltinId::MaxSubGroupSize || builtin.id == BuiltinId::SubGroupSize)
     return between(1, geometry.subgroupSize.value_or(largestSubgroup));
-  if (builtin.id == BuiltinId::GroupId && geometry.hasSmallGrid)
-    return between(0, INT32_MAX / geometry.largestGroup - 1);
+  const uint64_t mostGroups = INT32_MAX / (geometry.hasSmallGrid ? geometry.largestGroup : 1);
+  if (builtin.id == BuiltinId::GroupId && geometry.hasAlignedIds)
+    return between(0, mostGroups - 1);
+  if (builtin.id == BuiltinId::NumGroups && geometry.hasSmallIndices)
+    return between(1, mostGroups);
+  if (builtin.id == BuiltinId::GlobalSize && geometry.hasSmallIndices)
+    return between(1, INT32_MAX);
   const std::optional<unsigned> dimension = spellingOf(call).dimension;
   if (!dimension)
     return std::nullopt;
@@ -127,19 +130,6 @@ std::optional<Fact> factOfQuery(const CallBase &call, const Builtin &builtin,
     size.range = size.range.tightened();
   }
   return size;
-}
-
-/// Returns the dimension that `value` asks `query` about, looking through casts that keep 32 bits.
-std::optional<unsigned> dimensionOf(const Value *value, BuiltinId query) {
-  while (const auto *instruction = dyn_cast_or_null<Instruction>(value)) {
-    if (isBuiltinCall(*instruction, query))
-      return spellingOf(*instruction).dimension;
-    if (!instruction->getType()->isIntegerTy() || instruction->getType()->getIntegerBitWidth() < 32)
-      break;
-    value = isa<TruncInst, SExtInst, ZExtInst>(instruction) ? instruction->getOperand(0)
-                                                            : equivalentOf(*instruction);
-  }
-  return std::nullopt;
 }
 
 std::optional<int64_t> laneStrideOf(const Fact &fact, const LaunchGeometry &geometry) {
@@ -189,23 +179,9 @@ void applyIds(const CallBase &call, const Builtin *builtin, const LaunchGeometry
   result = *fact;
 }
 
-bool dividesByGroupSize(const Instruction &quotient, ArrayRef<Fact> operands,
-                        const LaunchGeometry &geometry) {
-  const bool shifts = match(&quotient, m_Shr(m_Value(), m_Value()));
-  if (!shifts && !match(&quotient, m_IDiv(m_Value(), m_Value())))
-    return false;
-  const std::optional<unsigned> dimension =
-      dimensionOf(quotient.getOperand(0), BuiltinId::GlobalId);
-  if (!dimension || *dimension > 2)
-    return false;
-  if (!shifts && dimensionOf(quotient.getOperand(1), BuiltinId::LocalSize) == dimension)
-    return true;
-  const std::optional<int64_t> right = operands[1].range.constant();
-  if (!geometry.localSize || !right || (shifts ? uint64_t(*right) >= 64 : right == 0))
-    return false;
-  return (shifts ? uint64_t(1) << *right : AbsoluteValue(*right)) %
-             (*geometry.localSize)[*dimension] ==
-         0;
+bool hasLocalId(const AffineForm &form) {
+  return form.factorOf(&atoms.lane) != 0 ||
+         any_of(atoms.local, [&](const char &atom) { return form.factorOf(&atom) != 0; });
 }
 
 Shape shapeFrom(const Fact &fact, const LaunchGeometry &geometry) {

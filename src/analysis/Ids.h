@@ -10,10 +10,8 @@ namespace lanewise::uniformity {
 void applyIds(const llvm::CallBase &call, const Builtin *builtin, const LaunchGeometry &geometry,
               Fact &result);
 
-/// Whether the instruction divides a global id by a multiple of the work-group's size. If the
-/// launch's offset is such a multiple too, and ids fit in 31 bits, a group shares the quotient.
-bool dividesByGroupSize(const llvm::Instruction &quotient, llvm::ArrayRef<Fact> operands,
-                        const LaunchGeometry &geometry);
+/// Whether a work-item's place in its group or subgroup is among the form's terms.
+bool hasLocalId(const AffineForm &form);
 
 /// Reads the scope and the strides off a fact.
 Shape shapeFrom(const Fact &fact, const LaunchGeometry &geometry);

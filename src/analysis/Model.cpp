@@ -139,6 +139,8 @@ LaunchGeometry geometryOf(const Function &function, const UniformityOptions &opt
     geometry.localSize.reset();
   geometry.hasSmallGrid = options.assumesUsualLaunch && isCudaKernel(function);
   geometry.hasAlignedIds = options.assumesUsualLaunch;
+  // The code for CUDA's waits assumes a usual launch too, but must be right in a kernel that wraps.
+  geometry.hasSmallIndices = options.assumesUsualLaunch && options.assumesNoRaces;
   if (geometry.hasSmallGrid)
     geometry.largestGroup = largestGpuGroup;
   if (options.localSize)

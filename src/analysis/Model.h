@@ -30,6 +30,8 @@ struct LaunchGeometry {
   bool hasSmallGrid = false;
   /// Whether a global id is a non-negative `int`, and a group's first is a multiple of its size.
   bool hasAlignedIds = false;
+  /// Whether sums and products of 32 bits or more, and their casts, do not overflow.
+  bool hasSmallIndices = false;
 
   bool operator==(const LaunchGeometry &) const = default;
 };

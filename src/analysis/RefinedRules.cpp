@@ -3,6 +3,7 @@
 #include "analysis/FactTable.h"
 #include "analysis/Identities.h"
 #include "analysis/Ids.h"
+#include "analysis/Quotients.h"
 #include "analysis/Summaries.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -177,9 +178,9 @@ private:
         applyIdentities(instruction, [&](const Value *value) { return factAt(value, site); }, fact);
         if (const auto *test = dyn_cast<ICmpInst>(&instruction))
           fact.raiseForm(scopeOfInductionTest(*test, site), test);
-        else if (summaries.options.assumesUsualLaunch &&
-                 dividesByGroupSize(instruction, operands, context.geometry))
-          fact.raiseForm(Scope::WorkGroup, &instruction);
+        // These rules read a loop's back edge, so they need a merge's bound on the iteration.
+        if (facts.changesOf(id) < changeLimit)
+          applyQuotients(instruction, operands, *this, facts, site, fact);
       }
     }
     if (returned)
@@ -221,12 +222,9 @@ private:
 
   std::optional<Induction> inductionOf(DefId id, ArrayRef<MergeInput> inputs) {
     using namespace PatternMatch;
-    const CycleId level = defs.levelOf(id);
-    const FlowCycle &loop = graph.cycles[level];
     const auto *phi = cast_or_null<PHINode>(defs[id].value);
-    if (!phi || phi->getParent() != loop.header ||
-        control.lockstepOf(level).scope != Scope::Dispatch || loop.region != none ||
-        !phi->getType()->isIntegerTy() || widthOf(*phi->getType(), layout) == 0)
+    if (!headsOrderlyLoop(id) || !phi->getType()->isIntegerTy() ||
+        widthOf(*phi->getType(), layout) == 0)
       return std::nullopt;
     // The edges from outside the loop come before its back edges.
     const Value *next = inputs.back().operand.value;
