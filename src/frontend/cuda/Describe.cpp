@@ -1,6 +1,7 @@
 #include "frontend/cuda/Describe.h"
 
 #include "abi/Launch.h"
+#include "frontend/clang/Members.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
@@ -93,6 +94,7 @@ void describeKernel(const clang::FunctionDecl &declaration, Function &kernel) {
   }
   for (auto [kind, list] : zip(parameterMetadata, lists))
     kernel.setMetadata(kind, MDNode::get(kernel.getContext(), list));
+  describeMembers(declaration, kernel);
 }
 
 void describeVariable(const clang::VarDecl &declaration, GlobalVariable &variable) {

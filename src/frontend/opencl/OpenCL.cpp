@@ -2,6 +2,7 @@
 
 #include "abi/Launch.h"
 #include "frontend/clang/Compilation.h"
+#include "frontend/clang/Members.h"
 #include "frontend/opencl/Arguments.h"
 #include "frontend/opencl/Components.h"
 #include "ir/OperandRules.h"
@@ -38,7 +39,7 @@ bool deniesOurExtension(const clang::Diagnostic &message) {
          is_contained(openCLExtensions(), message.getArgIdentifier(0)->getName());
 }
 
-void recordElementSizes(const clang::FunctionDecl &declaration, Function &kernel) {
+void describeParameters(const clang::FunctionDecl &declaration, Function &kernel) {
   LLVMContext &context = kernel.getContext();
   SmallVector<Metadata *> sizes;
   for (const clang::ParmVarDecl *parameter : declaration.parameters()) {
@@ -49,6 +50,7 @@ void recordElementSizes(const clang::FunctionDecl &declaration, Function &kernel
     sizes.push_back(ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(context), bytes)));
   }
   kernel.setMetadata(elementBytesMetadata, MDNode::get(context, sizes));
+  describeMembers(declaration, kernel);
 }
 
 class OpenCLCompilation final : public Compilation {
@@ -64,7 +66,7 @@ class OpenCLCompilation final : public Compilation {
       if (const auto *function = dyn_cast<clang::FunctionDecl>(declaration))
         if (function->isThisDeclarationADefinition())
           if (Function *code = module.getFunction(function->getName()); code && isKernel(*code))
-            recordElementSizes(*function, *code);
+            describeParameters(*function, *code);
   }
 };
 

@@ -1,4 +1,5 @@
 // Entry points. A shader's descriptors and push constants become the parameters of a kernel.
+#include "frontend/spirv/Members.h"
 #include "frontend/spirv/Memory.h"
 #include "frontend/spirv/Module.h"
 #include "frontend/spirv/Variables.h"
@@ -104,6 +105,7 @@ struct FunctionParameters {
     std::string spelling = {};
     /// For a `byval` parameter, the type that it points to.
     const DataType *copied = nullptr;
+    std::optional<Member> members = std::nullopt;
   };
   /// A descriptor or an array of them, as a range of `entries` and, if its length is read, of
   /// `sizes`.
@@ -183,7 +185,7 @@ void addDescriptor(Decoder &in, ArrayRef<const Statement *> views, FunctionParam
     if (isBuffer)
       parameters.entries.push_back(
           {own, in.builder.getPtrTy(isUniformBlock(in, place) ? ConstantSpace : GlobalSpace),
-           spellElement(type) + "*"});
+           spellElement(type) + "*", nullptr, describeMembers(in, type)});
     else
       parameters.entries.push_back(
           {own, type.kind == DataType::SampledImage ? type.element->ir : type.ir});
@@ -254,7 +256,8 @@ void addPushConstants(Decoder &in, const IdValue &place, uint64_t offset, const 
     DataType &bytes = in.typeStore.emplace_back(type);
     bytes.size = sizeOf(type, place.matrix);
     bytes.ir = ArrayType::get(in.builder.getInt8Ty(), bytes.size);
-    parameters.entries.push_back({name, in.builder.getPtrTy(), "", &bytes});
+    parameters.entries.push_back(
+        {name, in.builder.getPtrTy(), "", &bytes, describeMembers(in, type, place.matrix)});
   } else {
     const bool isBuffer = type.kind == DataType::Pointer && type.element;
     parameters.entries.push_back(
@@ -419,6 +422,8 @@ void translateFunction(Decoder &in, const FunctionOutline &routine, const EntryP
   for (auto [argument, parameter] : zip(in.root.function->args(), all)) {
     argument.setName(parameter.name);
     spellings.push_back(MDString::get(in.context, parameter.spelling));
+    if (parameter.members)
+      setMembers(argument, *parameter.members);
     if (parameter.copied) {
       argument.addAttr(Attribute::getWithByValType(in.context, parameter.copied->ir));
       argument.addAttr(Attribute::getWithAlignment(in.context, parameter.copied->alignment));

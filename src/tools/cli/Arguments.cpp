@@ -3,13 +3,12 @@
 #include "ir/Shader.h"
 #include "support/Limits.h"
 #include "tools/cli/ArrayFiles.h"
+#include "tools/cli/Buffers.h"
 #include "tools/cli/ImageArguments.h"
+#include "tools/cli/MemberValues.h"
 #include "tools/cli/Scalars.h"
 
 #include <llvm/ADT/StringExtras.h>
-
-#include <cmath>
-#include <random>
 
 using namespace llvm;
 
@@ -18,20 +17,6 @@ namespace {
 
 std::string describe(const Parameter &parameter) {
   return "'" + parameter.name + "' (" + parameter.typeName + ")";
-}
-
-/// Refuses a value of the wrong kind by saying what the parameter takes.
-Error wrongKind(const Parameter &parameter, StringRef text) {
-  std::string wanted = "a number";
-  if (parameter.kind == Parameter::LocalBuffer)
-    wanted = "local:BYTES";
-  else if (parameter.kind != Parameter::Value)
-    wanted = parameter.scalar ? "@FILE, zeros:N, iota:N or random:N" : "@FILE or zeros:N";
-  else if (!parameter.scalar)
-    wanted = "@FILE with its " + std::to_string(parameter.elementBytes) + " bytes";
-  else if (parameter.components > 1)
-    wanted = std::to_string(parameter.components) + " numbers with commas between them";
-  return createStringError("expected " + wanted + ", not '" + text + "'");
 }
 
 Expected<HostArray> parseValue(const Parameter &parameter, StringRef text) {
@@ -54,54 +39,6 @@ Expected<HostArray> parseValue(const Parameter &parameter, StringRef text) {
       return bits.takeError();
     array->setScalar(index, *bits);
   }
-  return array;
-}
-
-/// Parses `N` or `WxH` into a shape in NumPy's order: {N} or {H, W}.
-Expected<std::vector<uint64_t>> parseShape(StringRef text) {
-  SmallVector<StringRef> parts;
-  text.split(parts, 'x', /*MaxSplit=*/1);
-  std::vector<uint64_t> shape;
-  for (const StringRef part : reverse(parts))
-    if (!to_integer(part, shape.emplace_back(), 10) || shape.back() == 0)
-      return createStringError("'" + text + "' is not a positive number of elements, or WxH");
-  return shape;
-}
-
-/// The C++ standard fixes this engine's output, but not that of its distributions.
-void fillRandom(HostArray &array, unsigned seed) {
-  std::mt19937_64 engine(seed);
-  const ScalarType type = array.layout.scalar;
-  const bool isFloat = type.kind == ScalarType::Float;
-  // With no more bits than the significand holds, none is rounded up to 1.
-  const int bits = !isFloat ? 8 * type.bytes : type.bytes == 2 ? 11 : type.bytes == 4 ? 24 : 53;
-  const double unit = std::ldexp(1, -bits);
-  for (uint64_t index = 0, count = array.scalarCount(); index < count; ++index) {
-    const uint64_t number = engine() >> (64 - bits);
-    array.setScalar(index, isFloat ? scalarFromNumber(number * unit, type) : number);
-  }
-}
-
-void fillArray(HostArray &array, StringRef fill, unsigned position) {
-  if (fill == "random")
-    fillRandom(array, position);
-  if (fill == "iota")
-    for (uint64_t index = 0, count = array.scalarCount(); index < count; ++index)
-      array.setScalar(index, scalarFromNumber(index, array.layout.scalar));
-}
-
-Expected<HostArray> parseBuffer(const Parameter &parameter, unsigned position, StringRef text) {
-  if (text.consume_front("@"))
-    return readArray(text, parameter);
-  const auto [fill, size] = text.split(':');
-  if (fill != "zeros" && !(parameter.scalar && (fill == "iota" || fill == "random")))
-    return wrongKind(parameter, text);
-  auto shape = parseShape(size);
-  if (!shape)
-    return shape.takeError();
-  Expected<HostArray> array = HostArray::allocate(ElementLayout::of(parameter), *shape);
-  if (array)
-    fillArray(*array, fill, position);
   return array;
 }
 
@@ -135,6 +72,138 @@ Expected<HostArray> parseVariable(const Parameter &parameter, unsigned position,
   return array;
 }
 
+bool holdsScalars(const Parameter &parameter) {
+  return is_contained({Parameter::Value, Parameter::GlobalBuffer, Parameter::ConstantBuffer},
+                      parameter.kind);
+}
+
+/// If the parameter is the implicit size of an earlier buffer, returns that buffer's position.
+std::optional<unsigned> bufferMeasuredBy(const Signature &signature, const Parameter &parameter) {
+  for (const auto [position, other] : enumerate(signature.parameters))
+    if (&other < &parameter && other.name + bufferSizeSuffix.str() == parameter.name)
+      return position;
+  return std::nullopt;
+}
+
+/// What the command line says about one parameter.
+struct Given {
+  StringRef whole;
+  /// The steps to each part, and its value.
+  std::vector<std::pair<std::string, StringRef>> parts;
+};
+
+/// Matches each assignment with its parameter, before any file is read.
+Expected<std::vector<Given>> valuesInOrder(const KernelParameters &parameters,
+                                           ArrayRef<std::string> assignments) {
+  const Signature &signature = parameters.signature;
+  std::vector<Given> values(signature.parameters.size());
+  for (const StringRef assignment : assignments) {
+    const auto [name, value] = assignment.split('=');
+    if (name.empty() || value.empty())
+      return usageError("--arg: '" + assignment + "' is not NAME=VALUE");
+    Expected<MemberPath> path = findPath(parameters, name);
+    if (!path)
+      return path.takeError();
+    Given &given = values[path->position];
+    if (!path->steps.empty())
+      given.parts.emplace_back(path->steps, value);
+    else if (!std::exchange(given.whole, value).empty())
+      return usageError("argument " + describe(parameters[path->position]) + " is given twice");
+  }
+  std::vector<std::string> missing;
+  for (auto [parameter, given] : zip(signature.parameters, values))
+    if (given.whole.empty() && (given.parts.empty() || !holdsScalars(parameter)) &&
+        parameter.variableBytes == 0 && !bufferMeasuredBy(signature, parameter))
+      missing.push_back(describe(parameter));
+  if (!missing.empty())
+    return usageError("kernel '" + signature.name + "' is missing an --arg for " +
+                      join(missing, ", "));
+  return values;
+}
+
+/// Makes the argument of one parameter: first the whole, and then the parts that are given by name.
+struct ArgumentBuilder {
+  const KernelParameters &parameters;
+  const unsigned position;
+  const Parameter &parameter = parameters[position];
+  HostArgument argument = {};
+  std::vector<MemberValue> values = {};
+
+  Error build(const Given &given) {
+    const bool isParsedAlone =
+        parameter.variableBytes != 0 || (!given.whole.empty() && !goesByScalars(given.whole));
+    if (isParsedAlone) {
+      if (Error error = parseArgument(parameter, position, given.whole, argument))
+        return withSubject("argument " + describe(parameter), std::move(error));
+    } else if (Error error = given.whole.empty() ? Error::success() : add("", given.whole)) {
+      return error;
+    }
+    for (const auto &[steps, text] : given.parts)
+      if (Error error = add(steps, text))
+        return error;
+    if (Error error = isParsedAlone ? Error::success() : allocate())
+      return error;
+    // A part wins over what holds it, whatever the order of the flags.
+    sort(values, [](const MemberValue &a, const MemberValue &b) {
+      return a.selection.name.size() < b.selection.name.size();
+    });
+    for (const MemberValue &value : values)
+      if (Error error = value.storeIn(argument.array))
+        return withSubject("argument '" + value.selection.name + "'", std::move(error));
+    return Error::success();
+  }
+
+  /// Whether the text gives the scalars of a buffer or a struct one by one, without the padding.
+  bool goesByScalars(StringRef text) const {
+    return holdsScalars(parameter) && (isList(text) || text == "zeros") &&
+           (parameter.kind == Parameter::Value ? !parameter.scalar && parameters.members[position]
+                                               : parameter.scalar || parameters.members[position]);
+  }
+
+  Expected<Selection> select(const std::string &steps) const {
+    return Selection::of(parameters, {position, steps},
+                         argument.array.bytes().empty() ? ElementLayout::of(parameter)
+                                                        : argument.array.layout);
+  }
+
+  Error add(const std::string &steps, StringRef text) {
+    Expected<Selection> selection = select(steps);
+    if (!selection)
+      return selection.takeError();
+    const std::string subject =
+        "argument " + (steps.empty() ? describe(parameter) : "'" + selection->name + "'");
+    if (any_of(values,
+               [&](const MemberValue &other) { return other.selection.name == selection->name; }))
+      return usageError(subject + " is given twice");
+    Expected<MemberValue> value = MemberValue::parse(*selection, text);
+    if (!value)
+      return withSubject(subject, value.takeError());
+    values.push_back(std::move(*value));
+    return Error::success();
+  }
+
+  /// The values must then cover the whole argument, and decide a buffer's size.
+  Error allocate() {
+    if (const auto gaps = partsWithoutValue(cantFail(select("")), values); !gaps.empty())
+      return usageError("kernel '" + parameters.signature.name + "' is missing an --arg for '" +
+                        join(gaps, "', '") + "'");
+    const ElementLayout layout = ElementLayout::of(parameter);
+    uint64_t bytes = 1;
+    for (const MemberValue &value : values)
+      bytes = std::max({bytes, value.end, value.selection.enclosingEnd});
+    const uint64_t count = parameter.kind == Parameter::Value ? 1 : divideCeil(bytes, layout.bytes);
+    return withSubject("argument " + describe(parameter),
+                       HostArray::allocate(layout, {count}).moveInto(argument.array));
+  }
+};
+
+} // namespace
+
+Error withSubject(const Twine &subject, Error error) {
+  return error.isA<StringError>() ? usageError(subject + ": " + toString(std::move(error)))
+                                  : std::move(error);
+}
+
 Error parseArgument(const Parameter &parameter, unsigned position, StringRef text,
                     HostArgument &argument) {
   if (parameter.kind == Parameter::Value)
@@ -158,74 +227,21 @@ Error parseArgument(const Parameter &parameter, unsigned position, StringRef tex
   return Error::success();
 }
 
-/// If the parameter is the implicit size of an earlier buffer, returns that buffer's position.
-std::optional<unsigned> bufferMeasuredBy(const Signature &signature, const Parameter &parameter) {
-  for (const auto [position, other] : enumerate(signature.parameters))
-    if (&other < &parameter && other.name + bufferSizeSuffix.str() == parameter.name)
-      return position;
-  return std::nullopt;
-}
-
-/// Matches each assignment with its parameter, before any file is read.
-Expected<std::vector<StringRef>> valuesInOrder(const Signature &signature,
-                                               ArrayRef<std::string> assignments) {
-  std::vector<StringRef> values(signature.parameters.size());
-  for (const StringRef assignment : assignments) {
-    const auto [name, value] = assignment.split('=');
-    if (name.empty() || value.empty())
-      return usageError("--arg: '" + assignment + "' is not NAME=VALUE");
-    Expected<unsigned> position = findParameter(signature, name);
-    if (!position)
-      return position.takeError();
-    if (!values[*position].empty())
-      return usageError("argument " + describe(signature.parameters[*position]) +
-                        " is given twice");
-    values[*position] = value;
-  }
-  std::vector<std::string> missing;
-  for (auto [parameter, value] : zip(signature.parameters, values))
-    if (value.empty() && parameter.variableBytes == 0 && !bufferMeasuredBy(signature, parameter))
-      missing.push_back(describe(parameter));
-  if (!missing.empty())
-    return usageError("kernel '" + signature.name + "' is missing an --arg for " +
-                      join(missing, ", "));
-  return values;
-}
-
-} // namespace
-
-Expected<unsigned> findParameter(const Signature &signature, StringRef name) {
-  SmallVector<StringRef> names;
-  for (const Parameter &parameter : signature.parameters)
-    names.push_back(parameter.name);
-  unsigned position = find(names, name) - names.begin();
-  if (position < names.size() || (to_integer(name, position, 10) && position < names.size()))
-    return position;
-
-  const std::string start =
-      ("kernel '" + signature.name + "' has no parameter '" + name + "'").str();
-  if (names.empty())
-    return usageError(start + "; it takes none");
-  const std::string suggestion = suggestionFor(name, names);
-  return usageError(start + (suggestion.empty() ? "; it takes " + join(names, ", ") : suggestion));
-}
-
-Expected<std::vector<HostArgument>> parseArguments(const Signature &signature,
+Expected<std::vector<HostArgument>> parseArguments(const KernelParameters &parameters,
                                                    ArrayRef<std::string> assignments) {
-  auto values = valuesInOrder(signature, assignments);
+  auto values = valuesInOrder(parameters, assignments);
   if (!values)
     return values.takeError();
-  std::vector<HostArgument> arguments(values->size());
-  for (auto [position, parameter] : enumerate(signature.parameters)) {
-    std::string text = (*values)[position].str();
-    if (text.empty() && parameter.variableBytes == 0)
-      text = utostr(arguments[*bufferMeasuredBy(signature, parameter)].array.bytes().size());
-    Error error = parseArgument(parameter, position, text, arguments[position]);
-    // Prefix the parameter's name to an error that has no source location.
-    if (error.isA<StringError>())
-      return usageError("argument " + describe(parameter) + ": " + toString(std::move(error)));
-    if (error)
+  std::vector<HostArgument> arguments;
+  for (auto [position, given] : enumerate(*values)) {
+    std::string size;
+    if (const auto buffer = bufferMeasuredBy(parameters.signature, parameters[position]);
+        buffer && given.whole.empty())
+      given.whole = size = utostr(arguments[*buffer].array.bytes().size());
+    ArgumentBuilder builder{parameters, unsigned(position)};
+    if (Error error = builder.build(given))
       return error;
+    arguments.push_back(std::move(builder.argument));
   }
   return arguments;
 }

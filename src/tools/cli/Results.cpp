@@ -9,16 +9,14 @@ using namespace llvm;
 namespace lanewise {
 namespace {
 
-Expected<unsigned> findBuffer(const Signature &signature, StringRef name) {
-  Expected<unsigned> position = findParameter(signature, name);
-  if (!position)
-    return position;
-  const Parameter &parameter = signature.parameters[*position];
-  if (parameter.kind == Parameter::Value || parameter.kind == Parameter::LocalBuffer ||
-      parameter.kind == Parameter::Sampler)
-    return usageError("'" + parameter.name + "' is not a buffer in global or constant memory, " +
-                      "so it holds no result");
-  return position;
+std::string printed(const HostArray &array, const Selection &part) {
+  std::string text;
+  raw_string_ostream out(text);
+  part.forEachScalar(array.bytes().size(), [&](const ScalarPlace &place) {
+    printScalar(out, place.read(array), place.type);
+    out << '\n';
+  });
+  return text;
 }
 
 std::string printed(const HostArray &array) {
@@ -33,12 +31,42 @@ std::string printed(const HostArray &array) {
 
 } // namespace
 
-Expected<std::vector<ResultRequest>> parseRequests(const Signature &signature,
+Expected<Selection> selectResult(const KernelParameters &parameters,
+                                 ArrayRef<HostArgument> arguments, StringRef name) {
+  Expected<MemberPath> path = findPath(parameters, name);
+  if (!path)
+    return path.takeError();
+  const Parameter &parameter = parameters[path->position];
+  if (parameter.kind == Parameter::Value || parameter.kind == Parameter::LocalBuffer ||
+      parameter.kind == Parameter::Sampler)
+    return usageError("'" + parameter.name + "' is not a buffer in global or constant memory, " +
+                      "so it holds no result");
+  const HostArray &array = arguments[path->position].array;
+  Expected<Selection> selection = Selection::of(parameters, *path, array.layout);
+  if (selection && !path->steps.empty() && selection->scalarsWithin(array.bytes().size()) == 0)
+    return usageError("'" + name + "' lies past the argument's " + Twine(array.bytes().size()) +
+                      " bytes");
+  return selection;
+}
+
+Expected<std::vector<ResultRequest>> parseRequests(const KernelParameters &parameters,
+                                                   ArrayRef<HostArgument> arguments,
                                                    ArrayRef<std::string> prints,
                                                    ArrayRef<std::string> outs) {
   std::vector<ResultRequest> requests;
+  const auto add = [&](StringRef name, StringRef path) -> Error {
+    Expected<Selection> selection = selectResult(parameters, arguments, name);
+    if (!selection)
+      return selection.takeError();
+    const bool isWhole = selection->name == parameters[selection->position].name;
+    if (!isWhole && !path.empty())
+      return usageError("--out saves a whole buffer, not '" + selection->name + "'");
+    requests.push_back(
+        {selection->position, path.str(), isWhole ? std::nullopt : std::optional(*selection)});
+    return Error::success();
+  };
   for (const StringRef name : prints)
-    if (Error error = findBuffer(signature, name).moveInto(requests.emplace_back().position))
+    if (Error error = add(name, ""))
       return error;
   for (const StringRef assignment : outs) {
     const auto [name, path] = assignment.split('=');
@@ -46,8 +74,7 @@ Expected<std::vector<ResultRequest>> parseRequests(const Signature &signature,
       return usageError("--out: '" + assignment + "' is not NAME=FILE");
     if (is_contained(map_range(requests, std::mem_fn(&ResultRequest::path)), path))
       return usageError("--out: '" + path + "' is given twice");
-    requests.push_back({0, path.str()});
-    if (Error error = findBuffer(signature, name).moveInto(requests.back().position))
+    if (Error error = add(name, path))
       return error;
   }
   return requests;
@@ -60,7 +87,7 @@ Error writeResults(ArrayRef<ResultRequest> requests, ArrayRef<HostArgument> argu
   for (auto [request, text] : zip(requests, contents)) {
     const HostArray &array = arguments[request.position].array;
     if (request.path.empty())
-      text = printed(array);
+      text = request.part ? printed(array, *request.part) : printed(array);
     else if (Error error = encodeArray(request.path, array, range).moveInto(text))
       return error;
     files.push_back({request.path.empty() ? "-" : StringRef(request.path), text});

@@ -1,19 +1,12 @@
 // `lanewise run`: launches one kernel on a device, with arguments from the command line.
-#include "compiler/Claims.h"
-#include "exec/cpu/Load.h"
-#include "exec/interp/Interpreter.h"
-#include "exec/opencl/OpenCLDevice.h"
-#include "exec/vulkan/Load.h"
+#include "exec/interp/Claims.h"
 #include "findings/Rules.h"
-#include "instrument/TrapWatcher.h"
-#include "support/Limits.h"
-#include "tools/cli/Arguments.h"
 #include "tools/cli/ArrayFiles.h"
-#include "tools/cli/Command.h"
+#include "tools/cli/Devices.h"
+#include "tools/cli/Expectations.h"
 #include "tools/cli/FaultGuard.h"
 #include "tools/cli/PassFlags.h"
 #include "tools/cli/Results.h"
-#include "tools/cli/Watching.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -49,10 +42,11 @@ Expected<std::vector<Milliseconds>> launchRepeatedly(Executable &executable, con
   return times;
 }
 
-void printTimes(std::vector<Milliseconds> times) {
+void printTimes(StringRef prefix, std::vector<Milliseconds> times) {
   sort(times);
   const Milliseconds median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
-  errs() << formatv("best {0:f4} ms, median {1:f4} ms, worst {2:f4} ms, of {3} {4}\n",
+  errs() << prefix
+         << formatv("best {0:f4} ms, median {1:f4} ms, worst {2:f4} ms, of {3} {4}\n",
                     times.front().count(), median.count(), times.back().count(), times.size(),
                     times.size() == 1 ? "launch" : "launches");
 }
@@ -89,66 +83,102 @@ public:
     flags.require("--global");
     flags.size("--local", local, "The size of a work-group; else the device chooses");
     flags.text("--offset", offset, "The first global id: X[,Y,Z]");
-    flags.choice("--on", device, {"cpu", "interp", "opencl", "vulkan"},
-                 "SIMD code (the default), the reference interpreter, another OpenCL driver, or a "
-                 "Vulkan device");
+    devices.declare(flags);
     flags.list("--arg", assignments,
-               "NAME=VALUE: 3, 1,2,3,4, @FILE, zeros:N, iota:N, random:N (or WxH), local:BYTES");
+               "NAME=VALUE: 3, 1,2,3,4, @FILE, zeros:N, iota:N, random:N (or WxH), local:BYTES; "
+               "NAME may be a member, as in params.scale");
+    flags.list("--expect", expected,
+               "NAME=VALUE, as for --arg: a result; a difference gives status 1");
+    flags.text("--tolerance", toleranceText,
+               "How far results may differ: abs=A, rel=R or ulp=N, or several with commas");
     flags.list("--print", prints, "Write a buffer to standard output, one scalar a line");
     flags.list("--out", outs, "NAME=FILE: save a buffer as .npy, .png or raw bytes");
     flags.count("--repeat", repeat, "Launch N times on the same input, and print timings");
-    flags.lanes("--subgroup", subgroupSize, "The size of a subgroup (cpu, interp)");
-    flags.lanes("--width", cpu.width, "The work-items in a vector (cpu)");
-    flags.text("--mcpu", cpu.cpu, "The processor to generate code for (cpu)");
-    flags.count("--threads", cpu.threads, "The threads to use; else one for each core (cpu)");
-    flags.toggle("--check-uniformity", checkUniformity,
-                 "Test the analysis's claims against the real lanes (interp)");
     flags.toggle("--sanitize", sanitizes,
                  "Find races and memory errors, as 'sanitize' does (cpu, interp)");
     flags.list("--level", levelSettings, "With --sanitize: RULE=error, RULE=warning or RULE=off");
     flags.text("--profile", profilePath, "Write a profile to a .html, .json or text file (cpu)");
-    flags.text("--device", deviceName, "Part of a platform's or a device's name (opencl, vulkan)");
-    flags.choice("--via", via, {"source", "spirv"},
-                 "What the driver gets: OpenCL C as it is (its default), or our SPIR-V (opencl)");
     passFlags.declare(flags);
     flags.example("lanewise run saxpy.cl --global 8 --arg a=2 --arg x=iota:8 --arg y=zeros:8 "
                   "--print y");
   }
 
   Expected<ExitStatus> run() override {
-    if (Error error = checkFlagsSuitDevice())
+    if (Error error = devices.choose())
+      return error;
+    if (Error error = checkFlags())
+      return error;
+    if (Error error = toleranceText.empty() ? Error::success()
+                                            : Tolerance::parse(toleranceText).moveInto(tolerance))
       return error;
     if (Error error = startWatching())
       return error;
-    return passFlags.run(device, compiler.passes, [&] { return loadAndLaunch(); });
+    return passFlags.run(devices.names.front(), compiler.passes, [&] { return launchAndReport(); });
   }
 
 private:
-  Expected<ExitStatus> loadAndLaunch() {
-    Expected<NDRange> range = parseRange();
-    if (!range)
-      return range.takeError();
+  Expected<ExitStatus> launchAndReport() {
+    Error error = launchOnAll();
+    Expected<ExitStatus> status =
+        sanitizes ? reportFindings(std::move(error))
+                  : statusAfter(error || !watching ? std::move(error) : writeProfile());
+    if (status && hasFinished && !resultsAreRight())
+      return ExitStatus::Findings;
+    return status;
+  }
+
+  /// The results that are printed and saved are the first device's.
+  Error launchOnAll() {
+    if (Error error = parseRange().moveInto(range))
+      return error;
     source.kernel = kernelName;
+    source.spirv = {.localSize = range.local, .descriptorCounts = arrayLengthsOf(assignments)};
+    for (const StringRef device : devices.names)
+      if (Error error = loadAndLaunch(device))
+        return error;
+    hasFinished = true;
+    // What the kernel printed comes before the results.
+    std::fflush(stdout);
+    return writeResults(requests, results.front().arguments, range);
+  }
+
+  bool resultsAreRight() const {
+    bool areRight = true;
+    for (const DeviceResults &each : results)
+      areRight &= each.meetsExpectations(tolerance);
+    for (const DeviceResults &other : drop_begin(results))
+      areRight &= results.front().agreesWith(other, tolerance);
+    return areRight;
+  }
+
+  Error loadAndLaunch(StringRef device) {
     source.forVulkan = device == "vulkan";
-    source.spirv = {.localSize = range->local, .descriptorCounts = arrayLengthsOf(assignments)};
     Expected<SourceModule> program = compiler.load(source, Form::KernelIR);
     if (!program)
       return program.takeError();
     Expected<Function *> kernel = findKernel(*program->module, kernelName);
     if (!kernel)
       return kernel.takeError();
-    Expected<Signature> signature = signatureOf(**kernel);
-    if (!signature)
-      return signature.takeError();
-    Expected<Size3> localSize = chooseLocalSize(*range, *signature);
+    Expected<KernelParameters> parameters = KernelParameters::of(**kernel);
+    if (!parameters)
+      return parameters.takeError();
+    Expected<Size3> localSize = chooseLocalSize(range, parameters->signature);
     if (!localSize)
       return localSize.takeError();
-    auto executable = load(*program, **kernel, *signature, *range, *localSize);
-    if (!executable)
-      return executable.takeError();
-    Error error = launch(**executable, *signature, *range);
-    return sanitizes ? reportFindings(std::move(error))
-                     : statusAfter(error || !watching ? std::move(error) : writeProfile());
+    // A result may depend on the size of the groups, so no device gets to choose its own.
+    if (devices.names.size() > 1)
+      range.local = *localSize;
+    Expected<LoadedKernel> loaded = devices.load(
+        device,
+        {source, *program, **kernel, parameters->signature, compiler.passes,
+         leavesPartialGroups(range.global, *localSize) ? std::nullopt : std::optional(*localSize),
+         watching ? watching->watch : Watch::ofProcess(), sanitizes ? &races : nullptr});
+    if (!loaded)
+      return loaded.takeError();
+    DeviceResults &own = results.emplace_back(device.str(), *parameters);
+    if (Error error = readArguments(own))
+      return error;
+    return launch(*loaded, own);
   }
 
   Error startWatching() {
@@ -157,10 +187,10 @@ private:
       return error;
     if (Error error = checkCanWriteReport(profilePath, source.path))
       return error;
-    if (device != "cpu" || (!sanitizes && profilePath.empty()))
+    if (devices.names.front() != "cpu" || (!sanitizes && profilePath.empty()))
       return Error::success();
-    return Watching::start(sanitizes ? probe::Tool::Sanitizer : probe::Tool::Profiler, subgroupSize,
-                           cpu.width)
+    return Watching::start(sanitizes ? probe::Tool::Sanitizer : probe::Tool::Profiler,
+                           devices.subgroupSize, devices.cpu.width)
         .moveInto(watching);
   }
 
@@ -183,115 +213,67 @@ private:
     return status;
   }
 
-  /// The flags that only tune the CPU cannot change a result, so other devices ignore them.
-  Error checkFlagsSuitDevice() const {
-    const bool isDriver = device == "opencl" || device == "vulkan";
-    if (!deviceName.empty() && !isDriver)
-      return usageError("--device needs --on opencl or --on vulkan");
-    if (cpu.threads > limits::threads)
-      return usageError("--threads is past the limit of " + Twine(limits::threads));
-    if (!via.empty() && device != "opencl")
-      return usageError("--via needs --on opencl");
-    if (checkUniformity && device != "interp")
-      return usageError("--check-uniformity needs --on interp");
-    if (sanitizes && isDriver)
+  Error checkFlags() const {
+    const bool isAlone = devices.names.size() == 1;
+    if (sanitizes && (devices.hasDriver() || !isAlone))
       return usageError("--sanitize needs --on cpu or --on interp");
-    if (!profilePath.empty() && (device != "cpu" || sanitizes))
+    if (!profilePath.empty() && (devices.names.front() != "cpu" || !isAlone || sanitizes))
       return usageError("--profile needs --on cpu, and does not go with --sanitize");
     if (!levelSettings.empty() && !sanitizes)
       return usageError("--level needs --sanitize");
-    if (subgroupSize != 0 && isDriver)
-      return usageError("--subgroup cannot be set with --on " + device + ": the driver chooses");
+    if (!toleranceText.empty() && expected.empty() && isAlone)
+      return usageError("--tolerance needs --expect, or several devices for --on");
     return Error::success();
   }
 
   Expected<NDRange> parseRange() const {
-    NDRange range{global->dimensions, global->size, std::nullopt};
+    NDRange parsed{global->dimensions, global->size, std::nullopt};
     if (local)
-      range.local = local->size;
+      parsed.local = local->size;
     if (offset.empty())
-      return range;
+      return parsed;
     SmallVector<StringRef> parts;
     StringRef(offset).split(parts, ',');
-    if (parts.size() > range.dimensions)
+    if (parts.size() > parsed.dimensions)
       return usageError("--offset has more dimensions than --global");
-    for (auto [part, start, size] : zip(parts, range.offset, range.global)) {
+    for (auto [part, start, size] : zip(parts, parsed.offset, parsed.global)) {
       if (!to_integer(part.trim(), start, 10))
         return usageError("--offset: '" + offset + "' is not one to three whole numbers");
       if (start > UINT64_MAX - size)
         return usageError("--offset: the global ids do not fit in 64 bits");
     }
-    return range;
+    return parsed;
   }
 
-  Expected<std::unique_ptr<Executable>> load(const SourceModule &program, const Function &kernel,
-                                             const Signature &signature, const NDRange &range,
-                                             const Size3 &localSize) {
-    cpu.subgroupSize = subgroupSize != 0 ? subgroupSize : defaultSubgroupSize;
-    cpu.passes = compiler.passes;
-    if (device == "interp") {
-      const unsigned lanes = requiredSubgroupSize(kernel).value_or(cpu.subgroupSize);
-      UniformityClaims claims({.localSize = leavesPartialGroups(range.global, localSize)
-                                                ? std::nullopt
-                                                : std::optional(localSize),
-                               .subgroupSize = lanes});
-      return interpret(kernel, {.subgroupSize = lanes,
-                                .claims = checkUniformity ? &claims : nullptr,
-                                .races = sanitizes ? &races : nullptr});
-    }
-    if (const Watch &watch = watching ? watching->watch : Watch::ofProcess();
-        watch && device == "cpu")
-      return loadOnCpu(kernel, cpu, watch);
-    const bool isOpenCL = program.language == Language::OpenCL;
-    if (via == "source" && !isOpenCL)
-      return errorAt({source.path}, "--via source takes only OpenCL C");
-    const Instruction *trap = findTrap(kernel);
-    if (device == "opencl" && isOpenCL && via != "spirv") {
-      // PoCL runs on as if the trap were not there.
-      if (trap)
-        return errorAt(locationOf(*trap), "OpenCL C has no trap, and a driver may ignore this one; "
-                                          "use --via spirv or another device");
-      return loadOnOpenCL({program.text->getBuffer(), source.path}, signature,
-                          {deviceName, source.flags});
-    }
-    const auto compile = [&](const Function &function) {
-      return device == "cpu"      ? loadOnCpu(function, cpu)
-             : device == "vulkan" ? loadOnVulkan(function, deviceName, compiler.passes)
-                                  : loadOnOpenCLAsSpirv(function, deviceName, compiler.passes);
-    };
-    if (!trap)
-      return compile(kernel);
-    Expected<std::unique_ptr<TrapWatcher>> watcher = TrapWatcher::create(kernel, compile);
-    traps = watcher ? watcher->get() : nullptr;
-    return watcher;
-  }
-
-  Error launch(Executable &executable, const Signature &signature, const NDRange &range) {
-    auto requests = parseRequests(signature, prints, outs);
-    if (!requests)
-      return requests.takeError();
-    auto arguments = parseArguments(signature, assignments);
-    if (!arguments)
-      return arguments.takeError();
-    for (const ResultRequest &request : *requests)
-      if (Error error = checkEncodable(request.path, (*arguments)[request.position].array, range))
+  /// Every mistake in the flags shows before the launch, which may be long.
+  Error readArguments(DeviceResults &own) {
+    if (Error error = parseArguments(own.parameters, assignments).moveInto(own.arguments))
+      return error;
+    for (const StringRef assignment : expected)
+      if (Error error = own.expect(assignment))
         return error;
+    if (results.size() > 1)
+      return Error::success();
+    if (Error error = parseRequests(own.parameters, own.arguments, prints, outs).moveInto(requests))
+      return error;
+    for (const ResultRequest &request : requests)
+      if (Error error = checkEncodable(request.path, own.arguments[request.position].array, range))
+        return error;
+    return Error::success();
+  }
 
+  Error launch(const LoadedKernel &loaded, const DeviceResults &own) {
     std::optional<FaultGuard> guard;
     hasLaunched = true;
     // The sanitizer catches faults by itself.
-    if (device != "interp" && !sanitizes)
-      guard.emplace(device == "cpu" ? FaultGuard::JitCode : FaultGuard::AnyCode,
-                    [this] { return traps ? traps->errors() : Error::success(); });
-    auto times = launchRepeatedly(executable, range, *arguments, std::max(repeat, 1U));
+    if (own.device != "interp" && !sanitizes)
+      guard.emplace(own.device == "cpu" ? FaultGuard::JitCode : FaultGuard::AnyCode,
+                    [&] { return loaded.traps ? loaded.traps->errors() : Error::success(); });
+    auto times = launchRepeatedly(*loaded.executable, range, own.arguments, std::max(repeat, 1U));
     guard.reset();
-    if (!times)
-      return times.takeError();
-    if (repeat != 0)
-      printTimes(*times);
-    // What the kernel printed comes before the results.
-    std::fflush(stdout);
-    return writeResults(*requests, *arguments, range);
+    if (times && repeat != 0)
+      printTimes(devices.names.size() > 1 ? own.device + ": " : "", *times);
+    return times.takeError();
   }
 
   SourceOptions source;
@@ -299,17 +281,14 @@ private:
   std::optional<SizeFlag> global;
   std::optional<SizeFlag> local;
   std::string offset;
-  std::string device = "cpu";
+  Devices devices;
   std::vector<std::string> assignments;
+  std::vector<std::string> expected;
+  std::string toleranceText;
   std::vector<std::string> prints;
   std::vector<std::string> outs;
   unsigned repeat = 0;
-  bool checkUniformity = false;
-  unsigned subgroupSize = 0;
-  CpuOptions cpu;
   PassFlags passFlags;
-  std::string deviceName;
-  std::string via;
   bool sanitizes = false;
   std::vector<std::string> levelSettings;
   check::RuleLevels levels;
@@ -318,9 +297,13 @@ private:
   std::unique_ptr<Watching> watching;
   /// What the interpreter has found.
   std::vector<Diagnostic> races;
-  bool hasLaunched = false;
-  /// The executable, if its kernel has traps.
-  const TrapWatcher *traps = nullptr;
+  NDRange range;
+  Tolerance tolerance;
+  std::vector<ResultRequest> requests;
+  /// For each device that has got as far as its arguments.
+  std::vector<DeviceResults> results;
+  /// Whether any launch has started, and whether all have ended without an error.
+  bool hasLaunched = false, hasFinished = false;
 };
 
 } // namespace
