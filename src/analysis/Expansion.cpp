@@ -182,7 +182,7 @@ Polynomial Expansion::ofCounter(const PHINode &phi, Reading reading) {
   const SmallVector<MergeInput, 4> inputs = engine.defs.inputsOf(id);
   if (inputs.size() != 2)
     return Polynomial::invalid();
-  const Polynomial start = of(*inputs.front().operand.value, reading);
+  Polynomial start = of(*inputs.front().operand.value, reading);
   // As at any merge, a back edge that has not been evaluated yet adds nothing so far.
   if (!facts.isKnown(inputs.back().operand))
     return start;
