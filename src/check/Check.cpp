@@ -138,6 +138,8 @@ Expected<Results> checkModule(Module &module, const ModuleOrigin &origin, const 
     ++(isLaunched ? results.kernels : results.functions);
     function->setCallingConv(CallingConv::SPIR_KERNEL);
     for (const KnownLaunch &launch : launchesOf(*function, options.localSize)) {
+      if (options.cancellation.stop_requested())
+        break;
       RuleContext context(*function, launch, origin.isCompiled, isLaunched, *map, sources);
       runRules(context, options.levels);
       for (const auto &[rule, instruction] : context.withdrawals)

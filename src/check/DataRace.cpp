@@ -1,6 +1,7 @@
 // Two work-items access one byte, one of them writes, and no barrier lies between the accesses.
 #include "check/BarrierPlace.h"
 #include "check/Witnesses.h"
+#include "ir/Hlsl.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -24,7 +25,7 @@ StringRef barrierFor(const Race &race, bool isForWarp, const RuleContext &contex
     return isForWarp ? "__syncwarp()" : "__syncthreads()";
   if (context.stage == Stage::Kernel)
     return isLocal ? "barrier(CLK_LOCAL_MEM_FENCE)" : "barrier(CLK_GLOBAL_MEM_FENCE)";
-  if (context.isHlsl())
+  if (context.function.hasMetadata(hlslMetadata))
     return isLocal ? "GroupMemoryBarrierWithGroupSync()" : "AllMemoryBarrierWithGroupSync()";
   return isLocal ? "barrier()" : "memoryBarrierBuffer(); barrier()";
 }

@@ -42,10 +42,6 @@ RuleContext::RuleContext(const Function &function, KnownLaunch launch, bool isCo
   }
 }
 
-bool RuleContext::isHlsl() const {
-  return StringRef(function.getParent()->getModuleIdentifier()).contains(".hlsl");
-}
-
 source_model::SourceLine RuleContext::lineOf(const Instruction &instruction) {
   const DILocation *location = source_model::lineOf(instruction);
   return location ? sources.sourceLineOf(*location) : sources.sourceLineOf(function);
@@ -83,7 +79,8 @@ std::optional<Absence> RuleContext::absenceAt(const Instruction &operation, cons
         if (uniformity().branchScope(block) >= scope)
           return false;
         if (isSearchable)
-          separation = search().separationAt(*block.getTerminator(), operation, scope);
+          separation = search().separationAt(*block.getTerminator(), operation, scope,
+                                             excusesReturns && returns == Returns::Excuse);
         return separation.verdict != Separation::Unseen;
       });
   return divergence ? std::optional(Absence{*divergence, separation}) : std::nullopt;

@@ -72,7 +72,6 @@ public:
   const source_model::SourceMap &map;
   source_model::Sources &sources;
 
-  bool isHlsl() const;
   source_model::SourceLine lineOf(const llvm::Instruction &instruction);
 
   const Uniformity &uniformity(Peers peers = Peers::Subgroup);

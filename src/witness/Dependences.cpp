@@ -11,7 +11,7 @@ using namespace llvm;
 namespace lanewise::witness {
 namespace {
 
-constexpr uint8_t chosen = FromGuess | FromContents;
+constexpr uint8_t chosen = FromGuess | FromContents | FromDefault;
 
 /// Whether a condition with these origins may be what keeps an index in bounds. In
 /// `if (local_id < n) tile[local_id]`, the host may never pass an `n` that is too large. But

@@ -3,6 +3,7 @@
 #include "analysis/WarpMasks.h"
 #include "ir/Builtins.h"
 #include "ir/KernelIR.h"
+#include "ir/Specialization.h"
 #include "witness/Operations.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -238,6 +239,8 @@ NodeId Expressions::translateCall(const CallInst &call, unsigned part) {
     return translateWarpOperation(call, part);
   if (isBuiltinCall(call, BuiltinId::Pin) || call.getIntrinsicID() == Intrinsic::expect)
     return operand(0);
+  if (isBuiltinCall(call, BuiltinId::DrawInput))
+    return translateDefault(*call.getArgOperand(0), bits);
   // `mad24(a, b, c)` is two operations, each of which takes the result so far and one more operand.
   NodeId result = unknown;
   for (const auto [step, op] : enumerate(operationsOf(call))) {
@@ -246,6 +249,16 @@ NodeId Expressions::translateCall(const CallInst &call, unsigned part) {
         isUnary(op) ? operation(op, bits, {left}) : operation(op, bits, {left, operand(step + 1)});
   }
   return result;
+}
+
+NodeId Expressions::translateDefault(const Value &input, unsigned bits) {
+  const auto *variable = dyn_cast<GlobalVariable>(&input);
+  const MDNode *stated = variable ? variable->getMetadata(defaultValueMetadata) : nullptr;
+  const Constant *value = stated && stated->getNumOperands() == 1
+                              ? mdconst::dyn_extract_or_null<Constant>(stated->getOperand(0))
+                              : nullptr;
+  const std::optional<uint64_t> number = value ? numberOf(*value) : std::nullopt;
+  return number ? add({Op::Constant, uint8_t(bits), FromDefault, *number, {}, variable}) : unknown;
 }
 
 NodeId Expressions::translateQuery(const CallInst &call) {

@@ -34,6 +34,7 @@ private:
   NodeId translateAddress(const llvm::GEPOperator &address);
   NodeId translateLoad(const llvm::LoadInst &load, unsigned part);
   NodeId translateCall(const llvm::CallInst &call, unsigned part);
+  NodeId translateDefault(const llvm::Value &input, unsigned bits);
   NodeId translateQuery(const llvm::CallInst &call);
   NodeId translateWarpOperation(const llvm::CallInst &call, unsigned part);
 

@@ -1,6 +1,5 @@
 #include "witness/Memory.h"
 
-#include "ir/KernelIR.h"
 #include "witness/Objects.h"
 #include "witness/Operations.h"
 
@@ -11,8 +10,7 @@ using namespace llvm;
 namespace lanewise::witness {
 
 uint64_t Memory::addObject(const Value &value) {
-  objects.push_back(
-      {&value, bytesOf(value), value.getType()->getPointerAddressSpace() == LocalSpace});
+  objects.push_back({&value, bytesOf(value), value.getType()->getPointerAddressSpace()});
   return objects.size() * spacing;
 }
 

@@ -11,7 +11,7 @@ public:
   struct Object {
     const llvm::Value *value;
     std::optional<uint64_t> bytes;
-    bool isLocal;
+    unsigned space;
   };
 
   /// Adds each value that it chooses to `outcome.inputs`.

@@ -77,6 +77,8 @@ enum Origin : uint8_t {
   FromGuess = 8,
   /// One element of a buffer, such as a count, that the search has to choose.
   FromContents = 16,
+  /// The default of a specialization constant, which the host may replace.
+  FromDefault = 32,
 };
 
 /// An integer is held with zeros above its width, and a float of any width as a double's bits.

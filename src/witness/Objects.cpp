@@ -2,6 +2,7 @@
 
 #include "ir/KernelIR.h"
 #include "ir/Shader.h"
+#include "ir/Specialization.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -41,12 +42,12 @@ SmallVector<const Value *, 2> objectsBehind(const Value &pointer) {
 }
 
 std::optional<uint64_t> bytesOf(const Value &object) {
-  constexpr StringLiteral openLength = "lanewise.open_length";
   uint64_t bytes = 0;
-  if (const auto *array = dyn_cast<AllocaInst>(&object); array && !array->hasMetadata(openLength))
+  if (const auto *array = dyn_cast<AllocaInst>(&object);
+      array && !array->hasMetadata(openLengthMetadata))
     bytes = array->getAllocationSize(array->getDataLayout()).value_or(TypeSize::getZero());
   else if (const auto *variable = dyn_cast<GlobalVariable>(&object);
-           variable && !variable->isDeclaration() && !variable->hasMetadata(openLength))
+           variable && !variable->isDeclaration() && !variable->hasMetadata(openLengthMetadata))
     bytes = variable->getDataLayout().getTypeAllocSize(variable->getValueType());
   return bytes == 0 ? std::nullopt : std::optional(bytes);
 }

@@ -44,6 +44,33 @@ Observer::Observer(const Slice &slice, const Lanes &lanes, const std::vector<Reg
 void Observer::startGroup(const Size3 &id) {
   groups.push_back(id);
   shadow.startGroup(now());
+  lastTimes.assign(lanes.count(), 0);
+}
+
+void Observer::branch(const Instruction &branch, ArrayRef<std::vector<Lane>> parts) {
+  Split split = Split::None;
+  const std::vector<Lane> &largest = *max_element(
+      parts, [](const auto &left, const auto &right) { return left.size() < right.size(); });
+  if (largest.size() != lanes.active.size()) {
+    split = Split::BetweenSubgroups;
+    SmallVector<const std::vector<Lane> *> ways(divideCeil(lanes.count(), subgroupSize));
+    for (const std::vector<Lane> &part : parts)
+      for (const Lane lane : part)
+        if (const auto *other = std::exchange(ways[lane / subgroupSize], &part);
+            other && other != &part)
+          split = Split::WithinSubgroup;
+    partings.push_back({&branch, now(), parts.vec()});
+  }
+  noteSplit(branch, split);
+}
+
+void Observer::endGroup() {
+  for (const Parting &parting : partings)
+    if (count_if(parting.parts, [&](const std::vector<Lane> &part) {
+          return any_of(part, [&](Lane lane) { return lastTimes[lane] > parting.time; });
+        }) > 1)
+      outcome.forks.insert(parting.branch);
+  partings.clear();
 }
 
 WorkItem Observer::itemOf(Lane lane, size_t group) const {
@@ -86,6 +113,9 @@ void Observer::assumeOrder(Ordering ordering) {
 
 void Observer::observe(const Event &event) {
   pathAtTime.push_back(path.size());
+  if (!partings.empty())
+    for (const Lane lane : lanes.active)
+      lastTimes[lane] = now();
   switch (event.kind) {
   case Event::Load:
   case Event::Store:
@@ -122,9 +152,9 @@ void Observer::access(const Event &event) {
              {object->value, offset},
              event.bytes,
              slice.nodes[event.subject].origins});
-    } else if (event.isShared && !slice.hasHandOffs) {
-      shadow.access({&event, now(), lane, uint8_t(groups.size() - 1)}, address, object->isLocal,
-                    details[lane], report);
+    } else if (event.isShared && object->space != PrivateSpace && !slice.hasHandOffs) {
+      shadow.access({&event, now(), lane, uint8_t(groups.size() - 1)}, address,
+                    object->space == LocalSpace, details[lane], report);
     }
   }
 }
@@ -172,6 +202,7 @@ void Observer::checkMask(const Event &event) {
     const bool isWhole =
         active.size() == std::min(subgroupSize, lanes.count() - subgroup * subgroupSize);
     noteSplit(*event.instruction, isWhole ? Split::None : Split::WithinSubgroup);
+    shadow.finishLoads(subgroup, now());
     if (event.subject == unknown)
       return;
     if (const Lane *omitted = find_if(active, [&](Lane lane) { return !names(lane, lane); });

@@ -28,6 +28,9 @@ public:
   void startGroup(const Size3 &id);
   void enter(const llvm::BasicBlock &block) { path.push_back(&block); }
   void observe(const Event &event);
+  /// Takes the lanes that go each way at a branch.
+  void branch(const llvm::Instruction &branch, llvm::ArrayRef<std::vector<Lane>> parts);
+  void endGroup();
   /// The lanes pass barriers that the trial does not follow.
   void assumeOrder(Ordering ordering);
   void finish() { outcome.readsUnsetMemory = shadow.hasUnsetLocalReads(); }
@@ -58,6 +61,14 @@ private:
   /// Indices into `outcome.races`.
   llvm::DenseMap<std::pair<const Event *, const Event *>, size_t> races;
   llvm::DenseSet<const Event *> reported;
+  struct Parting {
+    const llvm::Instruction *branch;
+    uint32_t time;
+    std::vector<std::vector<Lane>> parts;
+  };
+  std::vector<Parting> partings;
+  /// For each lane, the time of its latest event.
+  std::vector<uint32_t> lastTimes;
 };
 
 } // namespace lanewise::witness

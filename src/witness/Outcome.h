@@ -21,6 +21,9 @@ struct Guess {
 
 struct Trial {
   Size3 local = {1, 1, 1}, groups = {1, 1, 1};
+  /// Only if the source gives the number of work-groups is the last one run. A kernel may give
+  /// that one the rest of its work, which needs arguments that agree with the number.
+  bool runsLastGroup = false;
   unsigned subgroupSize = 0;
   Guess guess = {};
 };
@@ -92,6 +95,10 @@ struct Outcome {
   std::vector<WrongMask> wrongMasks = {};
   /// Has each branch, barrier and warp operation that was reached.
   llvm::DenseMap<const llvm::Instruction *, Split> splits{0};
+
+  /// The branches after which the work-items of more than one way had a further event. At the other
+  /// ones, those that left have as good as exited.
+  llvm::DenseSet<const llvm::Instruction *> forks{0};
 
   /// These tell how well the launch suits the kernel. An access counts here even if it is no
   /// Overrun, because a chosen argument has a part in it.

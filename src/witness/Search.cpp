@@ -2,6 +2,7 @@
 
 #include "ir/Builtins.h"
 #include "ir/KernelIR.h"
+#include "ir/Specialization.h"
 #include "support/Limits.h"
 #include "witness/Shapes.h"
 #include "witness/Trial.h"
@@ -19,6 +20,10 @@ bool isLocal(const Race &race) {
   return race.location.object->getType()->getPointerAddressSpace() == LocalSpace;
 }
 
+bool usesDefaults(const Slice &slice) {
+  return any_of(slice.invariants, [&](NodeId id) { return slice.nodes[id].origins & FromDefault; });
+}
+
 unsigned subgroupSizeOf(const Function &kernel) {
   const unsigned size = requiredSubgroupSize(kernel).value_or(warpSize);
   return isPowerOf2_32(size) && size <= limits::subgroupSize ? size : warpSize;
@@ -30,16 +35,21 @@ Search::Search(const Function &kernel, const KnownLaunch &launch, const ControlD
     : launch(launch), slice(sliceOf(kernel, launch, control)),
       sizes(slice ? usualLocalSizes(kernel, launch) : std::vector<Size3>()),
       groups(usualGroupCounts(kernel, launch)), subgroupSize(subgroupSizeOf(kernel)),
-      guessesSubgroups(!isCudaKernel(kernel) && !requiredSubgroupSize(kernel) &&
-                       usesSubgroups(kernel)) {}
+      dependsOnSetUp(
+          (!isCudaKernel(kernel) && !requiredSubgroupSize(kernel) && usesSubgroups(kernel)) ||
+          (slice && usesDefaults(*slice)) ||
+          (!localSizeOf(launch) && kernel.hasMetadata(defaultLocalSizeMetadata))) {}
 
 const Outcome &Search::outcomeOf(const Size3 &local, Choice choice) {
   const auto [entry, isNew] = outcomes.try_emplace({local, choice});
   const uint64_t items = volume(local);
-  const Guess guesses[] = {
-      {4 * items}, {2 * items, items, false}, {2}, {local[0] + local[0] / 2 + 1, 0, false}};
+  const Guess guesses[] = {{4 * items},
+                           {2 * items, items, false},
+                           {2},
+                           {local[0] + local[0] / 2 + 1, 0, false},
+                           {512 * items, -7 * items}};
   if (isNew)
-    entry->second = run(*slice, {local, groups, subgroupSize, guesses[choice]});
+    entry->second = run(*slice, {local, groups, knowsGroups(), subgroupSize, guesses[choice]});
   return entry->second;
 }
 
@@ -92,11 +102,13 @@ bool Search::hasEvent(function_ref<bool(const Event &)> isWanted) const {
 std::vector<Witness<Race>> Search::racesWith(const Size3 &local) {
   // Addresses that depend on chosen arguments may meet by chance, but not under two choices.
   const auto isConfirmed = [&](const Race &race) {
-    return all_of(std::array{Equal, Distinct}, [&](Choice choice) {
+    const auto isUnder = [&](Choice choice) {
       const Outcome &outcome = outcomeOf(local, choice);
       return !outcome.failsAssertion && !outcome.leavesBounds &&
              is_contained(map_range(outcome.races, pairOf), pairOf(race));
-    });
+    };
+    return isUnder(Equal) && isUnder(Distinct) &&
+           (isLocal(race) || (localSizeOf(launch) && isUnder(Large)));
   };
   std::vector<Witness<Race>> found;
   DenseSet<std::pair<const Instruction *, const Instruction *>> seen;
@@ -116,7 +128,7 @@ std::vector<Witness<Race>> Search::races() {
     return {};
   std::vector<Witness<Race>> found = racesWith(likeliestSize());
   for (Witness<Race> &witness : found)
-    witness.isCertain = !guessesSubgroups && holdsForEverySize([&](const Size3 &size) {
+    witness.isCertain = !dependsOnSetUp && holdsForEverySize([&](const Size3 &size) {
       return any_of(racesWith(size), [&](const Witness<Race> &other) {
         return pairOf(*other.bug) == pairOf(*witness.bug);
       });
@@ -129,7 +141,6 @@ std::vector<Witness<Overrun>> Search::overruns() {
   if (!hasEvent([](const Event &event) { return event.testsBounds; }))
     return found;
   const auto instructionOf = [](const Overrun &overrun) { return overrun.access.instruction; };
-  const bool knowsGroups = !is_contained(launch.groups, std::nullopt);
   DenseSet<const Instruction *> seen;
   for (const Outcome *outcome : outcomesOf(likeliestSize()))
     for (const Overrun &overrun : outcome->overruns) {
@@ -139,10 +150,10 @@ std::vector<Witness<Overrun>> Search::overruns() {
           return is_contained(map_range(other->overruns, instructionOf), instructionOf(overrun));
         });
       };
-      if ((knowsGroups || !(overrun.origins & FromGroupId) ||
+      if ((knowsGroups() || !(overrun.origins & FromGroupId) ||
            overrun.access.item.group == Size3{}) &&
           seen.insert(instructionOf(overrun)).second && all_of(reverse(sizes), hasIt))
-        found.push_back({&overrun, outcome, !guessesSubgroups});
+        found.push_back({&overrun, outcome, !dependsOnSetUp});
     }
   return found;
 }
@@ -164,33 +175,42 @@ std::vector<Witness<WrongMask>> Search::wrongMasks() {
 }
 
 Separation Search::separationAt(const Instruction &branch, const Instruction &operation,
-                                Scope scope) {
-  if (sizes.empty() || (slice->branchOrigins.lookup(branch.getParent()) & FromData))
+                                Scope scope, bool excusesExits) {
+  const uint8_t origins =
+      sizes.empty() ? FromData : slice->branchOrigins.lookup(branch.getParent());
+  if (origins & FromData)
     return {};
   const Split least = scope == Scope::Subgroup ? Split::WithinSubgroup : Split::BetweenSubgroups;
+  // The operation is never reached if it lies under a branch on data.
+  const bool isHidden = slice->underData.contains(operation.getParent());
   Separation result{Separation::Untried};
   const auto search = [&](const Size3 &size) -> const Outcome * {
     for (const Outcome *outcome : outcomesOf(size)) {
       if (outcome->splits.contains(&branch))
         result.verdict = Separation::Unseen;
-      // The operation is never reached if it lies under a branch on data.
       if (outcome->splits.lookup(&branch) >= least &&
-          outcome->splits.lookup_or(&operation, slice->underData.contains(operation.getParent())
-                                                    ? least
-                                                    : Split::None) >= least)
+          (isHidden || (outcome->splits.lookup(&operation) >= least &&
+                        (!excusesExits || outcome->forks.contains(&branch)))))
         return outcome;
     }
     return nullptr;
   };
   const Outcome *first = search(likeliestSize());
-  bool isCertain = true;
+  bool isInAll = true;
   holdsForEverySize([&](const Size3 &size) {
     const Outcome *own = search(size);
     first = first ? first : own;
-    isCertain &= own != nullptr;
-    return isCertain || !first;
+    isInAll &= own != nullptr;
+    return isInAll || !first;
   });
-  return first ? Separation{Separation::Seen, first, isCertain} : result;
+  if (!first)
+    return result;
+  // The host may always pass a multiple of the work-group's size to `for (i = local_id; i < n;
+  // ...)`. A test of the global id, though, is only written for launches in which it fails.
+  const bool needsOddArgument = !first->inputs.empty() &&
+                                first->trial.guess.first % volume(first->trial.local) != 0 &&
+                                !(origins & FromGroupId);
+  return {Separation::Seen, first, isInAll && !needsOddArgument && !(origins & FromDefault)};
 }
 
 } // namespace lanewise::witness

@@ -42,13 +42,24 @@ public:
   std::vector<Witness<Race>> races();
   std::vector<Witness<Overrun>> overruns();
   std::vector<Witness<WrongMask>> wrongMasks();
+  /// With `excusesExits`, work-items that leave and then do nothing more do not count.
   Separation separationAt(const llvm::Instruction &branch, const llvm::Instruction &operation,
-                          Scope scope);
+                          Scope scope, bool excusesExits);
 
 private:
-  /// The arguments that trials choose, as multiples of the work-group's size N: all 4 N; 2 N, 3 N,
-  /// 4 N and so on; all just 2; and all one and a half rows, which splits the second work-group.
-  enum Choice : uint8_t { Equal, Distinct, Small, Ragged };
+  /// The integer arguments that a trial chooses, for a work-group of N work-items.
+  enum Choice : uint8_t {
+    /// All are 4 N.
+    Equal,
+    /// 2 N, 3 N, 4 N and so on.
+    Distinct,
+    /// All are 2.
+    Small,
+    /// All are one and a half rows of the work-group, which splits the second work-group.
+    Ragged,
+    /// 512 N, 505 N, 498 N and so on. This one only confirms a race in global memory.
+    Large,
+  };
 
   const Outcome &outcomeOf(const Size3 &local, Choice choice);
   /// The valid ones, with one for each choice unless the kernel has nothing to choose.
@@ -59,6 +70,7 @@ private:
   /// Whether `holds` for every size that suits the kernel as well as the likeliest.
   bool holdsForEverySize(llvm::function_ref<bool(const Size3 &)> holds);
   std::vector<Witness<Race>> racesWith(const Size3 &local);
+  bool knowsGroups() const { return !llvm::is_contained(launch.groups, std::nullopt); }
   bool hasEvent(llvm::function_ref<bool(const Event &)> isWanted) const;
 
   const KnownLaunch &launch;
@@ -67,8 +79,8 @@ private:
   const std::vector<Size3> sizes;
   const Size3 groups;
   const unsigned subgroupSize;
-  /// Whether the kernel has subgroup operations, and the device decides their size.
-  const bool guessesSubgroups;
+  /// Whether trials have to choose a subgroup size that matters, or specialization constants.
+  const bool dependsOnSetUp;
   std::map<std::pair<Size3, Choice>, Outcome> outcomes;
 };
 

@@ -33,7 +33,8 @@ bool Shadow::conflict(const Mark &earlier, const Mark &later, bool isLocal) cons
   const unsigned subgroup = later.lane >> subgroupShift;
   return earlier.lane != later.lane && earlier.time > groupTime &&
          (unsigned(earlier.lane) >> subgroupShift != subgroup ||
-          earlier.time > subgroupTimes[subgroup]);
+          earlier.time > std::max(subgroupTimes[subgroup],
+                                  earlier.event->kind == Event::Load ? loadTimes[subgroup] : 0));
 }
 
 void Shadow::accessWord(Cell &cell, const Mark &mark, uint64_t address, uint64_t detail,

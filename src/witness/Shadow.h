@@ -23,7 +23,7 @@ public:
 
   Shadow(unsigned lanes, unsigned subgroupSize)
       : subgroupShift(llvm::Log2_32(subgroupSize)),
-        subgroupTimes(llvm::divideCeil(lanes, subgroupSize)) {}
+        subgroupTimes(llvm::divideCeil(lanes, subgroupSize)), loadTimes(subgroupTimes) {}
 
   /// `detail` is the value of `Event::detail`.
   void access(Mark mark, uint64_t address, bool isLocal, uint64_t detail, Report report);
@@ -33,6 +33,9 @@ public:
   void orderSubgroup(unsigned subgroup, uint32_t time) {
     subgroupTimes[subgroup] = std::max(subgroupTimes[subgroup], time);
   }
+  /// A shuffle or a vote orders no memory. But the loads before it usually feed it, and then no
+  /// store after it can overtake them.
+  void finishLoads(unsigned subgroup, uint32_t time) { loadTimes[subgroup] = time; }
   /// As a time, this gives up on those work-items until their work-group ends.
   static constexpr uint32_t always = ~0U;
   void startGroup(uint32_t time);
@@ -53,7 +56,7 @@ private:
 
   const unsigned subgroupShift;
   uint32_t groupTime = 0;
-  std::vector<uint32_t> subgroupTimes;
+  std::vector<uint32_t> subgroupTimes, loadTimes;
   llvm::DenseMap<uint64_t, Cell> cells;
 };
 

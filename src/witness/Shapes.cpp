@@ -2,6 +2,7 @@
 
 #include "ir/Builtins.h"
 #include "ir/KernelIR.h"
+#include "ir/Specialization.h"
 #include "support/Limits.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -51,6 +52,13 @@ std::vector<Size3> usualLocalSizes(const Function &kernel, const KnownLaunch &la
     if (volume(size) != 0 && volume(size) <= most && !is_contained(sizes, size))
       sizes.push_back(size);
   };
+  // The other specialization constants of a shader suit its default size, if it has one.
+  if (const auto stated = integersOf(kernel.getMetadata(defaultLocalSizeMetadata));
+      stated.size() == 3 && stated[0] > 1) {
+    isRead.fill(true);
+    add({stated[0], stated[1], stated[2]});
+    return sizes;
+  }
   if (!bounds.empty() && !isRead[1])
     add({bounds.front(), 1, 1});
   if (isRead[1])
@@ -66,7 +74,7 @@ Size3 usualGroupCounts(const Function &kernel, const KnownLaunch &launch) {
   for (const unsigned axis : seq(3)) {
     const bool isRead =
         reads(kernel, BuiltinId::GroupId, axis) || reads(kernel, BuiltinId::GlobalId, axis);
-    counts[axis] = std::max<uint64_t>(launch.groups[axis].value_or(isRead ? 2 : 1), 1);
+    counts[axis] = std::max<uint64_t>(launch.groups[axis].value_or(isRead ? 3 : 1), 1);
   }
   return counts;
 }

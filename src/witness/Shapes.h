@@ -13,7 +13,7 @@ std::optional<Size3> localSizeOf(const KnownLaunch &launch);
 /// first. The size is 1 along an axis whose local id the kernel never reads.
 std::vector<Size3> usualLocalSizes(const llvm::Function &kernel, const KnownLaunch &launch);
 
-/// The launch's numbers of work-groups. Where it has none, there are two if the kernel can tell
+/// The launch's numbers of work-groups. Where it has none, there are three if the kernel can tell
 /// them apart.
 Size3 usualGroupCounts(const llvm::Function &kernel, const KnownLaunch &launch);
 

@@ -43,6 +43,7 @@ public:
       if (work > 0 && !outcome.failsAssertion)
         runBlock(next);
     }
+    observer.endGroup();
   }
 
   void finish() { observer.finish(); }
@@ -93,23 +94,20 @@ private:
   void branch(const SliceBlock &block) {
     const Register &condition = registers[block.condition];
     const auto wayOf = [&](Lane lane) {
-      return size_t(find(block.cases, condition[lane]) - block.cases.begin() + 1) %
-             block.edges.size();
+      const size_t match = find(block.cases, condition[lane]) - block.cases.begin();
+      return match == block.cases.size() ? 0 : match + 1;
     };
-    Split &split = outcome.splits[block.source->getTerminator()];
+    const Instruction &terminator = *block.source->getTerminator();
     if (condition.isUniform()) {
+      outcome.splits.try_emplace(&terminator);
       follow(block.edges[wayOf(0)], lanes.active);
       return;
     }
-    work -= int64_t(lanes.active.size());
+    work -= 2 * int64_t(lanes.active.size());
     SmallVector<std::vector<Lane>, 2> parts(block.edges.size());
-    Lane previous = lanes.active.front();
-    for (const Lane lane : lanes.active) {
-      if (block.edges[wayOf(lane)].target != block.edges[wayOf(previous)].target)
-        split = std::max(split, (lane ^ previous) < trial.subgroupSize ? Split::WithinSubgroup
-                                                                       : Split::BetweenSubgroups);
-      parts[wayOf(lane)].push_back(previous = lane);
-    }
+    for (const Lane lane : lanes.active)
+      parts[wayOf(lane)].push_back(lane);
+    observer.branch(terminator, parts);
     for (const auto [edge, part] : zip_equal(block.edges, parts))
       if (!part.empty())
         follow(edge, part);
@@ -256,9 +254,15 @@ private:
 Outcome run(const Slice &slice, const Trial &trial) {
   Outcome outcome{trial};
   Runner runner(slice, outcome);
-  runner.runGroup({0, 0, 0});
-  if (volume(trial.groups) > 1)
-    runner.runGroup({trial.groups[0] - 1, trial.groups[1] - 1, trial.groups[2] - 1});
+  Size3 previous = {};
+  runner.runGroup(previous);
+  for (const uint64_t furthest : {uint64_t(1), trial.runsLastGroup ? UINT64_MAX : 1}) {
+    Size3 group;
+    for (const unsigned axis : seq(3))
+      group[axis] = std::min(trial.groups[axis] - 1, furthest);
+    if (std::exchange(previous, group) != group)
+      runner.runGroup(group);
+  }
   runner.finish();
   return outcome;
 }

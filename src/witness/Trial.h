@@ -1,4 +1,4 @@
-// Runs the slice of a kernel for the first and the last work-group of a launch.
+// Runs the slice of a kernel for the first two work-groups of a launch, and perhaps the last.
 #pragma once
 
 #include "witness/Outcome.h"
