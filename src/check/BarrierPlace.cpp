@@ -44,6 +44,18 @@ BarrierPlace startOfStatement(const File &file, SourceLine place, unsigned loopL
 
 } // namespace
 
+bool BarrierPlace::separates(const witness::Race &race) const {
+  if (scope == Scope::Subgroup && race.reach != witness::Race::Subgroup)
+    return false;
+  const Instruction *first = race.first.instruction, *second = race.second.instruction;
+  return any_of(enumerate(race.path), [&](const auto &visit) {
+    return visit.value() == next->getParent() &&
+           (visit.index() != 0 || first->getParent() != visit.value() ||
+            first->comesBefore(next)) &&
+           (visit.index() + 1 != race.path.size() || !second->comesBefore(next));
+  });
+}
+
 std::optional<BarrierPlace> placeForBarrier(const witness::Race &race, Scope scope,
                                             RuleContext &context) {
   const CycleInfo &cycles = context.control().cycleInfo();
@@ -81,7 +93,7 @@ std::optional<BarrierPlace> placeForBarrier(const witness::Race &race, Scope sco
         index == 0 && frame < first.size() && place.line.line <= first[frame]->getLine();
     if (!testsLoop && !isBeforeFirst) {
       bestDepth = depth;
-      best = place;
+      best = {place.line, place.isStatement, &next, scope};
     }
   }
   return best;

@@ -30,57 +30,85 @@ StringRef barrierFor(const Race &race, bool isForWarp, const RuleContext &contex
   return isLocal ? "barrier()" : "memoryBarrierBuffer(); barrier()";
 }
 
-void advise(Violation &violation, const Race &race, RuleContext &context) {
-  if (race.reach == Race::Launch) {
-    violation.hint = formatv("no barrier orders different {0}s: use an atomic, or two launches",
-                             context.groupWord);
-    return;
-  }
-  if (race.first.writes && race.second.writes && race.path.size() == 1) {
-    violation.hint = formatv("give each {0} its own element, or use an atomic", context.itemWord);
-    return;
-  }
-  // The whole block may not be there, where one warp goes on alone.
-  const bool mayBeForWarp = race.reach == Race::Subgroup && isCudaKernel(context.function);
-  std::optional<BarrierPlace> place =
-      placeForBarrier(race, mayBeForWarp ? Scope::Subgroup : Scope::WorkGroup, context);
-  const StringRef barrier = barrierFor(race, mayBeForWarp, context);
-  if (!place) {
-    violation.hint =
-        formatv("do all the {0} first, then {1} with the whole {2}, and then the {3}",
-                race.first.writes ? "writes" : "reads", barrier,
-                mayBeForWarp ? "warp" : context.groupWord, race.second.writes ? "writes" : "reads");
-    return;
-  }
-  violation.hint = formatv("put {0} before line {1}", barrier, place->line.line);
-  if (place->line.file != context.lineOf(*race.second.instruction).file)
-    violation.hint += " of " + context.sources.files[place->line.file].path;
-  violation.root = place->line;
-  if (place->isStatement)
-    violation.insertion = barrier.str() + ";";
-}
+class Reporter {
+public:
+  explicit Reporter(RuleContext &context) : context(context), races(context.search().races()) {}
 
-void report(const witness::Witness<Race> &witness, RuleContext &context) {
-  const Race &race = *witness.bug;
-  const bool isAcrossGroups = race.reach == Race::Launch;
-  const std::string other = nameOf(race.first.item, isAcrossGroups, context);
-  Violation violation{&ruleDataRace, race.second.instruction,
-                      formatv("{0} {1} {2}, which {3} {4} in no certain order",
-                              nameOf(race.second.item, isAcrossGroups, context),
-                              verbOf(race.second), nameOf(race.location, context), other,
-                              verbOf(race.first))};
-  violation.partner = {race.first.instruction,
-                       formatv("{0} {1} it here", other, verbOf(race.first))};
-  violation.witness = witness.outcome;
-  violation.isCertain = witness.isCertain;
-  advise(violation, race, context);
-  context.violations.push_back(std::move(violation));
-}
+  void reportAll() {
+    for (const witness::Witness<Race> &witness : races) {
+      const Race &race = *witness.bug;
+      const bool isAcrossGroups = race.reach == Race::Launch;
+      const std::string other = nameOf(race.first.item, isAcrossGroups, context);
+      Violation violation{&ruleDataRace, race.second.instruction,
+                          formatv("{0} {1} {2}, which {3} {4} in no certain order",
+                                  nameOf(race.second.item, isAcrossGroups, context),
+                                  verbOf(race.second), nameOf(race.location, context), other,
+                                  verbOf(race.first))};
+      violation.related.emplace_back(race.first.instruction,
+                                     formatv("{0} {1} it here", other, verbOf(race.first)));
+      if (race.condition)
+        violation.related.emplace_back(
+            race.condition,
+            formatv("the data must take the {0} past this branch", context.groupWord));
+      violation.witness = witness.outcome;
+      violation.isCertain = witness.isCertain;
+      advise(violation, race);
+      context.violations.push_back(std::move(violation));
+    }
+  }
 
-void search(RuleContext &context) {
-  for (const witness::Witness<Race> &witness : context.search().races())
-    report(witness, context);
-}
+private:
+  /// A barrier for the warp is advised if it would end all races on the array, or if the whole
+  /// block is not there. Races that one barrier would end get the same place.
+  std::optional<BarrierPlace> placeFor(const Race &race) {
+    for (const BarrierPlace &place : places)
+      if (place.separates(race))
+        return place;
+    const bool isForWarp = race.reach == Race::Subgroup && isCudaKernel(context.function);
+    std::optional<BarrierPlace> place;
+    if (!isForWarp || any_of(races, [&](const witness::Witness<Race> &other) {
+          return other.bug->location.object == race.location.object &&
+                 other.bug->reach != Race::Subgroup;
+        }))
+      place = placeForBarrier(race, Scope::WorkGroup, context);
+    if (!place && isForWarp)
+      place = placeForBarrier(race, Scope::Subgroup, context);
+    if (place)
+      places.push_back(*place);
+    return place;
+  }
+
+  void advise(Violation &violation, const Race &race) {
+    if (race.reach == Race::Launch) {
+      violation.hint = formatv("no barrier orders different {0}s: use an atomic, or two launches",
+                               context.groupWord);
+    } else if (race.first.instruction == race.second.instruction && race.first.writes &&
+               race.second.writes && race.path.size() == 1) {
+      violation.hint = formatv("give each {0} its own element, or use an atomic", context.itemWord);
+    } else if (const std::optional<BarrierPlace> place = placeFor(race)) {
+      const StringRef barrier = barrierFor(race, place->scope == Scope::Subgroup, context);
+      violation.hint = formatv("put {0} before line {1}", barrier, place->line.line);
+      if (place->line.file != context.lineOf(*race.second.instruction).file)
+        violation.hint += " of " + context.sources.files[place->line.file].path;
+      violation.root = place->line;
+      violation.insertion = place->isStatement ? barrier.str() + ";" : "";
+    } else {
+      const bool isForWarp = race.reach == Race::Subgroup && isCudaKernel(context.function);
+      violation.hint =
+          formatv("split the code at line {0}, so that the whole {1} can run {2} between the {3} "
+                  "and the {4}",
+                  context.lineOf(*race.second.instruction).line,
+                  isForWarp ? "warp" : context.groupWord, barrierFor(race, isForWarp, context),
+                  race.first.writes ? "write" : "read", race.second.writes ? "write" : "read");
+    }
+  }
+
+  RuleContext &context;
+  const std::vector<witness::Witness<Race>> races;
+  std::vector<BarrierPlace> places;
+};
+
+void search(RuleContext &context) { Reporter(context).reportAll(); }
 
 } // namespace
 

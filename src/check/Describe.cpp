@@ -84,7 +84,8 @@ void addInsertion(const Violation &violation, SourceLine line, Finding &finding,
 bool isSuppressed(const Violation &violation, Sources &sources) {
   const auto *divergence = std::get_if<DivergentBranch>(&violation.cause);
   return any_of(
-      std::array{violation.instruction, violation.partner.first,
+      std::array{violation.instruction,
+                 violation.related.empty() ? nullptr : violation.related.front().first,
                  divergence ? divergence->branch : nullptr},
       [&](const Instruction *each) { return isSuppressedAt(each, violation.rule->name, sources); });
 }
@@ -105,8 +106,8 @@ Finding describe(const Violation &violation, const RuleLevels &levels, RuleConte
   finding.rule = violation.rule->name;
   finding.function = printable(demangle(context.function.getName()));
   finding.fix.hint = violation.hint;
-  if (const auto &[partner, text] = violation.partner; partner)
-    finding.notes.push_back(noteAt(lineOf(*partner), text, context));
+  for (const auto &[instruction, text] : violation.related)
+    finding.notes.push_back(noteAt(lineOf(*instruction), text, context));
   addCalls(location, finding, context);
   if (!std::holds_alternative<std::monostate>(violation.cause))
     addCauses(violation, finding, context);

@@ -6,7 +6,8 @@
 
 namespace lanewise::check {
 
-/// Whether a comment silences the rule at the operation, or at a call that leads to it.
+/// Whether a comment silences the rule at the operation, at the branch that causes it, at the other
+/// access of a race, or at a call that leads to one of these.
 bool isSuppressed(const Violation &violation, source_model::Sources &sources);
 
 Finding describe(const Violation &violation, const RuleLevels &levels, RuleContext &context);

@@ -60,7 +60,10 @@ const ControlDependence &RuleContext::control(Returns returns) {
 }
 
 witness::Search &RuleContext::search() {
-  return trials ? *trials : trials.emplace(function, launch, control());
+  return trials ? *trials
+                : trials.emplace(function, launch, control(), [&](const BasicBlock &block) {
+                    return uniformity().branchScope(block) >= Scope::WorkGroup;
+                  });
 }
 
 std::optional<DivergentBranch> RuleContext::divergenceBefore(const Instruction &instruction,

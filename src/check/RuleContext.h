@@ -29,8 +29,9 @@ struct Violation {
   std::variant<std::monostate, DivergentBranch, const llvm::Use *> cause = {};
   Peers peers = Peers::Subgroup;
   std::set<Undecorated> undecorated = {};
-  /// The other access of a race, and the note about it.
-  std::pair<const llvm::Instruction *, std::string> partner = {};
+  /// Other instructions that have a part in it, such as the other access of a race, with their
+  /// notes.
+  std::vector<std::pair<const llvm::Instruction *, std::string>> related = {};
   /// A launch in which it happens.
   const witness::Outcome *witness = nullptr;
   /// False if it holds only for some shapes of work-group, which makes it a warning that names one.

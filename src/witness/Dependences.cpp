@@ -11,7 +11,7 @@ using namespace llvm;
 namespace lanewise::witness {
 namespace {
 
-constexpr uint8_t chosen = FromGuess | FromContents | FromDefault;
+constexpr uint8_t chosen = FromGuess | FromContents | FromDefault | FromGuessedBranch;
 
 /// Whether a condition with these origins may be what keeps an index in bounds. In
 /// `if (local_id < n) tile[local_id]`, the host may never pass an `n` that is too large. But
@@ -93,7 +93,10 @@ void Dependences::spreadOrigins() {
   for (auto work = to_vector(reverse(seq<NodeId>(nodes.size()))); !work.empty();) {
     const NodeId id = work.pop_back_val();
     for (const NodeId user : users[id]) {
-      uint8_t origins = nodes[user].origins | nodes[id].origins;
+      uint8_t origins = nodes[id].origins;
+      if (!is_contained(nodes[user].operands, id) && (origins & (FromGuess | FromContents)))
+        origins = (origins & ~(FromGuess | FromContents)) | FromGuessedBranch;
+      origins |= nodes[user].origins;
       // An element of its own for each work-item is data, and no parameter.
       if (isChosenRead[user] && (origins & FromLocalId))
         origins |= FromData;

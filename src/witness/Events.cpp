@@ -59,11 +59,11 @@ private:
     event.testsBounds = any_of(behind, [](const Value *each) { return bytesOf(*each); });
     if (!(event.isShared || event.testsBounds) || bytes == 0 || bytes > longestAccess)
       return false;
+    event.isLocal = any_of(behind, [](const Value *each) {
+      return each->getType()->getPointerAddressSpace() == LocalSpace;
+    });
     // A volatile access to global memory is relaxed, as in PTX.
-    event.isAtomic = instruction.isAtomic() ||
-                     (instruction.isVolatile() && none_of(behind, [](const Value *each) {
-                        return each->getType()->getPointerAddressSpace() == LocalSpace;
-                      }));
+    event.isAtomic = instruction.isAtomic() || (instruction.isVolatile() && !event.isLocal);
     event.bytes = bytes;
     event.subject = expressions.nodeOf(pointer);
     events.push_back(event);

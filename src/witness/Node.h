@@ -79,6 +79,8 @@ enum Origin : uint8_t {
   FromContents = 16,
   /// The default of a specialization constant, which the host may replace.
   FromDefault = 32,
+  /// Only through a branch on a guess, as the counter of `for (i = id; i < n; i += size)` does.
+  FromGuessedBranch = 64,
 };
 
 /// An integer is held with zeros above its width, and a float of any width as a double's bits.

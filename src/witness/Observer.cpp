@@ -44,6 +44,7 @@ Observer::Observer(const Slice &slice, const Lanes &lanes, const std::vector<Reg
 void Observer::startGroup(const Size3 &id) {
   groups.push_back(id);
   shadow.startGroup(now());
+  assumptions.clear();
   lastTimes.assign(lanes.count(), 0);
 }
 
@@ -111,8 +112,26 @@ void Observer::assumeOrder(Ordering ordering) {
     });
 }
 
+/// Two branches on data may exclude each other, so what ran under an earlier one is not compared
+/// with what runs under this one.
+void Observer::assumeBranch(const Instruction &branch, const Edge &bypass) {
+  outcome.assumesData = true;
+  shadow.orderGroup(assumptionEnd);
+  assumptions.emplace_back(&branch, &bypass);
+}
+
+/// The way that was not taken may hold a barrier that the data would really have led to.
+void Observer::reach(unsigned position) {
+  for (; !assumptions.empty() && assumptions.back().second->target <= position;
+       assumptions.pop_back()) {
+    assumeOrder(assumptions.back().second->ordering);
+    if (!history.empty() && history.back().second)
+      assumptionEnd = now();
+  }
+}
+
 void Observer::observe(const Event &event) {
-  pathAtTime.push_back(path.size());
+  history.emplace_back(path.size(), assumptions.empty() ? nullptr : assumptions.back().first);
   if (!partings.empty())
     for (const Lane lane : lanes.active)
       lastTimes[lane] = now();
@@ -135,6 +154,10 @@ void Observer::access(const Event &event) {
   const Register &addresses = registers[event.subject], &details = registers[event.detail];
   const auto report = [&](const Shadow::Mark &earlier, const Shadow::Mark &later,
                           uint64_t address) { reportRace(earlier, later, address); };
+  // In global memory, the data may be a flag through which another work-group has handed over.
+  const bool mayRace =
+      event.isShared && !slice.hasHandOffs && (event.isLocal || assumptions.empty());
+  outcome.accesses.insert(event.instruction);
   // Of many loads from one address, the first and the last are enough to meet any store.
   const std::array ends{lanes.active.front(), lanes.active.back()};
   const bool isBroadcast = addresses.isUniform() && event.kind == Event::Load;
@@ -152,7 +175,7 @@ void Observer::access(const Event &event) {
              {object->value, offset},
              event.bytes,
              slice.nodes[event.subject].origins});
-    } else if (event.isShared && object->space != PrivateSpace && !slice.hasHandOffs) {
+    } else if (mayRace && object->space != PrivateSpace) {
       shadow.access({&event, now(), lane, uint8_t(groups.size() - 1)}, address,
                     object->space == LocalSpace, details[lane], report);
     }
@@ -185,7 +208,8 @@ void Observer::reportRace(const Shadow::Mark &earlier, const Shadow::Mark &later
       reach,
       uint8_t(slice.nodes[earlier.event->subject].origins |
               slice.nodes[later.event->subject].origins),
-      ArrayRef(path).drop_front(pathAtTime[earlier.time - 1] - 1).take_back(longestPath).vec()};
+      ArrayRef(path).drop_front(history[earlier.time - 1].first - 1).take_back(longestPath).vec(),
+      history.back().second ? history.back().second : history[earlier.time - 1].second};
 }
 
 void Observer::checkMask(const Event &event) {

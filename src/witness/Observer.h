@@ -33,6 +33,10 @@ public:
   void endGroup();
   /// The lanes pass barriers that the trial does not follow.
   void assumeOrder(Ordering ordering);
+  /// The lanes take one way at a branch on data, up to the target of `bypass`.
+  void assumeBranch(const llvm::Instruction &branch, const Edge &bypass);
+  /// Is called before the block at each position runs.
+  void reach(unsigned position);
   void finish() { outcome.readsUnsetMemory = shadow.hasUnsetLocalReads(); }
 
 private:
@@ -45,7 +49,7 @@ private:
   /// The lanes of a subgroup that are neither active nor done, as bits.
   uint64_t elsewhereIn(unsigned subgroup, llvm::ArrayRef<Lane> active) const;
   WorkItem itemOf(Lane lane, size_t group) const;
-  uint32_t now() const { return pathAtTime.size(); }
+  uint32_t now() const { return history.size(); }
 
   const Slice &slice;
   const Lanes &lanes;
@@ -55,9 +59,14 @@ private:
   const unsigned subgroupSize;
   Shadow shadow;
   std::vector<Size3> groups;
-  /// The blocks that have run, and how many there were at each event.
+  /// The blocks that have run.
   std::vector<const llvm::BasicBlock *> path;
-  std::vector<uint32_t> pathAtTime;
+  /// For each event, the length of the path, and the innermost branch that was assumed.
+  std::vector<std::pair<size_t, const llvm::Instruction *>> history;
+  /// The branches on data whose joins lie ahead, with their `bypass`.
+  std::vector<std::pair<const llvm::Instruction *, const Edge *>> assumptions;
+  /// When one last ended that had an event under it.
+  uint32_t assumptionEnd = 0;
   /// Indices into `outcome.races`.
   llvm::DenseMap<std::pair<const Event *, const Event *>, size_t> races;
   llvm::DenseSet<const Event *> reported;

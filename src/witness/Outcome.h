@@ -64,6 +64,8 @@ struct Race {
   uint8_t origins = 0;
   /// The blocks that ran from the first access to the second, both included, or the last of them.
   std::vector<const llvm::BasicBlock *> path = {};
+  /// A branch on data that the work-group must take for this to happen, or null.
+  const llvm::Instruction *condition = nullptr;
 };
 
 struct Overrun {
@@ -93,6 +95,8 @@ struct Outcome {
   std::vector<Race> races = {};
   std::vector<Overrun> overruns = {};
   std::vector<WrongMask> wrongMasks = {};
+  /// The accesses that were reached.
+  llvm::DenseSet<const llvm::Instruction *> accesses{0};
   /// Has each branch, barrier and warp operation that was reached.
   llvm::DenseMap<const llvm::Instruction *, Split> splits{0};
 
@@ -103,8 +107,8 @@ struct Outcome {
   /// These tell how well the launch suits the kernel. An access counts here even if it is no
   /// Overrun, because a chosen argument has a part in it.
   bool failsAssertion = false, leavesBounds = false, readsUnsetMemory = false;
-  /// False if a loop was left early, or the trial was stopped, to save time.
-  bool isComplete = true;
+  /// Whether the trial chose a way at a branch on data.
+  bool assumesData = false;
 };
 
 } // namespace lanewise::witness

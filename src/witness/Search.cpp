@@ -20,6 +20,13 @@ bool isLocal(const Race &race) {
   return race.location.object->getType()->getPointerAddressSpace() == LocalSpace;
 }
 
+/// Whether two work-items store to one element of local memory with the same instruction.
+bool collides(const Outcome &outcome) {
+  return any_of(outcome.races, [](const Race &race) {
+    return race.first.instruction == race.second.instruction && isLocal(race);
+  });
+}
+
 bool usesDefaults(const Slice &slice) {
   return any_of(slice.invariants, [&](NodeId id) { return slice.nodes[id].origins & FromDefault; });
 }
@@ -31,8 +38,9 @@ unsigned subgroupSizeOf(const Function &kernel) {
 
 } // namespace
 
-Search::Search(const Function &kernel, const KnownLaunch &launch, const ControlDependence &control)
-    : launch(launch), slice(sliceOf(kernel, launch, control)),
+Search::Search(const Function &kernel, const KnownLaunch &launch, const ControlDependence &control,
+               ControlDependence::BlockTest isUniform)
+    : launch(launch), slice(sliceOf(kernel, launch, control, isUniform)),
       sizes(slice ? usualLocalSizes(kernel, launch) : std::vector<Size3>()),
       groups(usualGroupCounts(kernel, launch)), subgroupSize(subgroupSizeOf(kernel)),
       dependsOnSetUp(
@@ -40,14 +48,12 @@ Search::Search(const Function &kernel, const KnownLaunch &launch, const ControlD
           (slice && usesDefaults(*slice)) ||
           (!localSizeOf(launch) && kernel.hasMetadata(defaultLocalSizeMetadata))) {}
 
-const Outcome &Search::outcomeOf(const Size3 &local, Choice choice) {
+const Outcome &Search::outcomeOf(const Size3 &local, Arguments choice) {
   const auto [entry, isNew] = outcomes.try_emplace({local, choice});
   const uint64_t items = volume(local);
-  const Guess guesses[] = {{4 * items},
-                           {2 * items, items, false},
-                           {2},
-                           {local[0] + local[0] / 2 + 1, 0, false},
-                           {512 * items, -7 * items}};
+  const Guess guesses[] = {{4 * items}, {2 * items, items, false},
+                           {2},         {local[0] + local[0] / 2 + 1, 0, false},
+                           {8, 1},      {512 * items, -7 * items}};
   if (isNew)
     entry->second = run(*slice, {local, groups, knowsGroups(), subgroupSize, guesses[choice]});
   return entry->second;
@@ -55,11 +61,11 @@ const Outcome &Search::outcomeOf(const Size3 &local, Choice choice) {
 
 SmallVector<const Outcome *, 4> Search::outcomesOf(const Size3 &local) {
   SmallVector<const Outcome *, 4> valid;
-  for (const Choice choice : {Equal, Distinct, Small, Ragged}) {
+  for (const Arguments choice : {Equal, Distinct, Small, Ragged}) {
     const Outcome &outcome = outcomeOf(local, choice);
     if (!outcome.failsAssertion)
       valid.push_back(&outcome);
-    if (outcome.inputs.empty())
+    if (outcome.inputs.empty() && !outcome.assumesData)
       break;
   }
   return valid;
@@ -69,11 +75,8 @@ SmallVector<const Outcome *, 4> Search::outcomesOf(const Size3 &local) {
 /// one element. One that is too small leaves elements unset.
 unsigned Search::misfitOf(const Size3 &local) {
   const Outcome &outcome = outcomeOf(local, Equal);
-  const bool collides = any_of(outcome.races, [](const Race &race) {
-    return race.first.instruction == race.second.instruction && isLocal(race);
-  });
   return (unsigned(outcome.failsAssertion) << 16) + (outcome.overruns.size() << 3) +
-         4 * outcome.leavesBounds + 2 * collides + outcome.readsUnsetMemory;
+         4 * outcome.leavesBounds + 2 * collides(outcome) + outcome.readsUnsetMemory;
 }
 
 const Size3 &Search::likeliestSize() {
@@ -99,17 +102,29 @@ bool Search::hasEvent(function_ref<bool(const Event &)> isWanted) const {
   });
 }
 
-std::vector<Witness<Race>> Search::racesWith(const Size3 &local) {
-  // Addresses that depend on chosen arguments may meet by chance, but not under two choices.
-  const auto isConfirmed = [&](const Race &race) {
-    const auto isUnder = [&](Choice choice) {
-      const Outcome &outcome = outcomeOf(local, choice);
-      return !outcome.failsAssertion && !outcome.leavesBounds &&
-             is_contained(map_range(outcome.races, pairOf), pairOf(race));
-    };
-    return isUnder(Equal) && isUnder(Distinct) &&
-           (isLocal(race) || (localSizeOf(launch) && isUnder(Large)));
+/// Addresses that depend on chosen arguments may meet by chance. So the race must be in the first
+/// two trials that suit the kernel, and in global memory also in one with far larger arguments.
+bool Search::isConfirmed(const Race &race, const Size3 &local) {
+  const auto hasRace = [&](Arguments choice) {
+    return is_contained(map_range(outcomeOf(local, choice).races, pairOf), pairOf(race));
   };
+  if (!isLocal(race))
+    return localSizeOf(launch) && all_of(std::array{Equal, Distinct, Large}, hasRace);
+  unsigned agreeing = 0;
+  for (const Arguments choice : {Equal, Distinct, Modest, Small}) {
+    const Outcome &outcome = outcomeOf(local, choice);
+    if (outcome.failsAssertion || outcome.leavesBounds ||
+        (choice > Distinct && collides(outcome)) ||
+        !outcome.accesses.contains(race.first.instruction) ||
+        !outcome.accesses.contains(race.second.instruction))
+      continue;
+    if (!hasRace(choice) || ++agreeing == 2)
+      break;
+  }
+  return agreeing == 2;
+}
+
+std::vector<Witness<Race>> Search::racesWith(const Size3 &local) {
   std::vector<Witness<Race>> found;
   DenseSet<std::pair<const Instruction *, const Instruction *>> seen;
   for (const Outcome *outcome : outcomesOf(local))
@@ -117,7 +132,8 @@ std::vector<Witness<Race>> Search::racesWith(const Size3 &local) {
       // A kernel may have the size of its work-groups built in, as in `out[64 * group_id + id]`.
       const bool needsSize = race.reach == Race::Launch && (race.origins & FromLocalId);
       if ((!needsSize || localSizeOf(launch)) &&
-          (!(race.origins & FromGuess) || isConfirmed(race)) && seen.insert(pairOf(race)).second)
+          (!(race.origins & FromGuess) || isConfirmed(race, local)) &&
+          seen.insert(pairOf(race)).second)
         found.push_back({&race, outcome});
     }
   return found;

@@ -36,8 +36,9 @@ struct Separation {
 
 class Search {
 public:
-  /// The kernel's calls must be inlined, and `control` must not excuse returns.
-  Search(const llvm::Function &kernel, const KnownLaunch &launch, const ControlDependence &control);
+  /// The arguments are those of `sliceOf`.
+  Search(const llvm::Function &kernel, const KnownLaunch &launch, const ControlDependence &control,
+         ControlDependence::BlockTest isUniform);
 
   std::vector<Witness<Race>> races();
   std::vector<Witness<Overrun>> overruns();
@@ -48,7 +49,7 @@ public:
 
 private:
   /// The integer arguments that a trial chooses, for a work-group of N work-items.
-  enum Choice : uint8_t {
+  enum Arguments : uint8_t {
     /// All are 4 N.
     Equal,
     /// 2 N, 3 N, 4 N and so on.
@@ -57,11 +58,13 @@ private:
     Small,
     /// All are one and a half rows of the work-group, which splits the second work-group.
     Ragged,
-    /// 512 N, 505 N, 498 N and so on. This one only confirms a race in global memory.
+    /// 8, 9, 10 and so on. This one and the next only confirm races.
+    Modest,
+    /// 512 N, 505 N, 498 N and so on.
     Large,
   };
 
-  const Outcome &outcomeOf(const Size3 &local, Choice choice);
+  const Outcome &outcomeOf(const Size3 &local, Arguments choice);
   /// The valid ones, with one for each choice unless the kernel has nothing to choose.
   llvm::SmallVector<const Outcome *, 4> outcomesOf(const Size3 &local);
   /// Lower is better, and zero means that nothing speaks against the size.
@@ -69,6 +72,7 @@ private:
   const Size3 &likeliestSize();
   /// Whether `holds` for every size that suits the kernel as well as the likeliest.
   bool holdsForEverySize(llvm::function_ref<bool(const Size3 &)> holds);
+  bool isConfirmed(const Race &race, const Size3 &local);
   std::vector<Witness<Race>> racesWith(const Size3 &local);
   bool knowsGroups() const { return !llvm::is_contained(launch.groups, std::nullopt); }
   bool hasEvent(llvm::function_ref<bool(const Event &)> isWanted) const;
@@ -81,7 +85,7 @@ private:
   const unsigned subgroupSize;
   /// Whether trials have to choose a subgroup size that matters, or specialization constants.
   const bool dependsOnSetUp;
-  std::map<std::pair<Size3, Choice>, Outcome> outcomes;
+  std::map<std::pair<Size3, Arguments>, Outcome> outcomes;
 };
 
 } // namespace lanewise::witness

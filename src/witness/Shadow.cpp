@@ -56,8 +56,10 @@ void Shadow::accessWord(Cell &cell, const Mark &mark, uint64_t address, uint64_t
   if (meetsWrite && !agrees && !cell.isAgreed)
     reportWith(cell.write);
   // A load between two stores of one value reads that value whenever it runs.
-  for (const Mark &read : cell.reads)
-    if (conflict(read, mark, cell.isLocal) && !(agrees && read.time > cell.write.time))
+  for (Mark &read : cell.reads)
+    if (agrees && read.time > cell.write.time)
+      read = {};
+    else if (conflict(read, mark, cell.isLocal))
       reportWith(read);
   cell.isAgreed = agrees;
   cell.write = mark;

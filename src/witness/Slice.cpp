@@ -25,7 +25,7 @@ public:
     });
   }
 
-  Slice finish() && {
+  Slice finish(ControlDependence::BlockTest isUniform) && {
     orderBlocks();
     for (const NodeId id : found.neededNodes.set_bits())
       if (const Node &node = found.nodes[id]; !node.block)
@@ -38,6 +38,7 @@ public:
       slice.branchOrigins[block] = found.originsOf(*block);
       addEdges(*block);
     }
+    addChoices(isUniform);
     addEarlyExits();
     cutDeadEnds();
     slice.nodes = std::move(found.nodes);
@@ -104,6 +105,26 @@ private:
         own.cases.push_back(each.getCaseValue()->getLimitedValue());
     else
       own.cases = {0};
+  }
+
+  void addChoices(ControlDependence::BlockTest isUniform) {
+    const auto guardsOfLocalMemory = control.decidersOf([&](const BasicBlock &block) {
+      return any_of(slice.blocks[positions.at(&block)].events,
+                    [](const Event &event) { return event.isShared && event.isLocal; });
+    });
+    for (const BasicBlock *block : found.order) {
+      const auto ways = control.waysOutOf(*block);
+      if (!(found.originsOf(*block) & FromData) || ways.size() != 2 ||
+          !guardsOfLocalMemory.contains(block) || !isUniform(*block))
+        continue;
+      SliceBlock &own = slice.blocks[positions.at(block)];
+      Choice choice{own.edges.front()};
+      own.edges = {edgeBetween(*block, ways[0]), edgeBetween(*block, ways[1])};
+      if (const Cycle *cycle = cycles.getCycle(block);
+          cycle && cycle->contains(ways[0]) != cycle->contains(ways[1]))
+        choice.loop = {positions.at(cycle->getHeader()), cycle->contains(ways[1])};
+      own.choice = choice;
+    }
   }
 
   /// The loops that compute a value which is needed after them.
@@ -193,10 +214,11 @@ bool isReducible(const Cycle *cycle) {
 } // namespace
 
 std::optional<Slice> sliceOf(const Function &kernel, const KnownLaunch &launch,
-                             const ControlDependence &control) {
+                             const ControlDependence &control,
+                             ControlDependence::BlockTest isUniform) {
   if (!all_of(control.cycleInfo().toplevel_cycles(), isReducible))
     return std::nullopt;
-  return Layout(kernel, launch, control).finish();
+  return Layout(kernel, launch, control).finish(isUniform);
 }
 
 } // namespace lanewise::witness

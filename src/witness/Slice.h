@@ -1,7 +1,8 @@
 // The part of a kernel that a trial runs: its barriers, warp operations and accesses to memory that
 // work-items share, with the expressions and branches that they depend on (Weiser's backward
 // slice). A branch that none of them depends on is jumped over, up to its join. So is one that
-// depends on data, since nothing under it is sure to happen.
+// depends on data, since nothing under it is sure to happen, unless the whole work-group goes the
+// same way there. A trial then takes one way, as some data would make it do.
 #pragma once
 
 #include "analysis/ControlDependence.h"
@@ -26,6 +27,7 @@ struct Event {
   bool isAtomic = false;
   /// Whether work-items may race on the memory.
   bool isShared = false;
+  bool isLocal = false;
   /// Whether leaving the object would be a bug, and not the result of a badly chosen argument.
   bool testsBounds = false;
 };
@@ -43,6 +45,13 @@ struct Edge {
   Ordering ordering = Ordering::Nobody;
 };
 
+struct Choice {
+  /// The edge that would jump over the branch.
+  Edge bypass;
+  /// If the branch can leave a loop: the position of its header, and the edge that stays in it.
+  std::optional<std::pair<unsigned, unsigned>> loop = std::nullopt;
+};
+
 struct SliceBlock {
   /// Null for the block at the end of each loop, where work-items gather for the next iteration.
   const llvm::BasicBlock *source = nullptr;
@@ -53,6 +62,8 @@ struct SliceBlock {
   NodeId condition = unknown;
   llvm::SmallVector<uint64_t, 1> cases = {};
   llvm::SmallVector<Edge, 2> edges = {};
+  /// Set if the branch depends on data, and the trial chooses between its two edges.
+  std::optional<Choice> choice = std::nullopt;
 };
 
 struct Slice {
@@ -71,8 +82,10 @@ struct Slice {
 };
 
 /// The kernel's calls must be inlined, and `control` must not excuse returns. The result is empty
-/// if the kernel has an irreducible cycle.
+/// if the kernel has an irreducible cycle. `isUniform` tells whether a whole work-group goes the
+/// same way at the end of a block.
 std::optional<Slice> sliceOf(const llvm::Function &kernel, const KnownLaunch &launch,
-                             const ControlDependence &control);
+                             const ControlDependence &control,
+                             ControlDependence::BlockTest isUniform);
 
 } // namespace lanewise::witness

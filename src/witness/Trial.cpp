@@ -39,7 +39,6 @@ public:
       hasWaiting.reset(next);
       lanes.active.swap(waiting[next]);
       waiting[next].clear();
-      outcome.isComplete &= work > 0;
       if (work > 0 && !outcome.failsAssertion)
         runBlock(next);
     }
@@ -58,6 +57,7 @@ private:
   void runBlock(unsigned position) {
     const SliceBlock &block = slice.blocks[position];
     work -= workPerBlock;
+    observer.reach(position);
     if (!block.source) {
       endIteration(block);
       return;
@@ -75,6 +75,8 @@ private:
     }
     if (block.condition != unknown) {
       branch(block);
+    } else if (block.choice) {
+      choose(block, *block.choice);
     } else {
       observer.assumeOrder(block.edges.front().ordering);
       follow(block.edges.front(), lanes.active);
@@ -86,7 +88,6 @@ private:
     const bool leaves = ++loop.iterations >= 2 && end.edges.size() > 1 &&
                         (loop.workAtEntry - work) * loopShare > work;
     loop.isRepeating = !leaves && end.edges.front().target != Edge::done;
-    outcome.isComplete &= !leaves;
     observer.assumeOrder(end.edges[leaves].ordering);
     follow(end.edges[leaves], lanes.active);
   }
@@ -111,6 +112,19 @@ private:
     for (const auto [edge, part] : zip_equal(block.edges, parts))
       if (!part.empty())
         follow(edge, part);
+  }
+
+  /// A loop runs twice. Another branch goes where there is more to see, or else as the trial's
+  /// flag.
+  void choose(const SliceBlock &block, const Choice &choice) {
+    const auto isIdle = [&](unsigned way) {
+      return is_contained({Edge::done, choice.bypass.target}, block.edges[way].target);
+    };
+    unsigned way = isIdle(0) != isIdle(1) ? isIdle(0) : !trial.guess.flag;
+    if (choice.loop)
+      way = choice.loop->second ^ unsigned(loops[choice.loop->first].iterations >= 2);
+    observer.assumeBranch(*block.source->getTerminator(), choice.bypass);
+    follow(block.edges[way], lanes.active);
   }
 
   void follow(const Edge &edge, ArrayRef<Lane> movers) {

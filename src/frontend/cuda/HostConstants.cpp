@@ -94,6 +94,23 @@ HostConstants::Result HostConstants::valueOf(const Expr &expression, Member memb
   return results[key] = result;
 }
 
+void HostConstants::assuming(const Expr &expression, const APSInt &value,
+                             function_ref<void()> action) {
+  const Result known = valueOf(expression);
+  const auto *use = dyn_cast<DeclRefExpr>(expression.IgnoreParenImpCasts());
+  const Decl *variable = use ? use->getDecl()->getCanonicalDecl() : nullptr;
+  if (known || !variable || escaped.contains(variable) || assignments.contains(variable)) {
+    if (!known || APSInt::isSameValue(*known, value))
+      action();
+    return;
+  }
+  auto outer = std::exchange(results, decltype(results)());
+  assumed[variable] = value;
+  action();
+  assumed.erase(variable);
+  results = std::move(outer);
+}
+
 HostConstants::Result HostConstants::evaluate(const Expr &expression, Member member) {
   if (member ? !isDim3(expression.getType()) : !expression.getType()->isIntegralOrEnumerationType())
     return std::nullopt;
@@ -130,6 +147,8 @@ HostConstants::Result HostConstants::valueOfVariable(const DeclRefExpr &use, Mem
   const auto *variable = dyn_cast<VarDecl>(use.getDecl()->getCanonicalDecl());
   if (!variable)
     return std::nullopt;
+  if (const auto known = assumed.find(variable); known != assumed.end())
+    return known->second;
   const QualType type = variable->getType();
   const bool isConst = type.getNonReferenceType().isConstQualified();
   if (type.isVolatileQualified() ||

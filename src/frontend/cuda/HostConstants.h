@@ -24,6 +24,12 @@ public:
   std::optional<llvm::APSInt> valueOf(const clang::Expr &expression,
                                       std::optional<unsigned> member = std::nullopt);
 
+  /// Calls `action` unless the expression is known to have another value. If it is a variable that
+  /// never changes, it has this value meanwhile, as in `if (threads == 64) k<64><<<1,
+  /// threads>>>()`.
+  void assuming(const clang::Expr &expression, const llvm::APSInt &value,
+                llvm::function_ref<void()> action);
+
 private:
   using Result = std::optional<llvm::APSInt>;
   using Member = std::optional<unsigned>;
@@ -47,6 +53,7 @@ private:
   /// The statements `v = ...;` and `v.x = ...;` in the block that declares `v`, in order.
   llvm::DenseMap<const clang::Decl *, std::vector<Assignment>> assignments;
   llvm::DenseMap<const clang::Decl *, std::vector<const clang::CallExpr *>> calls;
+  llvm::DenseMap<const clang::Decl *, llvm::APSInt> assumed;
   /// An expression is entered with no value, which ends a recursion.
   llvm::DenseMap<std::pair<const clang::Expr *, unsigned>, Result> results;
 };
