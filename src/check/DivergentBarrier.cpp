@@ -17,7 +17,7 @@ std::optional<Absence> absenceAt(const Instruction &barrier, Returns returns,
   // In a tessellation control shader, a barrier is for the patch, which is that stage's primitive.
   const std::optional<DivergentBranch> divergence =
       context.divergenceBefore(barrier, Scope::Subgroup, Peers::Primitive);
-  return divergence ? std::optional(Absence{*divergence, {}}) : std::nullopt;
+  return divergence ? std::optional(Absence{*divergence}) : std::nullopt;
 }
 
 void visit(const Instruction &instruction, RuleContext &context) {

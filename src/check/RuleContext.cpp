@@ -1,9 +1,11 @@
 #include "check/RuleContext.h"
 
+#include "ir/Builtins.h"
 #include "source-model/Explainer.h"
 #include "witness/Shapes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -11,11 +13,34 @@ namespace lanewise::check {
 
 using witness::Separation;
 
+namespace {
+
+/// Whether a branch diverges simply because each work-item has its own data. Work-items may still
+/// agree on a value that has passed through a join, private memory or a shuffle, as after a
+/// reduction; or on one that depends on an id along y, if the work-group is a single row.
+bool isPlainData(ArrayRef<Cause> chain, bool knowsSize) {
+  return all_of(chain, [&](const Cause &link) {
+    const Builtin *builtin = builtinOf(*link.value);
+    if (link.kind == Cause::Kind::Operand)
+      return !builtin || builtin->id != BuiltinId::SubGroupShuffle;
+    if (link.kind != Cause::Kind::Source || !isa<Instruction>(link.value))
+      return false;
+    if (!builtin)
+      return cast<Instruction>(link.value)->mayReadFromMemory();
+    const auto &call = *cast<CallInst>(link.value);
+    return builtin->id != BuiltinId::SubGroupShuffle &&
+           (knowsSize || builtin->kind != BuiltinKind::Query || call.arg_empty() ||
+            PatternMatch::match(call.getArgOperand(0), PatternMatch::m_Zero()));
+  });
+}
+
+} // namespace
+
 void Absence::explain(Violation &violation) const {
   violation.cause = divergence;
   violation.witness = separation.outcome;
   violation.isCertain = separation.isCertain;
-  violation.isMild |= separation.verdict == Separation::Untried;
+  violation.isMild |= isDoubtful;
 }
 
 std::string arrayOf(const CallInst &descriptor) {
@@ -86,7 +111,13 @@ std::optional<Absence> RuleContext::absenceAt(const Instruction &operation, cons
                                              excusesReturns && returns == Returns::Excuse);
         return separation.verdict != Separation::Unseen;
       });
-  return divergence ? std::optional(Absence{*divergence, separation}) : std::nullopt;
+  if (!divergence)
+    return std::nullopt;
+  return Absence{
+      *divergence, separation,
+      separation.verdict == Separation::Untried ||
+          (separation.verdict == Separation::ByData &&
+           !isPlainData(uniformity().explain(*divergence->branch), options.localSize.has_value()))};
 }
 
 } // namespace lanewise::check

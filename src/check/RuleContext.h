@@ -47,7 +47,9 @@ struct Violation {
 /// A branch that keeps work-items from a barrier or a warp operation, and what trials say of it.
 struct Absence {
   DivergentBranch divergence;
-  witness::Separation separation;
+  witness::Separation separation = {};
+  /// It has no witness, and the analysis may well have missed why the work-items agree.
+  bool isDoubtful = false;
 
   /// Gives the violation its cause, its witness and its certainty.
   void explain(Violation &violation) const;

@@ -55,7 +55,7 @@ private:
                  uint64_t bytes) {
     const auto behind = objectsBehind(pointer);
     Event event{kind, &instruction};
-    event.isShared = all_of(behind, [&](const Value *each) { return objects.isShared(*each); });
+    event.isShared = any_of(behind, [&](const Value *each) { return objects.isShared(*each); });
     event.testsBounds = any_of(behind, [](const Value *each) { return bytesOf(*each); });
     if (!(event.isShared || event.testsBounds) || bytes == 0 || bytes > longestAccess)
       return false;

@@ -37,7 +37,10 @@ public:
   void assumeBranch(const llvm::Instruction &branch, const Edge &bypass);
   /// Is called before the block at each position runs.
   void reach(unsigned position);
-  void finish() { outcome.readsUnsetMemory = shadow.hasUnsetLocalReads(); }
+  void finish() {
+    outcome.readsUnsetMemory = shadow.hasUnsetLocalReads();
+    outcome.hasCollisions = shadow.hasCollisions();
+  }
 
 private:
   void access(const Event &event);

@@ -106,7 +106,8 @@ struct Outcome {
 
   /// These tell how well the launch suits the kernel. An access counts here even if it is no
   /// Overrun, because a chosen argument has a part in it.
-  bool failsAssertion = false, leavesBounds = false, readsUnsetMemory = false;
+  bool failsAssertion = false, leavesBounds = false, readsUnsetMemory = false,
+       hasCollisions = false;
   /// Whether the trial chose a way at a branch on data.
   bool assumesData = false;
 };

@@ -4,6 +4,7 @@
 #include "ir/KernelIR.h"
 #include "ir/Specialization.h"
 #include "support/Limits.h"
+#include "witness/Objects.h"
 #include "witness/Shapes.h"
 #include "witness/Trial.h"
 
@@ -12,19 +13,14 @@ using namespace llvm;
 namespace lanewise::witness {
 namespace {
 
+constexpr uint64_t smallestUsualGroup = 16;
+
 std::pair<const Instruction *, const Instruction *> pairOf(const Race &race) {
   return std::minmax(race.first.instruction, race.second.instruction);
 }
 
 bool isLocal(const Race &race) {
   return race.location.object->getType()->getPointerAddressSpace() == LocalSpace;
-}
-
-/// Whether two work-items store to one element of local memory with the same instruction.
-bool collides(const Outcome &outcome) {
-  return any_of(outcome.races, [](const Race &race) {
-    return race.first.instruction == race.second.instruction && isLocal(race);
-  });
 }
 
 bool usesDefaults(const Slice &slice) {
@@ -76,7 +72,7 @@ SmallVector<const Outcome *, 4> Search::outcomesOf(const Size3 &local) {
 unsigned Search::misfitOf(const Size3 &local) {
   const Outcome &outcome = outcomeOf(local, Equal);
   return (unsigned(outcome.failsAssertion) << 16) + (outcome.overruns.size() << 3) +
-         4 * outcome.leavesBounds + 2 * collides(outcome) + outcome.readsUnsetMemory;
+         4 * outcome.leavesBounds + 2 * outcome.hasCollisions + outcome.readsUnsetMemory;
 }
 
 const Size3 &Search::likeliestSize() {
@@ -87,11 +83,10 @@ const Size3 &Search::likeliestSize() {
   return *best;
 }
 
-bool Search::holdsForEverySize(function_ref<bool(const Size3 &)> holds) {
+bool Search::holdsForEverySize(uint64_t fewestItems, function_ref<bool(const Size3 &)> holds) {
   const Size3 &likeliest = likeliestSize();
-  // Hardly any program has work-groups of less than a warp, unless its arrays ask for them.
   return all_of(sizes, [&](const Size3 &size) {
-    return volume(size) < std::min<uint64_t>(warpSize, volume(likeliest)) ||
+    return volume(size) < std::min(fewestItems, volume(likeliest)) ||
            misfitOf(size) > misfitOf(likeliest) || holds(size);
   });
 }
@@ -112,9 +107,13 @@ bool Search::isConfirmed(const Race &race, const Size3 &local) {
     return localSizeOf(launch) && all_of(std::array{Equal, Distinct, Large}, hasRace);
   unsigned agreeing = 0;
   for (const Arguments choice : {Equal, Distinct, Modest, Small}) {
+    // Where the host sizes the memory, small arguments make the arrays that are cut from it
+    // overlap.
+    if (choice > Distinct && !bytesOf(*race.location.object))
+      break;
     const Outcome &outcome = outcomeOf(local, choice);
     if (outcome.failsAssertion || outcome.leavesBounds ||
-        (choice > Distinct && collides(outcome)) ||
+        (choice > Distinct && outcome.hasCollisions) ||
         !outcome.accesses.contains(race.first.instruction) ||
         !outcome.accesses.contains(race.second.instruction))
       continue;
@@ -142,13 +141,20 @@ std::vector<Witness<Race>> Search::racesWith(const Size3 &local) {
 std::vector<Witness<Race>> Search::races() {
   if (!hasEvent([](const Event &event) { return event.kind == Event::Store && event.isShared; }))
     return {};
-  std::vector<Witness<Race>> found = racesWith(likeliestSize());
-  for (Witness<Race> &witness : found)
-    witness.isCertain = !dependsOnSetUp && holdsForEverySize([&](const Size3 &size) {
+  std::vector<Witness<Race>> found;
+  for (Witness<Race> witness : racesWith(likeliestSize())) {
+    const auto hasIt = [&](const Size3 &size) {
       return any_of(racesWith(size), [&](const Witness<Race> &other) {
         return pairOf(*other.bug) == pairOf(*witness.bug);
       });
-    });
+    };
+    // If another arrangement of as many work-items has no race, the kernel is meant for that one.
+    // Nothing bounds global memory, so there the same goes for any smaller work-group.
+    if (!holdsForEverySize(isLocal(*witness.bug) ? volume(likeliestSize()) : 1, hasIt))
+      continue;
+    witness.isCertain = !dependsOnSetUp && holdsForEverySize(smallestUsualGroup, hasIt);
+    found.push_back(witness);
+  }
   return found;
 }
 
@@ -213,7 +219,7 @@ Separation Search::separationAt(const Instruction &branch, const Instruction &op
   };
   const Outcome *first = search(likeliestSize());
   bool isInAll = true;
-  holdsForEverySize([&](const Size3 &size) {
+  holdsForEverySize(warpSize, [&](const Size3 &size) {
     const Outcome *own = search(size);
     first = first ? first : own;
     isInAll &= own != nullptr;

@@ -70,8 +70,9 @@ private:
   /// Lower is better, and zero means that nothing speaks against the size.
   unsigned misfitOf(const Size3 &local);
   const Size3 &likeliestSize();
-  /// Whether `holds` for every size that suits the kernel as well as the likeliest.
-  bool holdsForEverySize(llvm::function_ref<bool(const Size3 &)> holds);
+  /// Whether `holds` for every size that suits the kernel as well as the likeliest, and has that
+  /// many work-items or as many as the likeliest.
+  bool holdsForEverySize(uint64_t fewestItems, llvm::function_ref<bool(const Size3 &)> holds);
   bool isConfirmed(const Race &race, const Size3 &local);
   std::vector<Witness<Race>> racesWith(const Size3 &local);
   bool knowsGroups() const { return !llvm::is_contained(launch.groups, std::nullopt); }

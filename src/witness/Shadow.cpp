@@ -10,7 +10,7 @@ constexpr uint64_t wordBytes = 4;
 /// Whether two stores may well write the same value, which is no `data-race`. If the values are not
 /// known, one store that several work-items run usually does, as in `shared_sum = warp_sum`.
 bool mayAgree(const Event &earlier, uint64_t earlierDetail, const Event &later, uint64_t detail) {
-  if (earlier.isAtomic || later.isAtomic)
+  if (later.isAtomic)
     return false;
   if (earlier.detail != unknown && later.detail != unknown &&
       earlier.isDetailAddress == later.isDetailAddress)
@@ -43,6 +43,8 @@ void Shadow::accessWord(Cell &cell, const Mark &mark, uint64_t address, uint64_t
     report(earlier, mark, address + countr_zero(unsigned(earlier.bytes & mark.bytes)));
   };
   const bool meetsWrite = conflict(cell.write, mark, cell.isLocal);
+  if (conflict(cell.atomic, mark, cell.isLocal))
+    reportWith(cell.atomic);
   if (mark.event->kind == Event::Load) {
     if (meetsWrite && !cell.isAgreed)
       reportWith(cell.write);
@@ -53,6 +55,7 @@ void Shadow::accessWord(Cell &cell, const Mark &mark, uint64_t address, uint64_t
     return;
   }
   const bool agrees = meetsWrite && mayAgree(*cell.write.event, cell.detail, *mark.event, detail);
+  collides |= meetsWrite && cell.write.time == mark.time;
   if (meetsWrite && !agrees && !cell.isAgreed)
     reportWith(cell.write);
   // A load between two stores of one value reads that value whenever it runs.
@@ -61,6 +64,10 @@ void Shadow::accessWord(Cell &cell, const Mark &mark, uint64_t address, uint64_t
       read = {};
     else if (conflict(read, mark, cell.isLocal))
       reportWith(read);
+  if (mark.event->isAtomic) {
+    cell.atomic = mark;
+    return;
+  }
   cell.isAgreed = agrees;
   cell.write = mark;
   cell.detail = detail;
@@ -78,7 +85,9 @@ void Shadow::access(Mark mark, uint64_t address, bool isLocal, uint64_t detail, 
 }
 
 bool Shadow::hasUnsetLocalReads() const {
-  return any_of(cells.values(), [](const Cell &cell) { return cell.isLocal && !cell.write.event; });
+  return any_of(cells.values(), [](const Cell &cell) {
+    return cell.isLocal && !cell.write.event && !cell.atomic.event;
+  });
 }
 
 } // namespace lanewise::witness

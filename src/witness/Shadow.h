@@ -1,5 +1,6 @@
-// Finds the races of a trial. Each word keeps its last write and two reads. Where it is not sure
-// whether two accesses are ordered, it takes them to be: every race that it finds is real.
+// Finds the races of a trial. Each word keeps its last plain write, its last atomic one, and two
+// reads. Where it is not sure whether two accesses are ordered, it takes them to be: every race
+// that it finds is real.
 #pragma once
 
 #include "witness/Operations.h"
@@ -41,10 +42,13 @@ public:
   void startGroup(uint32_t time);
 
   bool hasUnsetLocalReads() const;
+  /// Whether one store has had two work-items of a work-group write the same element, with any
+  /// values.
+  bool hasCollisions() const { return collides; }
 
 private:
   struct Cell {
-    Mark write, reads[2];
+    Mark write, atomic, reads[2];
     uint64_t detail = 0;
     bool isLocal = false;
     /// Several work-items wrote what may be one value, so each may be reading its own.
@@ -56,6 +60,7 @@ private:
 
   const unsigned subgroupShift;
   uint32_t groupTime = 0;
+  bool collides = false;
   std::vector<uint32_t> subgroupTimes, loadTimes;
   llvm::DenseMap<uint64_t, Cell> cells;
 };

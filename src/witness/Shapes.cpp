@@ -66,6 +66,9 @@ std::vector<Size3> usualLocalSizes(const Function &kernel, const KnownLaunch &la
   if (isRead[2])
     for_each(cubes, add);
   for_each(rows, add);
+  if (isRead[1])
+    for (const Size3 &row : rows)
+      add({1, row[0], 1});
   return sizes;
 }
 
