@@ -2,8 +2,10 @@
 
 #include "support/Limits.h"
 
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/thread.h>
 
+#include <csetjmp>
 #include <csignal>
 #include <unistd.h>
 #include <vector>
@@ -17,6 +19,7 @@ constexpr size_t signalStackBytes = 64 << 10;
 constexpr uintptr_t slack = 1 << 20;
 
 thread_local uintptr_t stackEnd = 0;
+thread_local sigjmp_buf *recovery = nullptr;
 int overflowStatus = 0;
 struct sigaction previous;
 
@@ -26,6 +29,8 @@ void onFault(int number, siginfo_t *info, void *) {
     [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
     _exit(overflowStatus);
   }
+  if (recovery)
+    siglongjmp(*recovery, 1);
   // Not an overflow. Returning repeats the fault, which then goes to the previous handler.
   sigaction(number, &previous, nullptr);
 }
@@ -42,6 +47,15 @@ void runOnLargeStack(llvm::function_ref<void()> work) {
     work();
     sigaltstack(&before, nullptr);
   }).join();
+}
+
+bool runsWithoutFault(llvm::function_ref<void()> work) {
+  sigjmp_buf here;
+  const llvm::SaveAndRestore outer(recovery, &here);
+  if (sigsetjmp(here, /*savemask=*/1) != 0)
+    return false;
+  work();
+  return true;
 }
 
 void exitOnStackOverflow(int status) {

@@ -52,15 +52,23 @@ VersionLine versionOf(StringRef text) {
   return version;
 }
 
+GlslangJob openGLJob(Stage stage, int version, bool isES) {
+  GlslangJob job{ShaderDialect::OpenGL, stage, version, isES};
+  // glslang parses this function, but has no SPIR-V for it.
+  if (stage == Stage::Vertex && !isES)
+    job.preamble = "#define ftransform() (gl_ModelViewProjectionMatrix * gl_Vertex)\n";
+  return job;
+}
+
 /// A source does not say which API it is for. These are the readings that its version allows.
 SmallVector<GlslangJob, 3> readingsOf(const VersionLine &version, Stage stage) {
   using enum ShaderDialect;
   if (version.number == 0 && (stage == Stage::Vertex || stage == Stage::Fragment))
-    return {{Vulkan, stage}, {OpenGL, stage, 100, true}, {OpenGL, stage, 110}};
+    return {{Vulkan, stage}, openGLJob(stage, 100, true), openGLJob(stage, 110, false)};
   if (version.number == 0)
     return {{Vulkan, stage}};
   const bool isES = version.profile == "es" || version.number == 100;
-  const GlslangJob openGL{OpenGL, stage, version.number, isES};
+  const GlslangJob openGL = openGLJob(stage, version.number, isES);
   if (version.number < (isES ? 310 : 140) || version.profile == "compatibility")
     return {openGL};
   return {{Vulkan, stage, version.number, isES}, openGL};

@@ -3,6 +3,7 @@
 #include "spirv-format/Binary.h"
 #include "support/Diagnostic.h"
 #include "support/Files.h"
+#include "support/Stack.h"
 
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
@@ -14,6 +15,7 @@
 #include <llvm/Support/Regex.h>
 
 #include <deque>
+#include <set>
 
 using namespace llvm;
 
@@ -85,6 +87,12 @@ void restoreBindings(std::string &module, const spirv::Binary &parsed) {
                                statement.operands[2] - 1, endianness::native);
 }
 
+/// glslang ignores this pragma, which many headers of HLSL rely on.
+bool hasPragmaOnce(StringRef text) {
+  return text.contains("once") &&
+         Regex("^[ \t]*#[ \t]*pragma[ \t]+once", Regex::Newline).match(text);
+}
+
 /// `"NAME"` is looked for beside the file that includes it, and then, as `<NAME>` is, in `-I`.
 class Includes final : public glslang::TShader::Includer {
 public:
@@ -111,8 +119,9 @@ private:
   /// A result without a name is a failure, and its text the reason.
   IncludeResult *open(StringRef folder, StringRef name, size_t depth) {
     SmallString<128> path(sys::path::is_absolute(name) ? "" : folder);
-    sys::path::append(path, name);
-    if (const auto status = disk.status(path); !status || !status->isRegularFile())
+    sys::path::append(path, sys::path::convert_to_slash(name, sys::path::Style::windows));
+    const auto status = disk.status(path);
+    if (!status || !status->isRegularFile())
       return nullptr;
     auto file = disk.getBufferForFile(path, -1, true, false, /*IsText=*/true);
     StringRef text;
@@ -125,6 +134,8 @@ private:
     } else {
       text = files.emplace_back(withLineFeeds(**file))->getBuffer();
       text.consume_front("\xef\xbb\xbf");
+      if (hasPragmaOnce(text) && !readOnce.insert(status->getUniqueID()).second)
+        text = "";
     }
     return &results.emplace_back(path.empty() ? "" : aliasOf(path), text.data(), text.size(),
                                  nullptr);
@@ -134,6 +145,7 @@ private:
   std::vector<std::string> folders;
   std::vector<std::unique_ptr<MemoryBuffer>> files;
   std::deque<IncludeResult> results;
+  std::set<sys::fs::UniqueID> readOnce;
 };
 
 /// glslang stops at its first error, and then complains about what it has not read.
@@ -159,7 +171,7 @@ Error readLog(StringRef log, StringRef path, DiagnosticSink &warnings) {
       line = parts[3];
     }
     line.consume_front("'' : ");
-    if (hasError && followsFromEarlierError(line))
+    if (hasError ? followsFromEarlierError(line) : !isError && line.contains("#pragma once"))
       continue;
     hasError |= isError;
     if (isError)
@@ -168,6 +180,14 @@ Error readLog(StringRef log, StringRef path, DiagnosticSink &warnings) {
       warnings.report({location, line.trim().str(), Severity::Warning});
   }
   return errors;
+}
+
+/// In OpenGL's core profile glslang declares `texture2D` and its kin, but cannot translate them.
+EProfile profileOf(const GlslangJob &job) {
+  if (job.isES)
+    return EEsProfile;
+  return job.dialect == ShaderDialect::OpenGL && job.version >= 150 ? ECompatibilityProfile
+                                                                    : ENoProfile;
 }
 
 std::string macrosOf(ArrayRef<std::string> flags) {
@@ -228,12 +248,15 @@ Expected<std::string> writeModule(const glslang::TIntermediate &tree, const std:
   glslang::SpvOptions options;
   options.generateDebugInfo = true;
   spv::SpvBuildLogger logger;
-  glslang::GlslangToSpv(tree, words, &logger, &options);
-  // glslang goes on without what it cannot translate.
+  // glslang goes on without what it cannot translate, and may crash where the result is used.
+  const bool hasEnded =
+      runsWithoutFault([&] { glslang::GlslangToSpv(tree, words, &logger, &options); });
   const std::string log = logger.getAllMessages();
   for (StringRef line : split(log, '\n'))
     if (line.consume_front("Missing functionality: ") || line.consume_front("error: "))
       return errorAt({path}, "glslang cannot translate this to SPIR-V: " + line);
+  if (!hasEnded)
+    return errorAt({path}, "glslang crashed on this shader");
   // Without a target it leaves the version at 0, and writes the instructions of 1.0.
   words[1] = std::max<unsigned>(words[1], glslang::EShTargetSpv_1_0);
   std::string module(reinterpret_cast<const char *>(words.data()), 4 * words.size());
@@ -253,11 +276,16 @@ Expected<std::string> runGlslang(const SourceInput &input, const GlslangJob &job
   glslang::TShader &shader = prepared.shader;
   glslang::TProgram program;
   program.addShader(&shader);
-  const bool isValid =
-      shader.parse(GetDefaultResources(), job.version, job.isES ? EEsProfile : ENoProfile,
-                   job.forcesVersion, false, prepared.rules, prepared.includes) &&
-      program.link(prepared.rules) &&
-      shiftBindings(shader, program, job.dialect == ShaderDialect::Hlsl);
+  const EProfile profile = profileOf(job);
+  bool isValid = false;
+  // The parser of HLSL crashes on some mistakes, which an editor sees all the time.
+  const bool hasEnded = runsWithoutFault([&] {
+    isValid = shader.parse(GetDefaultResources(), job.version, profile,
+                           job.forcesVersion || profile == ECompatibilityProfile, false,
+                           prepared.rules, prepared.includes) &&
+              program.link(prepared.rules) &&
+              shiftBindings(shader, program, job.dialect == ShaderDialect::Hlsl);
+  });
   const std::string log = std::string(shader.getInfoLog()) + program.getInfoLog();
   // The older target comes first, because the newer one changes what `discard` becomes.
   if (!job.targetsVulkan13 && StringRef(log).contains("current targeted SPIR-V version")) {
@@ -268,7 +296,8 @@ Expected<std::string> runGlslang(const SourceInput &input, const GlslangJob &job
   if (Error error = readLog(log, path, input.warnings))
     return error;
   if (!isValid)
-    return errorAt({path}, "glslang refuses the shader");
+    return errorAt({path},
+                   hasEnded ? "glslang refuses the shader" : "glslang crashed on this shader");
   return writeModule(*program.getIntermediate(shader.getStage()), path);
 }
 

@@ -91,8 +91,9 @@ void describeFloat(Decoder &in, DataType &type) {
 
 void describeHandle(Decoder &in, DataType &type) {
   holdAsWord(type, DataType::Handle, in.builder.getInt64Ty(), 8);
-  if (is_contained({OpTypeCooperativeMatrix, OpTypeCooperativeMatrixNV, OpTypeVectorId},
-                   in.at.op)) {
+  if (is_contained(
+          {OpTypeCooperativeMatrix, OpTypeCooperativeMatrixNV, OpTypeVectorId, OpTypeVector},
+          in.at.op)) {
     type.element = &in.typeOf(in.word(0));
     in.require(type.element->kind >= DataType::Bool && type.element->kind <= DataType::Float,
                "its components are not scalars");
@@ -216,6 +217,9 @@ void describeType(Decoder &in, DataType &type) {
   case OpTypeFloat:
     return describeFloat(in, type);
   case OpTypeVector:
+    // SPV_EXT_long_vector allows any number of components.
+    return is_contained({0U, 2U, 3U, 4U, 8U, 16U}, in.word(1)) ? describeArray(in, type)
+                                                               : describeHandle(in, type);
   case OpTypeMatrix:
   case OpTypeArray:
   case OpTypeRuntimeArray:

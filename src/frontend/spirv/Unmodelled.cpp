@@ -66,7 +66,7 @@ bool computes(spv::Op op) {
 }
 
 Handled translateEncodedArithmetic(Decoder &in) {
-  const IdValue first = in.item(0);
+  const IdValue first = in.itemOf(in.word(0));
   if (!in.typeOf(in.at.type).isEncodedFloat && !first.type->isEncodedFloat)
     return std::nullopt;
   // A float of less than 8 bits is held in a byte, so its bitcasts do not fit.
@@ -97,9 +97,9 @@ Handled translateUnmodelled(Decoder &in) {
   if (in.at.op == OpCooperativeMatrixLength || in.at.op == OpCooperativeMatrixLengthNV)
     return unknownFunctionOf(in, {});
   const bool isArithmetic = computes(in.at.op) || in.at.op == OpBitcast;
-  const auto isUnmodelled = [&](size_t index) { return in.item(index).type->isUnmodelled; };
-  if ((isArithmetic && (in.typeOf(in.at.type).isUnmodelled || isUnmodelled(0))) ||
-      (in.at.op == OpExtInst && in.typeOf(in.at.type).isUnmodelled))
+  const bool isGlsl = in.at.op == OpExtInst && in.outline.textOf(in.word(0)) == "GLSL.std.450";
+  if ((isArithmetic || isGlsl) &&
+      (in.typeOf(in.at.type).isUnmodelled || in.itemOf(in.word(isGlsl ? 2 : 0)).type->isUnmodelled))
     return in.opaqueStatement();
   return isArithmetic ? translateEncodedArithmetic(in) : std::nullopt;
 }
