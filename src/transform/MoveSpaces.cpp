@@ -2,6 +2,7 @@
 
 #include "abi/Launch.h"
 #include "ir/SourceMarks.h"
+#include "ir/Specialization.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
@@ -144,7 +145,8 @@ private:
     variable->takeName(&old);
     variable->setAlignment(old.getAlign());
     variable->setUnnamedAddr(old.getUnnamedAddr());
-    for (const StringRef kind : {variableMetadata, managedMetadata, stridesMetadata})
+    for (const StringRef kind : {variableMetadata, managedMetadata, stridesMetadata,
+                                 openLengthMetadata, defaultValueMetadata})
       variable->setMetadata(kind, old.getMetadata(kind));
     values[&old] = ConstantExpr::getPointerBitCastOrAddrSpaceCast(
         variable, PointerType::get(module.getContext(), seen));
