@@ -76,7 +76,7 @@ Error noSuchConstant(const Outline &outline, StringRef id) {
   for (const Statement *statement : outline.declarations)
     if (const auto number = outline.literal(statement->result, Decoration::SpecId))
       names[*number] = std::max(names[*number], outline.nameOf(statement->result));
-  std::vector<std::string> known;
+  SmallVector<std::string> known;
   for (const auto &[number, name] : names)
     known.push_back(utostr(number) + (name.empty() ? "" : " (" + name.str() + ")"));
   return errorAt({outline.name}, "there is no specialization constant " + id + "; the file has " +
