@@ -9,7 +9,8 @@ namespace lanewise::uniformity {
 
 void CallContext::unite(const CallContext &other) {
   for (auto [passed, theirs] : zip_equal(arguments, other.arguments))
-    passed = {std::min(passed.scope, theirs.scope), std::min(passed.sharing, theirs.sharing)};
+    passed = {std::min(passed.scope, theirs.scope), std::min(passed.sharing, theirs.sharing),
+              passed.loan.commonWith(theirs.loan)};
   if (geometry.localSize != other.geometry.localSize)
     geometry.localSize.reset();
   if (geometry.subgroupSize != other.geometry.subgroupSize)
@@ -77,7 +78,8 @@ std::optional<CallContext> Engine::contextOf(const CallBase &call) {
     const Fact fact = factAt(defs.operandOf(call.getArgOperand(parameter.getArgNo())), {node});
     // A by-value argument is copied into private memory.
     passed.arguments.push_back(
-        {fact.scope, parameter.hasPassPointeeByValueCopyAttr() ? Scope::None : fact.sharing});
+        {fact.scope, parameter.hasPassPointeeByValueCopyAttr() ? Scope::None : fact.sharing,
+         loanThrough(call.getArgOperandUse(parameter.getArgNo()), *this)});
   }
   return passed;
 }

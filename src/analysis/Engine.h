@@ -5,6 +5,7 @@
 
 #include "analysis/Control.h"
 #include "analysis/Fact.h"
+#include "analysis/Loans.h"
 #include "analysis/Model.h"
 
 namespace lanewise::uniformity {
@@ -15,6 +16,7 @@ struct CallContext {
     Scope scope = Scope::Dispatch;
     /// For a pointer, the scope within which one address names the same memory.
     Scope sharing = Scope::None;
+    Loan loan = {};
 
     bool operator==(const Passed &) const = default;
   };

@@ -143,7 +143,9 @@ private:
         return factAt(read->versions.front(), site);
       bounds.atMost =
           scopeOfContents(instruction, *load->getPointerOperand(), operands[0], site.node);
-      hasExemptLanes |= read != nullptr;
+      const Scope borrowed = scopeOfBorrowed(*load, *this);
+      bounds.atMost = std::max(bounds.atMost, borrowed);
+      hasExemptLanes |= read || borrowed != Scope::None;
     } else if (const auto *copy = dyn_cast<MemTransferInst>(&instruction)) {
       bounds.atMost = scopeOfContents(instruction, *copy->getRawSource(), operands[1], site.node);
     } else if (isa<FreezeInst>(instruction)) {

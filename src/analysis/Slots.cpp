@@ -1,11 +1,11 @@
 #include "analysis/Slots.h"
 
 #include "analysis/Model.h"
+#include "analysis/SlotAccesses.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/IteratedDominanceFrontier.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -20,64 +20,6 @@ constexpr size_t cellsPerAccessLimit = 8;
 /// this, further slots are not followed.
 constexpr size_t workLimit = size_t(1) << 22;
 
-struct Bytes {
-  int64_t begin, end;
-};
-
-struct SlotAccess {
-  const Instruction *instruction;
-  bool writes;
-  /// The bytes of the slot that are accessed, if they are known.
-  std::optional<Bytes> bytes;
-  /// The type that a load or a store accesses; null for a call.
-  Type *type = nullptr;
-};
-
-/// Lists all accesses to the slot. Fails if its address escapes, or goes into a phi or a select.
-std::optional<std::vector<SlotAccess>> accessesTo(const Value &slot, const DataLayout &layout) {
-  std::vector<SlotAccess> accesses;
-  using Offset = std::optional<int64_t>;
-  for (SmallVector<std::pair<const Value *, Offset>> work{{&slot, 0}}; !work.empty();) {
-    const auto [pointer, offset] = work.pop_back_val();
-    for (const Use &use : pointer->uses()) {
-      const auto &user = *cast<Instruction>(use.getUser());
-      const auto add = [&, offset = offset](bool writes, std::optional<uint64_t> size, Type *type) {
-        accesses.push_back({&user, writes, std::nullopt, type});
-        if (offset && size && isUInt<32>(*size))
-          accesses.back().bytes = {*offset, *offset + int64_t(*size)};
-      };
-      const auto *call = dyn_cast<CallBase>(&user);
-      if (const auto *gep = dyn_cast<GetElementPtrInst>(&user);
-          gep && !gep->getType()->isVectorTy()) {
-        APInt added(layout.getIndexTypeSizeInBits(gep->getType()), 0);
-        const bool isKnown =
-            offset && gep->accumulateConstantOffset(layout, added) && added.isSignedIntN(32);
-        work.emplace_back(gep, isKnown ? Offset(*offset + added.getSExtValue()) : std::nullopt);
-      } else if (isa<AddrSpaceCastInst>(user)) {
-        work.emplace_back(&user, offset);
-      } else if (isa<LoadInst>(user) ||
-                 (isa<StoreInst>(user) &&
-                  use.getOperandNo() == StoreInst::getPointerOperandIndex())) {
-        Type *type = getLoadStoreType(&user);
-        if (type->isScalableTy())
-          return std::nullopt;
-        add(isa<StoreInst>(user), layout.getTypeStoreSize(type), type);
-      } else if (const auto *bulk = dyn_cast<MemIntrinsic>(&user)) {
-        const auto *length = dyn_cast<ConstantInt>(bulk->getLength());
-        add(use.getOperandNo() == 0,
-            length ? std::optional(length->getLimitedValue()) : std::nullopt, nullptr);
-      } else if (call && call->isArgOperand(&use) &&
-                 call->doesNotCapture(call->getArgOperandNo(&use))) {
-        if (!user.isLifetimeStartOrEnd() && !call->onlyReadsMemory(call->getArgOperandNo(&use)))
-          add(true, std::nullopt, nullptr);
-      } else if (!isa<ICmpInst>(user)) {
-        return std::nullopt;
-      }
-    }
-  }
-  return accesses;
-}
-
 } // namespace
 
 class SlotBuilder {
@@ -85,37 +27,46 @@ public:
   SlotBuilder(const Function &function, Slots &slots) : function(function), slots(slots) {}
 
   void add(const Value &slot, VersionId initial) {
-    const auto accesses = accessesTo(slot, function.getDataLayout());
+    const auto accesses = finder.accessesTo(slot);
     if (!accesses || all_of(*accesses, [](const SlotAccess &access) { return access.writes; }))
       return;
     std::vector<int64_t> cuts{INT64_MIN, INT64_MAX};
     for (const SlotAccess &access : *accesses)
-      if (access.bytes)
+      if (access.bytes && !access.loan)
         cuts.insert(cuts.end(), {access.bytes->begin, access.bytes->end});
     sort(cuts);
     cuts.erase(unique(cuts), cuts.end());
     const auto cellsOf = [&](const SlotAccess &access) -> std::pair<unsigned, unsigned> {
       if (!access.bytes || cuts.size() == 2)
         return {0, cuts.size() - 1};
-      return {lower_bound(cuts, access.bytes->begin) - cuts.begin(),
+      return {upper_bound(cuts, access.bytes->begin) - cuts.begin() - 1,
               lower_bound(cuts, access.bytes->end) - cuts.begin()};
     };
     size_t touched = 0;
     for (const SlotAccess &access : *accesses)
-      touched += cellsOf(access).second - cellsOf(access).first;
+      touched += access.loan ? 0 : cellsOf(access).second - cellsOf(access).first;
     if (touched > cellsPerAccessLimit * accesses->size())
       cuts = {INT64_MIN, INT64_MAX};
     if ((cells.size() + cuts.size()) * function.getMaxBlockNumber() > workLimit)
       return;
 
     const unsigned base = cells.size();
-    cells.resize(base + cuts.size() - 1, {initial});
+    for (const auto [begin, end] : zip(cuts, drop_begin(cuts)))
+      cells.push_back({initial, {begin, end}});
+    SmallPtrSet<const Instruction *, 8> writers;
+    for (const SlotAccess &access : *accesses)
+      if (access.writes && !access.type)
+        writers.insert(access.instruction);
     for (const SlotAccess &access : *accesses) {
+      // Another argument of the same call may change the slot while the callee reads it.
+      if (access.loan && writers.contains(access.instruction))
+        continue;
       const auto [first, end] = cellsOf(access);
       const bool fills = access.bytes && cuts.size() > 2;
       const bool isWhole = fills && access.type && end == first + 1;
-      touches[access.instruction].push_back(
-          {base + first, base + end, access.writes, fills, isWhole});
+      touches[access.instruction].push_back({base + first, base + end, access.writes, fills,
+                                             isWhole, access.loan,
+                                             access.bytes ? access.bytes->begin : 0});
       for (Cell &cell : MutableArrayRef(cells).slice(base + first, end - first)) {
         cell.isRead |= !access.writes;
         if (access.writes)
@@ -149,6 +100,7 @@ public:
 private:
   struct Cell {
     VersionId current;
+    Bytes bytes;
     bool isRead = false;
     std::optional<Type *> type = std::nullopt;
     SmallVector<BasicBlock *, 2> writers = {};
@@ -156,6 +108,8 @@ private:
   struct Touch {
     unsigned first, end;
     bool writes, fills, isWhole;
+    const Use *loan;
+    int64_t offset;
   };
 
   VersionId define(const Value &definer, unsigned cell, CellVersion version) {
@@ -198,7 +152,9 @@ private:
       if (found == touches.end())
         continue;
       for (const Touch &touch : found->second)
-        if (!touch.writes)
+        if (touch.loan)
+          lend(touch);
+        else if (!touch.writes)
           read(instruction, touch);
       for (const Touch &touch : found->second)
         if (touch.writes)
@@ -218,6 +174,13 @@ private:
       read.versions.push_back(cells[cell].current);
   }
 
+  void lend(const Touch &touch) {
+    for (const Cell &cell : ArrayRef(cells).slice(touch.first, touch.end - touch.first))
+      slots.loans[touch.loan].push_back(
+          {std::max(cell.bytes.begin, touch.offset) - touch.offset,
+           std::min(cell.bytes.end, touch.offset + lentBytes) - touch.offset, cell.current});
+  }
+
   void write(const Instruction &instruction, const Touch &touch) {
     const CellVersion::Kind kind = isWhole(touch) ? CellVersion::Stored
                                    : touch.fills  ? CellVersion::Overwritten
@@ -229,6 +192,7 @@ private:
 
   const Function &function;
   Slots &slots;
+  AccessFinder finder{function.getDataLayout()};
   std::vector<Cell> cells;
   DenseMap<const Instruction *, SmallVector<Touch, 1>> touches;
   DenseMap<const BasicBlock *, SmallVector<std::pair<unsigned, VersionId>>> merges;
@@ -250,6 +214,13 @@ Slots::Slots(const Function &function) {
 const Slots::Read *Slots::readBy(const Instruction &instruction) const {
   const auto found = reads.find(&instruction);
   return found == reads.end() ? nullptr : &found->second;
+}
+
+ArrayRef<Slots::Lent> Slots::lentBy(const Use &argument) const {
+  const auto found = loans.find(&argument);
+  if (found == loans.end())
+    return {};
+  return found->second;
 }
 
 ArrayRef<VersionId> Slots::definedBy(const Value &instructionOrBlock) const {

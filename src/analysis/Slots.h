@@ -1,6 +1,7 @@
 // The private memory of a function in SSA form, so that what is stored there can be followed like
 // any other value. A *slot* is an alloca, or a kernel's by-value argument, whose address is not
-// given away. It is cut into *cells* where accesses at known offsets begin and end.
+// given away, except to functions that only read through it. It is cut into *cells* where accesses
+// at known offsets begin and end.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -49,6 +50,13 @@ public:
 
   /// Returns the versions that a load or a copy reads, or null if it reads no slot.
   const Read *readBy(const llvm::Instruction &instruction) const;
+  /// A cell that a callee can read, with its bytes counted from the pointer that it gets.
+  struct Lent {
+    int64_t begin, end;
+    VersionId version;
+  };
+  /// Is empty unless the argument points into a slot that stays unchanged throughout the call.
+  llvm::ArrayRef<Lent> lentBy(const llvm::Use &argument) const;
   /// The versions that an instruction writes, or that are merged at the start of a block.
   llvm::ArrayRef<VersionId> definedBy(const llvm::Value &instructionOrBlock) const;
 
@@ -58,6 +66,7 @@ public:
 private:
   friend class SlotBuilder;
   llvm::DenseMap<const llvm::Instruction *, Read> reads;
+  llvm::DenseMap<const llvm::Use *, std::vector<Lent>> loans;
   llvm::DenseMap<const llvm::Value *, llvm::SmallVector<VersionId, 1>> definitions;
 };
 
