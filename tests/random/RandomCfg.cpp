@@ -112,6 +112,8 @@ private:
                             builder.CreateConstGEP1_32(builder.getInt32Ty(), slot, word));
       resources.slots.push_back(slot);
     }
+    if (resources.loan)
+      pool.add(values.borrowed(), true);
     if (!isKernel(function))
       return;
     row = builder.CreateGEP(ArrayType::get(builder.getInt32Ty(), outputRows), function.getArg(0),
@@ -295,18 +297,24 @@ std::unique_ptr<Module> randomCfg(uint64_t seed, LLVMContext &context, const Cfg
   resources.deterministic = options.deterministic;
   const bool knownHeaders = options.knownHeaders || !options.deterministic;
   const bool subgroupOperations = options.subgroupOperations && random.percent(50);
-  if (options.callsAndBarriers && random.percent(30)) {
+  // Only the analysis treats a callee that leaves its slot alone specially.
+  const bool lends = !options.deterministic && seed % 3 == 0;
+  if (options.callsAndBarriers && random.percent(lends ? 100 : 30)) {
     Function &callee = declare(
         *module, "f", word,
         {{buffer, "in"}, {PointerType::get(context, PrivateSpace), "p"}, {word, "x"}, {word, "y"}});
     callee.setLinkage(GlobalValue::InternalLinkage);
     Resources inner = resources;
     inner.input = callee.getArg(0);
-    inner.slots = {callee.getArg(1)};
+    if (lends)
+      inner.loan = callee.getArg(1);
+    else
+      inner.slots = {callee.getArg(1)};
     inner.subgroupOperations = subgroupOperations && knownHeaders;
     const unsigned size = random.between(1, 5);
     BodyBuilder(random, callee, inner, size, random.percent(25)).build(false, knownHeaders);
     resources.callee = &callee;
+    resources.lends = lends;
   }
 
   Function &kernel =

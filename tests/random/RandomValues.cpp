@@ -244,6 +244,15 @@ Value *RandomValues::privateAccess(bool calm) {
   return builder.CreateLoad(builder.getInt32Ty(), slotAddress(calm));
 }
 
+/// One, two or four bytes of the loan, which may lie across two words.
+Value *RandomValues::borrowed() {
+  Value *address = builder.CreateConstGEP1_32(builder.getInt8Ty(), resources.loan,
+                                              random.below(4 * slotWords - 3));
+  return builder.CreateZExt(
+      builder.CreateAlignedLoad(builder.getIntNTy(8 << random.below(3)), address, Align(1)),
+      builder.getInt32Ty());
+}
+
 Value *RandomValues::sharedAccess(bool calm) {
   Type *word = builder.getInt32Ty();
   Value *value = operand(calm);
@@ -312,7 +321,11 @@ void RandomValues::emit() {
     value = privateAccess(calm);
   } else if (kind < 77 && resources.subgroupOperations) {
     value = collective();
-  } else if (kind < 85 && resources.callee) {
+  } else if (resources.loan) {
+    value = borrowed();
+  } else if ((kind < 85 || resources.lends) && resources.callee) {
+    if (resources.lends)
+      privateAccess(random.percent(30));
     value = builder.CreateCall(resources.callee, {resources.input, random.pick(resources.slots),
                                                   operand(calm), maybeConstant(true)});
   } else {

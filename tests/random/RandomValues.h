@@ -26,9 +26,13 @@ struct Resources {
   llvm::Value *tile = nullptr, *tileWords = nullptr;
   /// Initialized private arrays of `slotWords` words.
   std::vector<llvm::Value *> slots;
+  /// A slot of the caller that is only read.
+  llvm::Value *loan = nullptr;
   /// Takes `input`, a slot and two i32s.
   llvm::Function *callee = nullptr;
   bool subgroupOperations = false, deterministic = true;
+  /// Whether `callee` takes its slot as a loan. Calls are then frequent, and follow a store.
+  bool lends = false;
 };
 
 constexpr unsigned slotWords = 4;
@@ -47,6 +51,7 @@ public:
   llvm::Value *constant();
   llvm::Value *condition(bool calm);
   llvm::Value *id(bool calm);
+  llvm::Value *borrowed();
 
 private:
   llvm::Value *recent(const std::vector<llvm::Value *> &values);
