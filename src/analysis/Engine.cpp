@@ -51,6 +51,8 @@ Shape Engine::shapeAt(const Use &use) {
   const UseSite site = defs.siteOf(use);
   if (site.node == none || !isa<Instruction, Argument>(use.get()))
     return shapeOf(*use.get());
+  if (!isReached(site.node))
+    return shapeFrom(Fact(), context.geometry);
   return shapeFrom(factAt(defs.operandOf(use.get()), site), context.geometry);
 }
 
@@ -71,7 +73,7 @@ bool Engine::headsOrderlyLoop(DefId id) const {
 
 std::optional<CallContext> Engine::contextOf(const CallBase &call) {
   const NodeId node = graph.nodeOf(call.getParent());
-  if (node == none)
+  if (node == none || !isReached(node))
     return std::nullopt;
   CallContext passed{{}, context.geometry};
   for (const Argument &parameter : call.getCalledFunction()->args()) {

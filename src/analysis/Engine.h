@@ -38,6 +38,8 @@ public:
 
   virtual Fact factOf(DefId def) const = 0;
   virtual Fact factAt(const OperandRef &operand, const UseSite &site) = 0;
+  /// Where no work-item gets, none can disagree with another, so everything is uniform.
+  virtual bool isReached(NodeId) const { return true; }
   Fact returned() const { return factOf(defs.size() - 1); }
   Shape shapeOf(const llvm::Value &value) const;
   Shape shapeAt(const llvm::Use &use);

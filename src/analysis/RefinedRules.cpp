@@ -4,6 +4,7 @@
 #include "analysis/Identities.h"
 #include "analysis/Ids.h"
 #include "analysis/Quotients.h"
+#include "analysis/Reachability.h"
 #include "analysis/Summaries.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -77,6 +78,7 @@ public:
   Fact factAt(const OperandRef &operand, const UseSite &site) override {
     return facts.at(operand, site);
   }
+  bool isReached(NodeId node) const override { return reachability.isReached(node); }
 
 private:
   Fact factAt(const Value *value, const UseSite &site) {
@@ -92,6 +94,8 @@ private:
 
   Scope update(DefId id) override {
     const Def &def = defs[id];
+    if (!reachability.isReached(def.node))
+      return Scope::Dispatch;
     Fact fact;
     if (const auto *argument = dyn_cast_or_null<Argument>(def.value)) {
       const CallContext::Passed &passed = context.arguments[argument->getArgNo()];
@@ -116,8 +120,13 @@ private:
     const auto &instruction = *cast<Instruction>(defs[id].value);
     const UseSite site{defs[id].node};
     const CycleId level = defs.levelOf(id);
-    if (const Value *same = instruction.isTerminator() ? conditionOf(instruction) : nullptr)
-      return Fact::opaque(&instruction, factAt(same, site).scope, level, 0);
+    if (const Value *same = instruction.isTerminator() ? conditionOf(instruction) : nullptr) {
+      const Fact condition = factAt(same, site);
+      reachability.leave(site.node, condition.range);
+      return Fact::opaque(&instruction, condition.scope, level, 0);
+    }
+    if (instruction.isTerminator())
+      reachability.leave(site.node, Range());
 
     const auto *call = dyn_cast<CallBase>(&instruction);
     SmallVector<Fact, 3> operands;
@@ -359,6 +368,12 @@ private:
     bool hasUndefined = false, comesAround = false;
     for (MergeInput &input : inputs) {
       comesAround |= input.site.node >= def.node;
+      // An edge that no lane takes brings no more than poison. A back edge counts from the start,
+      // since a constant that it added later would be widened.
+      if (input.site.node < def.node && !reachability.isTaken(input.site)) {
+        input.operand = {PoisonValue::get(Type::getInt1Ty(function.getContext())), none};
+        continue;
+      }
       // A lane that brings poison is exempt. One that brings `undef`, from an unset variable, is
       // not: code that keeps one copy of a uniform value might take the copy from that lane.
       hasUndefined |= input.operand.isUndefined();
@@ -447,6 +462,7 @@ private:
 
   const DataLayout &layout = function.getDataLayout();
   FactTable facts{*this};
+  Reachability reachability{defs, worklist};
 };
 
 } // namespace
