@@ -106,10 +106,9 @@ public:
     for (const CheckedUnit &each : variants) {
       results.kernels += each.results.kernels;
       results.functions += each.results.functions;
-      for (const check::Finding &finding : each.results.findings) {
-        (finding.severity == Severity::Error ? results.findings : warnings).push_back(finding);
+      append_range(results.findings, each.results.findings);
+      for (const check::Finding &finding : each.results.findings)
         findings.add(finding, each.unit);
-      }
       for (const Diagnostic &error : errorsOf(each, compiled, files))
         errors.add(error, each.unit);
     }
@@ -131,8 +130,6 @@ public:
   }
 
   check::Results finish() {
-    // Variants may give one finding different levels, and the first at a place is kept.
-    append_range(results.findings, warnings);
     check::mergeFindings(results.findings);
     for (check::Finding &finding : results.findings)
       if (const std::string text = circumstances.lookup(keyOf(finding)); !text.empty())
@@ -145,7 +142,6 @@ private:
   StringSet<> compiled, named;
   StringMap<std::string> circumstances;
   check::Results results;
-  std::vector<check::Finding> warnings;
 };
 
 } // namespace

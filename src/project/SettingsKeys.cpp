@@ -2,6 +2,7 @@
 
 #include "check/Rule.h"
 #include "frontend/cuda/Arguments.h"
+#include "frontend/glsl/Stages.h"
 #include "nvcc-flags/Flags.h"
 #include "project/Paths.h"
 #include "support/Limits.h"
@@ -52,8 +53,9 @@ Error readLanguage(const YamlNode &value, StringRef, Variant &variant) {
 
 Error readStage(const YamlNode &value, StringRef, Variant &variant) {
   variant.flags.push_back("-stage=" + value.text);
-  return expectOneOf(value, {"comp", "vert", "tesc", "tese", "geom", "frag", "task", "mesh", "rgen",
-                             "rint", "rahit", "rchit", "rmiss", "rcall"});
+  const std::string names = stageNames();
+  return stageNamed(value.text) ? Error::success()
+                                : expectOneOf(value, to_vector(split(names, ", ")));
 }
 
 Error readEntry(const YamlNode &value, StringRef, Variant &variant) {
