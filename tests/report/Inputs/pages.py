@@ -116,6 +116,26 @@ class Profile(BothPages, unittest.TestCase):
         self.assertTrue(1 == greens[0] > greens[1] > greens[2], greens)
 
 
+class Findings(unittest.TestCase):
+    def test_a_finding_follows_its_line_in_the_kernel_that_has_it(self):
+        browser.open((FOLDER / "findings.html").as_uri())
+        self.assertEqual(browser.texts(".findings h2"), ["2 findings"])
+        self.assertEqual(browser.texts(f"{line(2)} + .finding.error b"), ["error"])
+        self.assertEqual(browser.texts("section:has(.finding) h2"), ["kernel first", "kernel second"])
+        browser.click(".findings .warning a")
+        self.assertIn("poison-argument", browser.texts(".finding:target")[0])
+
+    def test_the_notes_fit(self):
+        browser.open((FOLDER / "findings.html").as_uri(), width=400)
+        browser.click(".finding summary")
+        self.assertIn("differs between", browser.texts("details[open] li")[-1])
+        self.assertEqual(browser.evaluate(OUTSIDE), [])
+
+    def test_one_kernel_has_the_finding_that_it_shares(self):
+        browser.open((FOLDER / "second.html").as_uri())
+        self.assertEqual(browser.texts("section .finding b"), ["error", "warning"])
+
+
 browser = Browser(FOLDER / "chromium")
 unittest.addModuleCleanup(browser.close)
 unittest.main(argv=sys.argv[:1])

@@ -149,6 +149,16 @@ class Server(unittest.TestCase):
             self.assertEqual(text, SHADER.replace("INDEX", mended))
             self.assertEqual(self.edit(uri, text), [])
 
+    def test_fix_of_a_race(self):
+        text = "\r\n".join(["__global__ void k(int *data) {", "  __shared__ int tile[64];",
+                            "  tile[threadIdx.x] = data[threadIdx.x];",
+                            "  data[threadIdx.x] = tile[63 - threadIdx.x];", "}",
+                            "void host() { k<<<1, 64>>>(nullptr); }"])
+        uri, [finding] = self.open("k.cu", text)
+        text = applied(text, self.actions(uri, finding["range"]["start"]["line"])[0])
+        self.assertIn(";\r\n  __syncthreads();\r\n  data", text)
+        self.assertEqual(self.edit(uri, text), [])
+
     def test_cuda_header(self):
         self.write("sync.cuh", SYNC % "v")
         main, [finding] = self.open("k.cu", CUDA)
