@@ -22,6 +22,11 @@ Shape Uniformity::shapeAt(const Use &use) const { return engine->shapeAt(use); }
 
 Scope Uniformity::branchScope(const BasicBlock &block) const { return engine->branchScope(block); }
 
+bool Uniformity::isReached(const BasicBlock &block) const {
+  const uniformity::NodeId node = engine->graph.nodeOf(&block);
+  return node != uniformity::none && engine->isReached(node);
+}
+
 std::vector<Cause> Uniformity::explain(const Value &value) const {
   return causesOf(*engine, value);
 }

@@ -121,6 +121,9 @@ public:
   /// Returns the scope within which all work-items that reach the terminator go the same way.
   Scope branchScope(const llvm::BasicBlock &block) const;
 
+  /// False if the analysis has proved that no work-item gets there. Everything is then uniform.
+  bool isReached(const llvm::BasicBlock &block) const;
+
   /// The shortest chain from a value, or a terminator's branch, to a reason why it does not have
   /// the next wider scope. The first link is about `value`; there is none if its scope is
   /// Dispatch. A chain may lead into other functions.

@@ -145,7 +145,8 @@ Expected<Results> checkModule(Module &module, const ModuleOrigin &origin, const 
       for (const auto &[rule, instruction] : context.withdrawals)
         withdrawn.insert(siteOf(rule, *instruction));
       for (const Violation &violation : context.violations)
-        if (!isSuppressed(violation, sources) &&
+        if (context.uniformity().isReached(*violation.instruction->getParent()) &&
+            !isSuppressed(violation, sources) &&
             (isLaunched || holdsForAnyCaller(violation, context)))
           found.emplace_back(siteOf(violation.rule, *violation.instruction),
                              describe(violation, options.levels, context));

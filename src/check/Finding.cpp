@@ -28,7 +28,10 @@ std::string counted(size_t count, StringRef noun) {
 }
 
 void Results::writeSummary(raw_ostream &out) const {
-  out << counted(findings.size(), "finding") << "; " << counted(kernels, "kernel");
+  out << counted(findings.size(), "finding");
+  if (const size_t causes = grouped(findings).size(); causes != findings.size())
+    out << " with " << counted(causes, "cause");
+  out << "; " << counted(kernels, "kernel");
   if (functions != 0)
     out << " and " << counted(functions, "function");
   out << " checked";
@@ -55,20 +58,20 @@ void mergeFindings(std::vector<Finding> &findings) {
   append_range(findings, make_second_range(merged));
 }
 
-void groupFindings(std::vector<Finding> &findings) {
-  std::map<std::tuple<StringRef, Severity, std::string, unsigned, unsigned>, size_t> leaders;
-  std::vector<Finding> grouped;
-  for (Finding &finding : findings) {
+std::vector<Finding> grouped(ArrayRef<Finding> findings) {
+  std::map<std::tuple<StringRef, Severity, StringRef, unsigned, unsigned>, size_t> leaders;
+  std::vector<Finding> groups;
+  for (const Finding &finding : findings) {
     const auto &[file, line, column] = finding.root;
     const auto [leader, isNew] =
-        leaders.try_emplace({finding.rule, finding.severity, file, line, column}, grouped.size());
+        leaders.try_emplace({finding.rule, finding.severity, file, line, column}, groups.size());
     if (isNew || line == 0)
-      grouped.push_back(std::move(finding));
+      groups.push_back(finding);
     else
-      grouped[leader->second].notes.push_back(
+      groups[leader->second].notes.push_back(
           {finding.location, "this one has the same cause", finding.sourceLine});
   }
-  findings = std::move(grouped);
+  return groups;
 }
 
 std::string fingerprintOf(const Diagnostic &finding) {

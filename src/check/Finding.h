@@ -60,7 +60,7 @@ void mergeFindings(std::vector<Finding> &findings);
 
 /// Of the findings that share a rule, a level and a root, the first stays, and the others become
 /// notes of it.
-void groupFindings(std::vector<Finding> &findings);
+std::vector<Finding> grouped(llvm::ArrayRef<Finding> findings);
 
 /// Returns the finding's source line without white space, which identifies it across edits.
 std::string fingerprintOf(const Diagnostic &finding);

@@ -11,6 +11,8 @@ namespace lanewise::check {
 class JsonSink final : public DiagnosticSink {
 public:
   void report(const Diagnostic &diagnostic) override;
+  /// Adds the root of a finding of `check`.
+  void report(const Finding &finding);
   llvm::json::Value finish(const Counts &counts);
 
 private:

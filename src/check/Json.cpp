@@ -40,6 +40,13 @@ void JsonSink::report(const Diagnostic &diagnostic) {
   findings.push_back(std::move(object));
 }
 
+void JsonSink::report(const Finding &finding) {
+  report(static_cast<const Diagnostic &>(finding));
+  if (const auto &[file, line, column] = finding.root; line != 0)
+    (*findings.back().getAsObject())["cause"] =
+        json::Object{{"file", file}, {"line", line}, {"column", column}};
+}
+
 json::Value JsonSink::finish(const Counts &counts) {
   return json::Object{{"version", schemaVersion},        {"files", counts.files},
                       {"kernels", counts.kernels},       {"functions", counts.functions},

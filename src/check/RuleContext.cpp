@@ -1,11 +1,10 @@
 #include "check/RuleContext.h"
 
-#include "ir/Builtins.h"
+#include "check/DataBranches.h"
 #include "source-model/Explainer.h"
 #include "witness/Shapes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -13,34 +12,13 @@ namespace lanewise::check {
 
 using witness::Separation;
 
-namespace {
-
-/// Whether a branch diverges simply because each work-item has its own data. Work-items may still
-/// agree on a value that has passed through a join, private memory or a shuffle, as after a
-/// reduction; or on one that depends on an id along y, if the work-group is a single row.
-bool isPlainData(ArrayRef<Cause> chain, bool knowsSize) {
-  return all_of(chain, [&](const Cause &link) {
-    const Builtin *builtin = builtinOf(*link.value);
-    if (link.kind == Cause::Kind::Operand)
-      return !builtin || builtin->id != BuiltinId::SubGroupShuffle;
-    if (link.kind != Cause::Kind::Source || !isa<Instruction>(link.value))
-      return false;
-    if (!builtin)
-      return cast<Instruction>(link.value)->mayReadFromMemory();
-    const auto &call = *cast<CallInst>(link.value);
-    return builtin->id != BuiltinId::SubGroupShuffle &&
-           (knowsSize || builtin->kind != BuiltinKind::Query || call.arg_empty() ||
-            PatternMatch::match(call.getArgOperand(0), PatternMatch::m_Zero()));
-  });
-}
-
-} // namespace
-
 void Absence::explain(Violation &violation) const {
   violation.cause = divergence;
-  violation.witness = separation.outcome;
   violation.isCertain = separation.isCertain;
   violation.isMild |= isDoubtful;
+  // Only a warning needs a launch to show that it can happen.
+  if (violation.isMild || !violation.isCertain)
+    violation.witness = separation.outcome;
 }
 
 std::string arrayOf(const CallInst &descriptor) {
@@ -109,7 +87,9 @@ std::optional<Absence> RuleContext::absenceAt(const Instruction &operation, cons
         if (isSearchable)
           separation = search().separationAt(*block.getTerminator(), operation, scope,
                                              excusesReturns && returns == Returns::Excuse);
-        return separation.verdict != Separation::Unseen;
+        return separation.verdict != Separation::Unseen &&
+               !(separation.verdict == Separation::ByData && scope == Scope::WorkGroup &&
+                 testsGroupReduction(*block.getTerminator()));
       });
   if (!divergence)
     return std::nullopt;

@@ -1,6 +1,7 @@
 #include "check/Witnesses.h"
 
 #include "abi/Launch.h"
+#include "abi/Members.h"
 #include "abi/Variables.h"
 #include "ir/Builtins.h"
 
@@ -29,18 +30,36 @@ std::string objectName(const Value &object, const RuleContext &context) {
   return isa<LoadInst>(object) ? context.map.nameOfMemory(object) : sourceNameOf(object);
 }
 
+/// `scene.lights[1].range`, if the front end has described the object's members.
+std::optional<std::string> memberAt(const Value &object, uint64_t offset,
+                                    const RuleContext &context) {
+  const auto *parameter = dyn_cast<Argument>(&object);
+  const std::optional<Member> whole = parameter ? membersOf(*parameter) : std::nullopt;
+  if (!whole || !isUInt<63>(offset))
+    return std::nullopt;
+  std::string path = objectName(object, context);
+  for (const Member *member = &*whole; !member->parts.empty();) {
+    if (member->isArray()) {
+      path += "[" + utostr(offset / member->stride) + "]";
+      offset %= member->stride;
+      member = &member->parts.front();
+    } else {
+      member = &*max_element(member->parts, [&](const Member &left, const Member &right) {
+        return right.offset <= offset && (left.offset < right.offset || left.offset > offset);
+      });
+      // A block without an instance name is called after its only member.
+      if (member->name != path)
+        path += "." + member->name;
+    }
+    offset -= std::min(offset, member->offset);
+  }
+  return path;
+}
+
 std::string nameOf(const witness::Input &input, const RuleContext &context) {
   const std::string holder = objectName(*input.holder, context);
-  if (!input.load)
-    return holder + (input.holder->getType()->isVectorTy()
-                         ? ".s" + utostr(input.offset * 8 / input.type->getScalarSizeInBits())
-                         : "");
-  // Clang names an address after the field that it leads to.
-  const Value *address = cast<LoadInst>(input.load)->getPointerOperand();
-  const StringRef field = address->getName().split('.').first.rtrim("0123456789");
-  if (isa<GetElementPtrInst>(address) && !is_contained({"", "arrayidx", "add"}, field))
-    return holder + "." + field.str();
-  return input.offset == 0 ? holder : formatv("byte {0} of {1}", input.offset, holder).str();
+  return memberAt(*input.holder, input.offset, context)
+      .value_or(input.offset == 0 ? holder : formatv("byte {0} of {1}", input.offset, holder));
 }
 
 } // namespace
@@ -54,6 +73,9 @@ std::string nameOf(const witness::WorkItem &item, bool withGroup, const RuleCont
 }
 
 std::string nameOf(const witness::Location &location, const RuleContext &context) {
+  if (const std::optional<std::string> member =
+          memberAt(*location.object, location.offset, context))
+    return "'" + *member + "'";
   const std::string name = objectName(*location.object, context);
   SmallVector<uint64_t, 2> strides = stridesOf(*location.object);
   if (const auto *argument = dyn_cast<Argument>(location.object))

@@ -22,7 +22,8 @@ std::vector<KnownLaunch> knownLaunchesOf(const Function &kernel) {
     KnownLaunch &launch = launches.emplace_back();
     launch.arguments.resize(kernel.arg_size());
     for (auto [number, operand] :
-         zip(concat<KnownLaunch::Number>(launch.groups, launch.local, launch.arguments),
+         zip(concat<KnownLaunch::Number>(launch.groups, launch.local, launch.sizeArguments,
+                                         launch.arguments),
              node->operands()))
       if (const auto *value = mdconst::dyn_extract_or_null<ConstantInt>(operand))
         number = value->getLimitedValue();
@@ -35,8 +36,8 @@ void setKnownLaunches(Function &kernel, ArrayRef<KnownLaunch> launches) {
   SmallVector<Metadata *> nodes;
   for (const KnownLaunch &launch : launches) {
     SmallVector<Metadata *> numbers;
-    for (const KnownLaunch::Number &number :
-         concat<const KnownLaunch::Number>(launch.groups, launch.local, launch.arguments))
+    for (const KnownLaunch::Number &number : concat<const KnownLaunch::Number>(
+             launch.groups, launch.local, launch.sizeArguments, launch.arguments))
       numbers.push_back(
           number ? ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(context), *number))
                  : nullptr);

@@ -15,6 +15,9 @@ struct KnownLaunch {
   using Number = std::optional<uint64_t>;
 
   std::array<Number, 3> groups = {}, local = {};
+  /// For each axis, the position of an argument that is not known but equals the local size, as `n`
+  /// does in `k<<<1, n>>>(p, n)`.
+  std::array<Number, 3> sizeArguments = {};
   /// The integer arguments, by position. It may be shorter than the kernel's list of parameters.
   std::vector<Number> arguments = {};
 

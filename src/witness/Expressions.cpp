@@ -137,6 +137,11 @@ NodeId Expressions::translate(const Value &value, unsigned part) {
     if (argument->getArgNo() < launch.arguments.size() && type.isIntegerTy())
       if (const KnownLaunch::Number given = launch.arguments[argument->getArgNo()])
         return constant(bits, *given & maskTrailingOnes<uint64_t>(bits));
+    for (const unsigned axis : seq(3))
+      if (launch.sizeArguments[axis] == argument->getArgNo() && type.isIntegerTy())
+        return operation(
+            Op::Resize, bits,
+            {add({Op::Query, 64, 0, uint64_t(BuiltinId::LocalSize), {constant(32, axis)}})});
     return add({Op::Input, bits, FromGuess, part, {}, &value});
   }
   if (isa<PHINode>(value))

@@ -70,8 +70,19 @@ struct LaunchFinder {
       launch.groups[axis] = numberOf(constants.valueOf(*call.getConfig()->getArg(0), axis));
       launch.local[axis] = numberOf(constants.valueOf(*call.getConfig()->getArg(1), axis));
     }
-    for (const clang::Expr *argument : call.arguments())
-      launch.arguments.push_back(numberOf(constants.valueOf(*argument)));
+    for (const clang::Expr *argument : call.arguments()) {
+      // A size that is the argument itself takes whatever value is assumed for that.
+      const APSInt probe = APSInt::get(997);
+      const KnownLaunch::Number value = numberOf(constants.valueOf(*argument));
+      if (!value && argument->getType()->isIntegerType())
+        constants.assuming(*argument, probe, [&] {
+          for (const unsigned axis : seq(3))
+            if (!launch.local[axis] &&
+                numberOf(constants.valueOf(*call.getConfig()->getArg(1), axis)) == numberOf(probe))
+              launch.sizeArguments[axis] = launch.arguments.size();
+        });
+      launch.arguments.push_back(value);
+    }
     launches[call.getDirectCallee()->getCanonicalDecl()].insert(launch);
   }
 
@@ -95,7 +106,7 @@ void describeLaunches(const clang::ASTContext &tree,
     // An empty struct has no parameter in the IR, so positions may not agree.
     if (kernel->arg_size() != declaration->getNumParams())
       for (KnownLaunch &launch : own)
-        launch.arguments.clear();
+        launch = {launch.groups, launch.local};
     if (!own.empty())
       setKnownLaunches(*kernel, own);
   }

@@ -16,14 +16,15 @@ namespace {
 using check::counted;
 
 void writeText(const check::Results &results, raw_ostream &out) {
-  for (const check::Finding &finding : results.findings)
+  for (const check::Finding &finding : check::grouped(results.findings))
     TextSink(out).report(finding);
   results.writeSummary(out);
 }
 
-template <class Sink> json::Value asJson(const check::Results &results) {
+template <class Sink>
+json::Value asJson(const check::Results &results, ArrayRef<check::Finding> findings) {
   Sink sink;
-  for (const check::Finding &finding : results.findings)
+  for (const check::Finding &finding : findings)
     sink.report(finding);
   for (const Diagnostic &error : results.errors)
     sink.report(error);
@@ -77,7 +78,6 @@ public:
     if (!newBaselinePath.empty())
       return writeBaseline(*results);
     baseline.removeKnown(results->findings);
-    check::groupFindings(results->findings);
     if (Error error = write(*results))
       return error;
     if (errs().is_displayed() && !(format == "text" && output == "-" && outs().is_displayed()))
@@ -133,8 +133,10 @@ private:
       if (format == "text")
         writeText(results, out);
       else
-        out << formatv("{0:2}\n", format == "json" ? asJson<check::JsonSink>(results)
-                                                   : asJson<check::SarifSink>(results));
+        out << formatv("{0:2}\n",
+                       format == "json"
+                           ? asJson<check::JsonSink>(results, results.findings)
+                           : asJson<check::SarifSink>(results, check::grouped(results.findings)));
       return Error::success();
     });
   }
