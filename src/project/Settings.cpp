@@ -121,7 +121,8 @@ private:
     if (Error error = checkCount(product.size() * factor->size(), place.location))
       return error;
     // Aliases let a short file repeat a large product any number of times.
-    if ((made += product.size() * factor->size()) > workLimit)
+    made += product.size() * factor->size();
+    if (made > workLimit)
       return errorAt(place.location, "the products of the settings are past the limit of " +
                                          Twine(workLimit) + " combinations");
     product = productOf(product, *factor);

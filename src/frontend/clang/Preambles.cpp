@@ -63,7 +63,8 @@ void Preambles::apply(ArrayRef<std::string> arguments, MemoryBuffer &text, bool 
   const clang::PreambleBounds choices[] = {
       clang::ComputePreambleBounds(invocation.getLangOpts(), text, /*MaxLines=*/0),
       {0, /*PreambleEndsAtStartOfLine=*/true}};
-  for (const clang::PreambleBounds bounds : ArrayRef(choices).drop_front(withIncludes ? 0 : 1)) {
+  for (const clang::PreambleBounds bounds :
+       ArrayRef(choices).drop_front(withIncludes && takesIncludes ? 0 : 1)) {
     const std::string key = join(arguments, "\n") + (bounds.Size == 0 ? "\n" : "\n\n") +
                             text.getBufferIdentifier().str();
     if (const auto known = std::ranges::find(entries, key, &Entry::key); known != entries.end())

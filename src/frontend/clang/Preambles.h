@@ -33,6 +33,9 @@ public:
 
   void clear();
 
+  /// False has the effect of no `withIncludes`. It is for headers that change with each key.
+  bool takesIncludes = true;
+
 private:
   struct Entry;
 

@@ -16,8 +16,9 @@ void OpenFiles::update(const std::map<std::string, Job::Document> &documents) {
   open.clear();
   for (const auto &[uri, document] : documents) {
     const std::string path = canonicalPath(pathOf(uri));
-    const auto [entry, isNew] =
-        open.try_emplace(path, uri, document.text ? *document.text : std::move(before[uri]));
+    if (document.text)
+      before[uri] = *document.text;
+    const auto [entry, isNew] = open.try_emplace(path, uri, std::move(before[uri]));
     // The revision stands for the time of the last change, by which clang knows a stale preamble.
     if (isNew)
       memory->addFile(path, document.revision, MemoryBuffer::getMemBuffer(entry->second.text));

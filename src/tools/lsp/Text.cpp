@@ -50,9 +50,11 @@ protocol::Range Text::rangeAt(unsigned number, unsigned column) const {
 StringRef Text::wordAt(protocol::Position position) const {
   const StringRef text = line(position.line + 1);
   size_t at = 0;
-  for (int units = hasMark && position.line == 0; at < text.size(); ++at)
-    if ((units += unitsOf(text[at])) > position.character)
+  for (int units = hasMark && position.line == 0; at < text.size(); ++at) {
+    units += unitsOf(text[at]);
+    if (units > position.character)
       break;
+  }
   while (at != 0 && at < text.size() && isInWord(text[at]) && isInWord(text[at - 1]))
     --at;
   return text.substr(at).take_while(isInWord);

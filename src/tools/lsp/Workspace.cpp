@@ -7,6 +7,8 @@
 #include "tools/lsp/Findings.h"
 #include "tools/lsp/Marks.h"
 
+#include <llvm/Support/Path.h>
+
 using namespace llvm;
 
 namespace lanewise::lsp {
@@ -136,7 +138,14 @@ Expected<std::vector<std::string>> Workspace::includersOf(const std::string &pat
   Expected<project::Selection> selection = project::select(*project, {}, {path}, known.files);
   if (!selection)
     return selection.takeError();
-  return selection->headers[path];
+  // The first gives the quick answer, and `scan.cu` is likely to use most of `scan.cuh`.
+  std::vector<std::string> includers = selection->headers[path];
+  const auto namesake = find_if(includers, [&](const std::string &each) {
+    return sys::path::stem(each) == sys::path::stem(path);
+  });
+  if (namesake != includers.end())
+    std::iter_swap(includers.begin(), namesake);
+  return includers;
 }
 
 Error Workspace::makePlan(const std::string &path, Plan &plan) {
@@ -179,6 +188,11 @@ void Workspace::run(const Job &job, const std::stop_token &cancellation, Channel
     plans.clear();
     project = std::make_unique<project::Project>(project::CommonOptions{{}, {}, {}, build}, files);
   }
+  // If the user types in any other file, that may be one of the includes.
+  preambles.takesIncludes =
+      !planFor(pathOf(job.check)).isHeader && none_of(job.documents, [&](const auto &other) {
+        return other.second.revision > job.documents.at(job.check).revision;
+      });
   JobRun run(*this, job, cancellation);
   run.checkUnits();
   if (cancellation.stop_requested())

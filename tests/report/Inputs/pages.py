@@ -121,7 +121,8 @@ class Findings(unittest.TestCase):
         browser.open((FOLDER / "findings.html").as_uri())
         self.assertEqual(browser.texts(".findings h2"), ["2 findings"])
         self.assertEqual(browser.texts(f"{line(2)} + .finding.error b"), ["error"])
-        self.assertEqual(browser.texts("section:has(.finding) h2"), ["kernel first", "kernel second"])
+        self.assertEqual(browser.texts("section:has(.finding) h2"),
+                         ["kernel first", "kernel second"])
         browser.click(".findings .warning a")
         self.assertIn("poison-argument", browser.texts(".finding:target")[0])
 

@@ -164,7 +164,7 @@ class Server(unittest.TestCase):
         main, [finding] = self.open("k.cu", CUDA)
         self.assertEqual(finding["range"]["start"]["line"], 4)
         self.assertIn("sync.cuh:2:", finding["message"])
-        self.assertEqual(self.edit(main, CUDA.replace("sync(data[threadIdx.x]", "sync(data[0]")), [])
+        self.assertEqual(self.edit(main, CUDA.replace("(data[threadIdx.x]", "(data[0]")), [])
         self.edit(main, CUDA)
         # Alone, the header has no finding: its argument would count as uniform.
         header, [finding] = self.open("sync.cuh", SYNC % "v")
