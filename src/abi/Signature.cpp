@@ -1,5 +1,6 @@
 // Finds what a kernel takes: from clang's kernel_arg_* metadata if it is there, else from the IR.
 #include "abi/Launch.h"
+#include "abi/Variables.h"
 #include "ir/ImageCalls.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -172,10 +173,8 @@ void describeVariable(const Argument &argument, Parameter &parameter) {
   const auto *entry = dyn_cast_or_null<MDNode>(metadataOf(argument, initialValuesMetadata));
   if (!entry || entry->getNumOperands() != 2)
     return;
-  const auto *size = mdconst::dyn_extract_or_null<ConstantInt>(entry->getOperand(0));
-  const auto *value = dyn_cast_or_null<MDString>(entry->getOperand(1));
-  if (size && value) {
-    parameter.variableBytes = size->getLimitedValue();
+  if (const auto *value = dyn_cast_or_null<MDString>(entry->getOperand(1))) {
+    parameter.variableBytes = variableBytesOf(argument);
     parameter.initialValue = value->getString().take_front(parameter.variableBytes);
   }
 }

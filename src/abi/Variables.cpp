@@ -4,6 +4,7 @@
 #include "ir/SourceMarks.h"
 #include "ir/Symbols.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 
 using namespace llvm;
@@ -37,6 +38,17 @@ SmallVector<uint64_t, 2> stridesOf(const Value &variable) {
     strides.push_back(layout.getTypeAllocSize(type));
   }
   return strides;
+}
+
+uint64_t variableBytesOf(const Argument &parameter) {
+  const MDNode *list = parameter.getParent()->getMetadata(initialValuesMetadata);
+  const auto *entry = list && parameter.getArgNo() < list->getNumOperands()
+                          ? dyn_cast_or_null<MDNode>(list->getOperand(parameter.getArgNo()))
+                          : nullptr;
+  const auto *size = entry && entry->getNumOperands() == 2
+                         ? mdconst::dyn_extract_or_null<ConstantInt>(entry->getOperand(0))
+                         : nullptr;
+  return size ? size->getLimitedValue() : 0;
 }
 
 std::string elementOf(StringRef name, ArrayRef<uint64_t> strides, int64_t offset) {

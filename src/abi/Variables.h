@@ -2,7 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
-#include <llvm/IR/Value.h>
+#include <llvm/IR/Argument.h>
 
 #include <string>
 
@@ -13,6 +13,9 @@ std::string sourceNameOf(const llvm::Value &variable);
 
 /// The strides of a global's or an alloca's array, from the outermost. Anything else has none.
 llvm::SmallVector<uint64_t, 2> stridesOf(const llvm::Value &variable);
+
+/// `Parameter::variableBytes`, without making the whole signature.
+uint64_t variableBytesOf(const llvm::Argument &parameter);
 
 /// `tile[3][1]` for a byte's offset.
 std::string elementOf(llvm::StringRef name, llvm::ArrayRef<uint64_t> strides, int64_t offset);

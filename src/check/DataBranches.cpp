@@ -15,16 +15,36 @@ bool isExchange(const Value &value) {
   return builtin && builtin->kind == BuiltinKind::Subgroup;
 }
 
-/// The instructions that the roots are computed from, without the addresses of loads.
-SmallVector<const Instruction *> inputsOf(ArrayRef<const Instruction *> roots) {
+/// The instructions that the roots are computed from.
+SmallVector<const Instruction *> inputsOf(ArrayRef<const Instruction *> roots,
+                                          bool (*isLeaf)(const Instruction &)) {
   constexpr size_t most = 256;
   SetVector<const Instruction *, SmallVector<const Instruction *>> found(from_range, roots);
   for (size_t next = 0; next < std::min(found.size(), most); ++next)
-    if (!isa<LoadInst>(found[next]))
+    if (!isLeaf(*found[next]))
       for (const Value *operand : found[next]->operand_values())
         if (const auto *input = dyn_cast<Instruction>(operand))
           found.insert(input);
   return found.takeVector();
+}
+
+bool isLoad(const Instruction &instruction) { return isa<LoadInst>(instruction); }
+
+bool isLaneNumber(const Instruction &instruction) {
+  using namespace PatternMatch;
+  return isBuiltinCall(instruction, BuiltinId::SubGroupLocalId) ||
+         match(&instruction, m_CombineOr(m_IRem(m_Value(), m_SpecificInt(warpSize)),
+                                         m_And(m_Value(), m_SpecificInt(warpSize - 1))));
+}
+
+/// Whether it loads from local memory, at an address that depends on no id but the lane's number.
+bool isSameInEachSubgroup(const Instruction *instruction) {
+  const auto *load = dyn_cast<LoadInst>(instruction);
+  return load && load->getPointerAddressSpace() == LocalSpace &&
+         none_of(inputsOf(instruction, isLaneNumber), [](const Instruction *input) {
+           const Builtin *builtin = builtinOf(*input);
+           return builtin && builtin->atMost < Scope::WorkGroup && !isLaneNumber(*input);
+         });
 }
 
 } // namespace
@@ -44,12 +64,9 @@ bool isPlainData(ArrayRef<Cause> chain, bool knowsLocalSize) {
 }
 
 bool testsGroupReduction(const Instruction &branch) {
-  SmallVector<const Instruction *> exchanges = inputsOf(&branch);
+  SmallVector<const Instruction *> exchanges = inputsOf(&branch, isLoad);
   erase_if(exchanges, [](const Instruction *each) { return !isExchange(*each); });
-  return any_of(inputsOf(exchanges), [](const Instruction *each) {
-    const auto *load = dyn_cast<LoadInst>(each);
-    return load && load->getPointerAddressSpace() == LocalSpace;
-  });
+  return any_of(inputsOf(exchanges, isLoad), isSameInEachSubgroup);
 }
 
 } // namespace lanewise::check

@@ -10,8 +10,9 @@ namespace lanewise::check {
 /// or on one that depends on an id along y, if the work-group is a single row.
 bool isPlainData(llvm::ArrayRef<Cause> chain, bool knowsLocalSize);
 
-/// Whether the condition comes from a subgroup operation on what was loaded from local memory. That
-/// is how a reduction over the work-group ends, and each subgroup then has the same result:
+/// Whether the condition comes from a subgroup operation on what each subgroup loads alike from
+/// local memory. That is how a reduction over the work-group ends, and each subgroup then has the
+/// same result:
 ///
 ///     if (lane == 0) partial[warp] = sum;
 ///     __syncthreads();

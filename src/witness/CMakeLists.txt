@@ -1,1 +1,1 @@
-lanewise_layer(witness lanewise_analysis)
+lanewise_layer(witness lanewise_analysis lanewise_abi)

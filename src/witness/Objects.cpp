@@ -1,5 +1,6 @@
 #include "witness/Objects.h"
 
+#include "abi/Variables.h"
 #include "ir/KernelIR.h"
 #include "ir/Shader.h"
 #include "ir/Specialization.h"
@@ -49,6 +50,8 @@ std::optional<uint64_t> bytesOf(const Value &object) {
   else if (const auto *variable = dyn_cast<GlobalVariable>(&object);
            variable && !variable->isDeclaration() && !variable->hasMetadata(openLengthMetadata))
     bytes = variable->getDataLayout().getTypeAllocSize(variable->getValueType());
+  else if (const auto *parameter = dyn_cast<Argument>(&object))
+    bytes = variableBytesOf(*parameter);
   return bytes == 0 ? std::nullopt : std::optional(bytes);
 }
 

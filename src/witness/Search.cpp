@@ -36,7 +36,8 @@ unsigned subgroupSizeOf(const Function &kernel) {
 
 Search::Search(const Function &kernel, const KnownLaunch &launch, const ControlDependence &control,
                ControlDependence::BlockTest isUniform)
-    : launch(launch), slice(sliceOf(kernel, launch, control, isUniform)),
+    : launch(launch), cycles(control.cycleInfo()),
+      slice(sliceOf(kernel, launch, control, isUniform)),
       sizes(slice ? usualLocalSizes(kernel, launch) : std::vector<Size3>()),
       groups(usualGroupCounts(kernel, launch)), subgroupSize(subgroupSizeOf(kernel)),
       dependsOnSetUp(
@@ -205,10 +206,13 @@ Separation Search::separationAt(const Instruction &branch, const Instruction &op
   const Split least = scope == Scope::Subgroup ? Split::WithinSubgroup : Split::BetweenSubgroups;
   // The operation is never reached if it lies under a branch on data.
   const bool isHidden = slice->underData.contains(operation.getParent());
+  // Otherwise other arguments or other work-groups might split it.
+  const bool isDecided = !(origins & (FromGuess | FromContents | FromGuessedBranch)) &&
+                         (knowsGroups() || !(origins & FromGroupId));
   Separation result{Separation::Untried};
   const auto search = [&](const Size3 &size) -> const Outcome * {
     for (const Outcome *outcome : outcomesOf(size)) {
-      if (outcome->splits.contains(&branch))
+      if (outcome->splits.contains(&branch) && (isDecided || outcome->splits.at(&branch) >= least))
         result.verdict = Separation::Unseen;
       if (outcome->splits.lookup(&branch) >= least &&
           (isHidden || (outcome->splits.lookup(&operation) >= least &&
@@ -228,10 +232,12 @@ Separation Search::separationAt(const Instruction &branch, const Instruction &op
   if (!first)
     return result;
   // The host may always pass a multiple of the work-group's size to `for (i = local_id; i < n;
-  // ...)`. A test of the global id, though, is only written for launches in which it fails.
-  const bool needsOddArgument = !first->inputs.empty() &&
-                                first->trial.guess.first % volume(first->trial.local) != 0 &&
-                                !(origins & FromGroupId);
+  // ...)`. But a guard such as `if (id < n)` is only written for launches in which it fails.
+  const Cycle *loop = cycles.getCycle(branch.getParent());
+  const bool needsOddArgument =
+      loop && !first->inputs.empty() &&
+      !all_of(successors(&branch), [&](const BasicBlock *next) { return loop->contains(next); }) &&
+      first->trial.guess.first % volume(first->trial.local) != 0;
   return {Separation::Seen, first, isInAll && !needsOddArgument && !(origins & FromDefault)};
 }
 

@@ -23,9 +23,9 @@ struct Separation {
   enum Verdict : uint8_t {
     /// The branch depends on data, so trials cannot tell.
     ByData,
-    /// No trial has reached it.
+    /// No trial has split the work-items there, but one with other arguments might.
     Untried,
-    /// In every trial that reached it, the work-items stayed together.
+    /// The work-items stay together, or those that leave do not miss the operation.
     Unseen,
     Seen,
   } verdict = ByData;
@@ -79,6 +79,7 @@ private:
   bool hasEvent(llvm::function_ref<bool(const Event &)> isWanted) const;
 
   const KnownLaunch &launch;
+  const llvm::CycleInfo &cycles;
   const std::optional<Slice> slice;
   /// Empty if no trial can be run.
   const std::vector<Size3> sizes;

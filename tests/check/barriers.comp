@@ -1,6 +1,6 @@
 #version 450
-// RUN: python3 %S/Inputs/expect.py %s
-// RUN: %{glslang} -g %s -o %t.spv && python3 %S/Inputs/expect.py %s -- %t.spv
+// RUN: python3 %S/Inputs/expect.py %s -- %s --level data-race=off
+// RUN: %{glslang} -g %s -o %t.spv && python3 %S/Inputs/expect.py %s -- %t.spv --level data-race=off
 #extension GL_KHR_shader_subgroup_basic : require
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(binding = 0) buffer Data { uint count; uint data[]; };

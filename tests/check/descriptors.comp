@@ -1,7 +1,7 @@
 #version 460
-// RUN: python3 %S/Inputs/expect.py %s
-// RUN: %{glslang} -DCOMPILED -g %s -o %t.spv && python3 %S/Inputs/expect.py %s -- %t.spv
-// RUN: %{glslang} --target-env spirv1.0 -DCOMPILED -g %s -DOLD -o %t.spv && python3 %S/Inputs/expect.py %s -- %t.spv
+// RUN: python3 %S/Inputs/expect.py %s -- %s --level data-race=off
+// RUN: %{glslang} -DCOMPILED -g %s -o %t.spv && python3 %S/Inputs/expect.py %s -- %t.spv --level data-race=off
+// RUN: %{glslang} --target-env spirv1.0 -DCOMPILED -g %s -DOLD -o %t.spv && python3 %S/Inputs/expect.py %s -- %t.spv --level data-race=off
 #extension GL_EXT_nonuniform_qualifier : require
 #ifndef OLD
 #extension GL_KHR_shader_subgroup_ballot : require

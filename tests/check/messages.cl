@@ -20,7 +20,8 @@ kernel void k(local int *tile, int n) {
 // CHECK:      messages.cl:8:9: note: work-items may go different ways here
 // CHECK:      messages.cl:7:11: note: get_global_id(0) differs between work-items
 // CHECK-NEXT:   hint: let the whole work-group reach the barrier
-// CHECK-NEXT: messages.cl:11:5: error:
+// CHECK-NEXT: messages.cl:11:5: warning: in a work-group of 256 work-items, some work-items
 // CHECK:      messages.cl:10:3: note: subgroups may leave the loop here in different iterations
 // CHECK:      get_sub_group_id(), which differs between subgroups
-// CHECK-NEXT:   hint: give the whole work-group the same number of iterations
+// CHECK:      note: this happens in 3 work-groups of 256 work-items, with n = 1024, subgroups of 32
+// CHECK:        hint: give the whole work-group the same number of iterations

@@ -1,4 +1,4 @@
-// RUN: python3 %S/Inputs/expect.py %s
+// RUN: python3 %S/Inputs/expect.py %s -- %s --level data-race=off
 // RUN: not lanewise check %s | FileCheck %s
 
 float fade(float from, float to, float x) {

@@ -30,13 +30,14 @@ __global__ void nests_and_breaks(float *p, int n) {
   } while (--n);
 }
 
+// The threads that return miss the barrier, which is a warning.
 __global__ void either_of_two_loops(float *p, int n) {
   for (int i = threadIdx.x; i < n; i += blockDim.x)
     if (p[i] < 0)
       return;
   if (blockIdx.x == 0)
     for (int t = 0; t < n; t++)
-      __syncthreads();
+      __syncthreads(); // expect: divergent-barrier
   else
     for (int d = 16; d; d /= 2)
       p[threadIdx.x] += __shfl_down_sync(~0u, p[threadIdx.x], d);

@@ -1,5 +1,5 @@
 // A barrier belongs to an iteration, and a loop over whole groups runs equally often in each work-item.
-// RUN: python3 %S/Inputs/expect.py %s
+// RUN: python3 %S/Inputs/expect.py %s -- %s --level data-race=off
 // RUN: lanewise analyze %s --kernel skips | grep 'loops *1 of 1 divergent'
 
 __attribute__((reqd_work_group_size(256, 1, 1))) kernel void strides(void) {

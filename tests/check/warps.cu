@@ -72,7 +72,6 @@ __global__ void exited_threads_are_excused(int *out, int n) {
   if (threadIdx.x >= n)
     return;
   out[threadIdx.x] = __shfl_sync(full, n, 0);
-  __syncthreads();
 }
 
 __device__ int exchange(unsigned mask, int v) {
@@ -128,4 +127,24 @@ __global__ void different_branches(int *out) {
   }
   __syncthreads();
   out[threadIdx.x] = v;
+}
+
+__device__ float warp_sum(float v) {
+  for (int gap = 16; gap; gap /= 2)
+    v += __shfl_xor_sync(full, v, gap);
+  return v;
+}
+
+__global__ void every_warp_has_the_block_sum(float *p) {
+  __shared__ float partial[32];
+  for (;;) {
+    const float sum = warp_sum(p[threadIdx.x] /= 2);
+    if (threadIdx.x % 32 == 0)
+      partial[threadIdx.x / 32] = sum;
+    __syncthreads();
+    const float total = warp_sum(partial[threadIdx.x % 32]);
+    __syncthreads();
+    if (total < 1)
+      break;
+  }
 }

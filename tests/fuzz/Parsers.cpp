@@ -51,7 +51,7 @@ void argument(StringRef bytes) {
                                      Parameter::LocalBuffer, Parameter::Image, Parameter::Sampler})
     for (const Parameter &parameter :
          {Parameter{"x", kind, "int", integer, 1, 4}, Parameter{"x", kind, "half3", half, 3, 8}})
-      drop(parseArguments({"k", {parameter}, std::nullopt}, "x=" + bytes.str()));
+      drop(parseArguments({{"k", {parameter}, std::nullopt}, {std::nullopt}}, "x=" + bytes.str()));
 }
 
 /// Those that take a single word or line.

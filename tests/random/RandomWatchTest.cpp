@@ -1,10 +1,9 @@
 // The sanitizer and the profiler on random kernels, with the interpreter as the oracle.
-#include "exec/cpu/Load.h"
 #include "findings/Collect.h"
 #include "findings/Counts.h"
-#include "findings/Rules.h"
 #include "random/Cases.h"
 #include "random/RaceKernels.h"
+#include "random/TemporaryWatch.h"
 
 #include <gtest/gtest.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -17,60 +16,32 @@ using namespace lanewise::test;
 
 namespace {
 
-/// Has a folder for its journals.
-struct TemporaryWatch : Watch {
-  TemporaryWatch(probe::Tool tool, unsigned subgroupSize)
-      : Watch{{tool, subgroupSize, subgroupSize}} {
-    SmallString<128> path;
-    EXPECT_FALSE(sys::fs::createUniqueDirectory("lanewise", path));
-    folder = path.str();
-  }
-  TemporaryWatch(const TemporaryWatch &) = delete;
-  ~TemporaryWatch() { EXPECT_FALSE(sys::fs::remove_directories(folder)); }
-
-  Expected<std::unique_ptr<Executable>> load(const Function &kernel, unsigned threads,
-                                             bool isHasty) const {
-    CpuOptions options;
-    options.subgroupSize = subgroupSize;
-    options.threads = threads;
-    options.adjustPlan = [=](cpu::Plan &plan, const auto &...) { plan.isHasty = isHasty; };
-    return loadOnCpu(kernel, options, *this);
-  }
-
-  std::vector<check::Finding> findings(ArrayRef<std::string> levels) const {
-    return cantFail(findings::collect(
-                        cantFail(monitor::readJournals(folder)), *this,
-                        cantFail(check::RuleLevels::parse(levels, findings::sanitizerRules()))))
-        .findings;
-  }
-
-  interp::Counts counts() const {
-    interp::Counts totals;
-    const auto lineOf = [&](const DILocation *at) -> interp::LineCounts & {
-      return totals[{sys::path::filename(at->getFilename()).str(), at->getLine()}];
-    };
-    findings::KernelReader reader(*this);
-    for (const monitor::JournalContents &journal : cantFail(monitor::readJournals(folder))) {
-      const findings::ObservedKernel kernel = cantFail(reader.read(journal));
-      const report::CountedKernel counted = findings::countsOf(kernel);
-      for (const report::CountedLine &line : counted.lines) {
-        lineOf(line.location).executions += line.executions;
-        lineOf(line.location).activeLanes += line.activeLanes;
-      }
-      for (const report::CountedBranch &branch : counted.branches) {
-        lineOf(branch.location).branches += branch.executions;
-        lineOf(branch.location).divergentBranches += branch.divergent;
-      }
-      for (const report::CountedAccess &access : counted.accesses) {
-        interp::AccessCounts &own =
-            lineOf(access.location).accesses[{interp::AccessKind(access.kind), access.space}];
-        own.requests += access.requests;
-        (access.space == LocalSpace ? own.wavefronts : own.sectors) += access.transactions;
-      }
+interp::Counts countsOf(const TemporaryWatch &watch) {
+  interp::Counts totals;
+  const auto lineOf = [&](const DILocation *at) -> interp::LineCounts & {
+    return totals[{sys::path::filename(at->getFilename()).str(), at->getLine()}];
+  };
+  findings::KernelReader reader(watch);
+  for (const monitor::JournalContents &journal : cantFail(monitor::readJournals(watch.folder))) {
+    const findings::ObservedKernel kernel = cantFail(reader.read(journal));
+    const report::CountedKernel counted = findings::countsOf(kernel);
+    for (const report::CountedLine &line : counted.lines) {
+      lineOf(line.location).executions += line.executions;
+      lineOf(line.location).activeLanes += line.activeLanes;
     }
-    return totals;
+    for (const report::CountedBranch &branch : counted.branches) {
+      lineOf(branch.location).branches += branch.executions;
+      lineOf(branch.location).divergentBranches += branch.divergent;
+    }
+    for (const report::CountedAccess &access : counted.accesses) {
+      interp::AccessCounts &own =
+          lineOf(access.location).accesses[{interp::AccessKind(access.kind), access.space}];
+      own.requests += access.requests;
+      (access.space == LocalSpace ? own.wavefronts : own.sectors) += access.transactions;
+    }
   }
-};
+  return totals;
+}
 
 std::string textOf(const Diagnostic &finding) {
   const unsigned own = finding.location.line,
@@ -174,7 +145,7 @@ TEST(RandomWatch, ProfileHasTheCountsOfTheInterpreter) {
       std::string failure = inChildProcess([&] {
         return checkOutput(*expected, runTrial(watch.load(kernel, 1, seed % 2 == 0), each.trial));
       });
-      if (const std::string actual = textOf(watch.counts());
+      if (const std::string actual = textOf(countsOf(watch));
           failure.empty() && actual != textOf(counts))
         failure = "counts: the interpreter has\n" + textOf(counts) + "and the CPU has\n" + actual;
       return failure.empty() ? "" : formatv("{0}\nwidth {1}", failure, width).str();

@@ -42,8 +42,8 @@ class Fix(unittest.TestCase):
 
     def fix(self, source, output):
         run(1, "lanewise", "check", source, *ONLY)
-        run(0, "lanewise", "check", "--fix", source, "-o", output)
-        run(0, "lanewise", "check", output)
+        run(0, "lanewise", "check", "--fix", source, "-o", output, "--level", "data-race=off")
+        run(0, "lanewise", "check", output, "--level", "data-race=off")
         return (SCRATCH / output).read_bytes()
 
     def added(self, source, target, rules=None):

@@ -123,7 +123,9 @@ class Project(unittest.TestCase):
 
     def test_the_manual_lists_exactly_the_fields_of_json(self):
         fields = set()
-        json.loads(self.check(2, "src", "missing.cl", "--format", "json").stdout,
+        self.save("race.cl", "kernel void k(local int *s) {\n  s[get_local_id(0)] = 1;\n"
+                  "  s[get_local_id(0)] += s[0];\n}")
+        json.loads(self.check(2, "src", "race.cl", "missing.cl", "--format", "json").stdout,
                    object_hook=fields.update)
         schema = (ROOT / "docs/check.md").read_text().split("### JSON")[1].split("\n#")[0]
         cells = re.findall(r"^\|[^|]*\|([^|]*)\|", schema, re.MULTILINE)

@@ -41,7 +41,7 @@ class Unchecked(unittest.TestCase):
                        "k <<\n<1, n >> 1 >>\n> (p)", "k<int><<<1, Size<2>::n >> >(p)"]:
             self.expect(TEMPLATE + "template <int N> struct Size { enum { n = N }; };\n"
                         f"void go(int *p, int n) {{ {launch}; }}", 1, 1)
-        (SCRATCH / "go.h").write_text("#define GO(p) k << <1, 1 >> > (p)\n")
+        (SCRATCH / "go.h").write_text("#define GO(p) k << <1, 2 >> > (p)\n")
         self.expect(TEMPLATE + '#include "go.h"\nvoid go(int *p) { GO(p); }', 1, 1)
 
     def test_other_chevrons_stay(self):
@@ -53,43 +53,43 @@ class Unchecked(unittest.TestCase):
 
     def test_a_launch_in_host_code_that_does_not_compile(self):
         for code, count in [
-                (f"void go(int *p) {{ {LIBRARY} k<<<1, 1>>>(p); k<float, 3><<<1, 1>>>(0); }}", 2),
-                (f"void go() {{ {LIBRARY} {'oops();' * 30} k<int><<<1, 1>>>(0); }}", 1),
+                (f"void go(int *p) {{ {LIBRARY} k<<<1, 2>>>(p); k<float, 3><<<1, 2>>>(0); }}", 2),
+                (f"void go() {{ {LIBRARY} {'oops();' * 30} k<int><<<1, 2>>>(0); }}", 1),
                 ("void go() { Buffer b; k<int><<<b.size(), 1>>>(b.data()); }", 1),
-                ("void go() { Buffer b; for (auto x : b) k<float><<<1, 1>>>(x); }", 1),
-                ("void go() { Buffer b; using R = int; const int n = 2; k<R, n><<<1, 1>>>(b.p); }",
+                ("void go() { Buffer b; for (auto x : b) k<float><<<1, 2>>>(x); }", 1),
+                ("void go() { Buffer b; using R = int; const int n = 2; k<R, n><<<1, 2>>>(b.p); }",
                  1),
-                (f"template <class T, int N> void run() {{ {LIBRARY} k<T, N><<<1, 1>>>(0); }}\n"
+                (f"template <class T, int N> void run() {{ {LIBRARY} k<T, N><<<1, 2>>>(0); }}\n"
                  "void go() { run<int, 1>(); run<float, 2>(); }", 2),
-                (f"template <class T> struct S {{ void f() {{ {LIBRARY} k<T><<<1, 1>>>(0); }} }};\n"
+                (f"template <class T> struct S {{ void f() {{ {LIBRARY} k<T><<<1, 2>>>(0); }} }};\n"
                  "void go() { S<int>().f(); }", 1),
-                ("template <class T> void run(T *p) { k<<<1, 1>>>(p); }\n"
+                ("template <class T> void run(T *p) { k<<<1, 2>>>(p); }\n"
                  "void go() { Buffer b; run<int>(b.p); }", 1),
-                ("template <class T> void run(T *p) { k<<<1, 1>>>(p); }\n"
+                ("template <class T> void run(T *p) { k<<<1, 2>>>(p); }\n"
                  f"void go(int *p) {{ {LIBRARY} run(p); }}", 1),
-                ("template <class T> void run(T *p) { oops(1); k<<<1, 1>>>(p); }\n"
+                ("template <class T> void run(T *p) { oops(1); k<<<1, 2>>>(p); }\n"
                  "void go(int *p) { run(p); }", 1)]:
             with self.subTest(code):
                 self.expect(TEMPLATE + code, count, 1)
         self.expect("namespace a { namespace { " + TEMPLATE + "} }\n"
-                    f"void go() {{ {LIBRARY} a::k<int><<<1, 1>>>(0); }}", 1, 1)
+                    f"void go() {{ {LIBRARY} a::k<int><<<1, 2>>>(0); }}", 1, 1)
 
     def test_a_launch_that_is_lost_beside_one_that_is_not(self):
-        good = TEMPLATE + "void good(int *p) { k<<<1, 1>>>(p); }\n"
-        report = self.expect(good + "void go() { Buffer b; k<<<1, 1>>>(b.data()); }", 1, 1, ["k<>"])
+        good = TEMPLATE + "void good(int *p) { k<<<1, 2>>>(p); }\n"
+        report = self.expect(good + "void go() { Buffer b; k<<<1, 2>>>(b.data()); }", 1, 1, ["k<>"])
         self.assertIn("unknown type name 'Buffer'", report["errors"][0]["text"])
-        self.expect(good + f"void go() {{ enum E {{}}; {LIBRARY} k<E><<<1, 1>>>(0); }}", 1, 1,
+        self.expect(good + f"void go() {{ enum E {{}}; {LIBRARY} k<E><<<1, 2>>>(0); }}", 1, 1,
                     ["k<E, 1>"])
-        self.expect(good + "void go() { k<Unknown><<<1, 1>>>(0); }", 1, 1, ["k<Unknown>"])
+        self.expect(good + "void go() { k<Unknown><<<1, 2>>>(0); }", 1, 1, ["k<Unknown>"])
 
     def test_an_instance_that_does_not_compile(self):
         report = self.expect("template <class T> __global__ void k() { T::f(); }\n" + CLEAN +
-                             f"void go() {{ {LIBRARY} k<int><<<1, 1>>>(); }}", 1, 0, ["k<int>"])
+                             f"void go() {{ {LIBRARY} k<int><<<1, 2>>>(); }}", 1, 0, ["k<int>"])
         self.assertIn("has no members", report["errors"][0]["text"])
 
     def test_a_lambda_in_host_code_that_compiles(self):
         self.expect("template <class F> __global__ void each(F f) { f(); }\n"
-                    "void good() { each<<<1, 1>>>([] __device__ {}); }\n"
+                    "void good() { each<<<1, 2>>>([] __device__ {}); }\n"
                     f"void bad() {{ {LIBRARY} }}", 1, 0)
 
     def test_a_template_without_an_instance(self):
