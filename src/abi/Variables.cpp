@@ -13,10 +13,10 @@ namespace lanewise {
 
 std::string sourceNameOf(const Value &variable) {
   const auto *global = dyn_cast<GlobalVariable>(&variable);
-  if (!global)
+  if (!global && !variable.getName().starts_with("_Z"))
     // Inlining and SROA add suffixes, and clang keeps a parameter `n` in `n.addr`.
     return variable.getName().split('.').first.str();
-  if (const MDNode *description = global->getMetadata(variableMetadata))
+  if (const MDNode *description = global ? global->getMetadata(variableMetadata) : nullptr)
     if (const auto *name = dyn_cast_or_null<MDString>(description->getOperand(0)))
       return name->getString().str();
   return variableNameOf(variable.getName());

@@ -177,22 +177,33 @@ Polynomial Expansion::ofArithmetic(const BinaryOperator &operation, const Range 
 Polynomial Expansion::ofCounter(const PHINode &phi, Reading reading) {
   const DefId id = engine.defs.operandOf(&phi).def;
   const CycleId loop = engine.defs.levelOf(id);
-  if (phi.getNumIncomingValues() != 2 || !engine.headsOrderlyLoop(id))
+  if (!engine.headsOrderlyLoop(id))
     return Polynomial::invalid();
   const SmallVector<MergeInput, 4> inputs = engine.defs.inputsOf(id);
-  if (inputs.size() != 2)
+  if (inputs.size() < 2 || inputs.size() != phi.getNumIncomingValues())
+    return Polynomial::invalid();
+  // With a `continue`, there are several back edges. They must all bring one value of this loop,
+  // which is then read where it is defined, since each edge has constraints of its own.
+  const OperandRef &next = inputs.back().operand;
+  const bool hasOneLatch = inputs.size() == 2;
+  if (!hasOneLatch && (next.def == none || engine.defs.levelOf(next.def) != loop ||
+                       any_of(drop_begin(inputs), [&](const MergeInput &input) {
+                         return input.operand.value != next.value ||
+                                input.site.node < engine.defs[id].node;
+                       })))
     return Polynomial::invalid();
   Polynomial start = of(*inputs.front().operand.value, reading);
   // As at any merge, a back edge that has not been evaluated yet adds nothing so far.
-  if (!facts.isKnown(inputs.back().operand))
+  if (!facts.isKnown(next))
     return start;
 
-  Expansion atLatch(engine, facts, inputs.back().site);
+  Expansion atLatch(engine, facts,
+                    hasOneLatch ? inputs.back().site : UseSite{engine.defs[next.def].node});
   atLatch.counter = &phi;
   atLatch.counterReading = reading;
   atLatch.budget = budget;
   const Polynomial before = atLatch.of(phi, reading);
-  const Polynomial added = atLatch.of(*inputs.back().operand.value, reading) - before;
+  const Polynomial added = atLatch.of(*next.value, reading) - before;
   budget = atLatch.budget;
   const Scope scope = std::min(atLatch.symbols.scopeOf(added),
                                engine.control.cross(loop, engine.defs[id].node, site).split.scope);

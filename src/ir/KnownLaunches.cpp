@@ -22,8 +22,8 @@ std::vector<KnownLaunch> knownLaunchesOf(const Function &kernel) {
     KnownLaunch &launch = launches.emplace_back();
     launch.arguments.resize(kernel.arg_size());
     for (auto [number, operand] :
-         zip(concat<KnownLaunch::Number>(launch.groups, launch.local, launch.sizeArguments,
-                                         launch.arguments),
+         zip(concat<KnownLaunch::Number>(launch.groups, launch.local, launch.arguments,
+                                         launch.sizeArguments),
              node->operands()))
       if (const auto *value = mdconst::dyn_extract_or_null<ConstantInt>(operand))
         number = value->getLimitedValue();
@@ -34,10 +34,11 @@ std::vector<KnownLaunch> knownLaunchesOf(const Function &kernel) {
 void setKnownLaunches(Function &kernel, ArrayRef<KnownLaunch> launches) {
   LLVMContext &context = kernel.getContext();
   SmallVector<Metadata *> nodes;
-  for (const KnownLaunch &launch : launches) {
+  for (KnownLaunch launch : launches) {
+    launch.arguments.resize(kernel.arg_size());
     SmallVector<Metadata *> numbers;
-    for (const KnownLaunch::Number &number : concat<const KnownLaunch::Number>(
-             launch.groups, launch.local, launch.sizeArguments, launch.arguments))
+    for (const KnownLaunch::Number &number : concat<KnownLaunch::Number>(
+             launch.groups, launch.local, launch.arguments, launch.sizeArguments))
       numbers.push_back(
           number ? ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(context), *number))
                  : nullptr);

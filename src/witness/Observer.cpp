@@ -10,24 +10,29 @@ using namespace llvm;
 namespace lanewise::witness {
 namespace {
 
-/// Whether every lane that runs a shuffle goes on to store the result, or something computed from
-/// it, in global memory.
-bool isAlwaysStored(const Instruction &shuffle) {
+/// What every lane does with the result of a shuffle, or with a sum that it is a term of.
+enum class Fate : uint8_t { MayBeDropped, Kept, StoredGlobally };
+
+Fate fateOf(const Instruction &shuffle) {
+  Fate fate = Fate::MayBeDropped;
   SmallSetVector<const Value *, 8> results;
   results.insert(&shuffle);
   for (size_t next = 0; next < results.size(); ++next)
-    for (const User *user : results[next]->users()) {
-      if (cast<Instruction>(user)->getParent() != shuffle.getParent())
-        continue;
-      if (const auto *store = dyn_cast<StoreInst>(user))
-        if (store->getPointerAddressSpace() == GlobalSpace)
-          return true;
-      if (isa<CastInst, FreezeInst>(user) ||
-          is_contained({Instruction::Add, Instruction::Sub, Instruction::FAdd, Instruction::FSub},
-                       cast<Instruction>(user)->getOpcode()))
-        results.insert(user);
+    for (const User *each : results[next]->users()) {
+      const auto &user = *cast<Instruction>(each);
+      const bool isInBlock = user.getParent() == shuffle.getParent();
+      if (const auto *store = dyn_cast<StoreInst>(&user);
+          store && isInBlock && store->getPointerAddressSpace() == GlobalSpace)
+        return Fate::StoredGlobally;
+      if (isa<PHINode>(user) || (isInBlock && (isa<StoreInst>(user) || maskOf(user))))
+        fate = Fate::Kept;
+      if (isInBlock &&
+          (isa<CastInst, FreezeInst>(user) ||
+           is_contained({Instruction::Add, Instruction::Sub, Instruction::FAdd, Instruction::FSub},
+                        user.getOpcode())))
+        results.insert(&user);
     }
-  return false;
+  return fate;
 }
 
 } // namespace
@@ -236,7 +241,8 @@ void Observer::checkMask(const Event &event) {
     const auto readsOutside = [&](Lane lane) { return !names(lane, sources[lane]); };
     if (const Lane *reader = find_if(active, readsOutside);
         event.detail != unknown && reader != active.end() && !reported.contains(&event) &&
-        (all_of(active, readsOutside) || isAlwaysStored(*maskedOperation(*event.instruction))))
+        fateOf(*maskedOperation(*event.instruction)) >=
+            (all_of(active, readsOutside) ? Fate::Kept : Fate::StoredGlobally))
       report(*reader, sources[*reader] % subgroupSize);
   });
 }

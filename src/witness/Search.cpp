@@ -48,9 +48,9 @@ Search::Search(const Function &kernel, const KnownLaunch &launch, const ControlD
 const Outcome &Search::outcomeOf(const Size3 &local, Arguments choice) {
   const auto [entry, isNew] = outcomes.try_emplace({local, choice});
   const uint64_t items = volume(local);
-  const Guess guesses[] = {{4 * items}, {2 * items, items, false},
-                           {2},         {local[0] + local[0] / 2 + 1, 0, false},
-                           {8, 1},      {512 * items, -7 * items}};
+  const Guess guesses[] = {
+      {4 * items}, {2 * items, items, false}, {2}, {local[0] + local[0] / 2 + 1, 0, false},
+      {8, 1},      {512 * items, -7 * items}, {1}};
   if (isNew)
     entry->second = run(*slice, {local, groups, knowsGroups(), subgroupSize, guesses[choice]});
   return entry->second;
@@ -143,6 +143,10 @@ std::vector<Witness<Race>> Search::races() {
   if (!hasEvent([](const Event &event) { return event.kind == Event::Store && event.isShared; }))
     return {};
   std::vector<Witness<Race>> found;
+  // That the kernel suits only a column, although it can use rows, means that its shape is a rare
+  // one.
+  if (likeliestSize()[0] == 1 && sizes.front()[0] != 1)
+    return found;
   for (Witness<Race> witness : racesWith(likeliestSize())) {
     const auto hasIt = [&](const Size3 &size) {
       return any_of(racesWith(size), [&](const Witness<Race> &other) {
@@ -211,7 +215,10 @@ Separation Search::separationAt(const Instruction &branch, const Instruction &op
                          (knowsGroups() || !(origins & FromGroupId));
   Separation result{Separation::Untried};
   const auto search = [&](const Size3 &size) -> const Outcome * {
-    for (const Outcome *outcome : outcomesOf(size)) {
+    SmallVector<const Outcome *, 4> tried = outcomesOf(size);
+    if (!isDecided && !outcomeOf(size, One).failsAssertion)
+      tried.push_back(&outcomeOf(size, One));
+    for (const Outcome *outcome : tried) {
       if (outcome->splits.contains(&branch) && (isDecided || outcome->splits.at(&branch) >= least))
         result.verdict = Separation::Unseen;
       if (outcome->splits.lookup(&branch) >= least &&

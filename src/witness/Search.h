@@ -62,6 +62,8 @@ private:
     Modest,
     /// 512 N, 505 N, 498 N and so on.
     Large,
+    /// All are 1. It is only tried on branches.
+    One,
   };
 
   const Outcome &outcomeOf(const Size3 &local, Arguments choice);

@@ -150,8 +150,20 @@ private:
     if (depth > 1 && random.percent(30))
       addLoop(random.percent(50) ? counter : place(), depth - 1);
     Value *next = apply(!isUsual && random.percent(20) ? Sub : Add, counter, multiple());
+    Value *nextRound = builder.CreateAdd(round, number(1));
+    if (random.percent(30)) {
+      counter->addIncoming(random.percent(80) ? next : counter, builder.GetInsertBlock());
+      round->addIncoming(nextRound, builder.GetInsertBlock());
+      BasicBlock *rest = newBlock();
+      builder.CreateCondBr(
+          builder.CreateICmpEQ(round, random.percent(50)
+                                          ? number(1)
+                                          : builder.CreateAnd(query(BuiltinId::LocalId, 0), 1)),
+          header, rest);
+      builder.SetInsertPoint(rest);
+    }
     counter->addIncoming(next, builder.GetInsertBlock());
-    round->addIncoming(builder.CreateAdd(round, number(1)), builder.GetInsertBlock());
+    round->addIncoming(nextRound, builder.GetInsertBlock());
     Value *limit = random.percent(70)
                        ? number(3)
                        : builder.CreateAnd(query(BuiltinId::LocalId, random.below(2)), 3);

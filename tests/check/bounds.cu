@@ -47,6 +47,8 @@ __global__ void masks(int *p) {
   const unsigned lower = __ballot_sync(~0u, threadIdx.x % 32 < 16);
   if (threadIdx.x % 32 < 16) {
     v += __shfl_sync(lower, v, 31); // expect: wrong-mask
+    v += __shfl_xor_sync(lower, v, 1);
+    v += __reduce_add_sync(lower, v);
     for (int gap = 8; gap; gap /= 2)
       v += __shfl_down_sync(lower, v, gap);
   }

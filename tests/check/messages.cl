@@ -23,5 +23,5 @@ kernel void k(local int *tile, int n) {
 // CHECK-NEXT: messages.cl:11:5: warning: in a work-group of 256 work-items, some work-items
 // CHECK:      messages.cl:10:3: note: subgroups may leave the loop here in different iterations
 // CHECK:      get_sub_group_id(), which differs between subgroups
-// CHECK:      note: this happens in 3 work-groups of 256 work-items, with n = 1024, subgroups of 32
+// CHECK:      note: this happens in 3 work-groups of 256 work-items, with n = 2, subgroups of 32
 // CHECK:        hint: give the whole work-group the same number of iterations

@@ -87,3 +87,17 @@ __global__ void warps(int *p, int n) {
   __syncthreads();
   p[id] = v;
 }
+
+__global__ void with_continue(const int *found, int *out, unsigned n) {
+  const int size = blockDim.x;
+  for (int place = threadIdx.x;;) {
+    place += size;
+    __syncthreads();
+    if (*found < size && place / size * size < n)
+      continue;
+    __syncthreads();
+    if (place / size * size >= n && *found <= 0)
+      break;
+  }
+  out[threadIdx.x] = 1;
+}

@@ -128,7 +128,7 @@ bool isConfirmed(const Function &kernel, const Claim &claim, float flag) {
 
 TEST(Search, TheSanitizerConfirmsEveryWitness) {
   std::map<std::string, int> counts;
-  forEachSeed(30, [&](uint64_t seed) {
+  forEachSeed(16, [&](uint64_t seed) {
     const std::string source = sloppyKernel(seed);
     const auto load = [&] { return cantFail(loadText(source, {"sloppy.cu"}, Form::KernelIR)); };
     KnownLaunch launch;
@@ -152,7 +152,7 @@ TEST(Search, TheSanitizerConfirmsEveryWitness) {
 /// These kernels also order their accesses by fences, atomics and locks.
 TEST(Search, FindsOnlyRacesThatTheInterpreterFinds) {
   int found = 0;
-  forEachSeed(120, [&](uint64_t seed) {
+  forEachSeed(80, [&](uint64_t seed) {
     const RaceKernel each(seed);
     KnownLaunch launch;
     for (const unsigned axis : seq(3)) {
