@@ -37,6 +37,8 @@ public:
   void assumeBranch(const llvm::Instruction &branch, const Edge &bypass);
   /// Is called before the block at each position runs.
   void reach(unsigned position);
+  /// Grows with the memory that the trial has touched.
+  size_t footprint() const { return shadow.lineCount(); }
   void finish() {
     outcome.readsUnsetMemory = shadow.hasUnsetLocalReads();
     outcome.hasCollisions = shadow.hasCollisions();

@@ -37,13 +37,28 @@ bool Shadow::conflict(const Mark &earlier, const Mark &later, bool isLocal) cons
                                   earlier.event->kind == Event::Load ? loadTimes[subgroup] : 0));
 }
 
-void Shadow::accessWord(Cell &cell, const Mark &mark, uint64_t address, uint64_t detail,
+Shadow::Cell &Shadow::cellOf(uint64_t word, bool isLocal) {
+  constexpr uint64_t words = std::tuple_size_v<Line>;
+  if (!lastLine.second || lastLine.first != word / words) {
+    Line *&line = lines[word / words];
+    if (!line) {
+      line = new (memory) Line();
+      if (isLocal)
+        localLines.push_back(line);
+    }
+    lastLine = {word / words, line};
+  }
+  return (*lastLine.second)[word % words];
+}
+
+void Shadow::accessWord(const Mark &mark, uint64_t address, bool isLocal, uint64_t detail,
                         Report report) {
+  Cell &cell = cellOf(address / wordBytes, isLocal);
   const auto reportWith = [&](const Mark &earlier) {
     report(earlier, mark, address + countr_zero(unsigned(earlier.bytes & mark.bytes)));
   };
-  const bool meetsWrite = conflict(cell.write, mark, cell.isLocal);
-  if (conflict(cell.atomic, mark, cell.isLocal))
+  const bool meetsWrite = conflict(cell.write, mark, isLocal);
+  if (conflict(cell.atomic, mark, isLocal))
     reportWith(cell.atomic);
   if (mark.event->kind == Event::Load) {
     if (meetsWrite && !cell.isAgreed)
@@ -62,7 +77,7 @@ void Shadow::accessWord(Cell &cell, const Mark &mark, uint64_t address, uint64_t
   for (Mark &read : cell.reads)
     if (agrees && read.time > cell.write.time)
       read = {};
-    else if (conflict(read, mark, cell.isLocal))
+    else if (conflict(read, mark, isLocal))
       reportWith(read);
   if (mark.event->isAtomic) {
     cell.atomic = mark;
@@ -78,15 +93,15 @@ void Shadow::access(Mark mark, uint64_t address, bool isLocal, uint64_t detail, 
   for (uint64_t word = alignDown(address, wordBytes); word < end; word += wordBytes) {
     mark.bytes = maskTrailingOnes<uint8_t>(std::min(end - word, wordBytes)) &
                  maskTrailingZeros<uint8_t>(std::max(address, word) - word);
-    Cell &cell = cells[word / wordBytes];
-    cell.isLocal = isLocal;
-    accessWord(cell, mark, word, detail, report);
+    accessWord(mark, word, isLocal, detail, report);
   }
 }
 
 bool Shadow::hasUnsetLocalReads() const {
-  return any_of(cells.values(), [](const Cell &cell) {
-    return cell.isLocal && !cell.write.event && !cell.atomic.event;
+  return any_of(localLines, [](const Line *line) {
+    return any_of(*line, [](const Cell &cell) {
+      return cell.reads[0].event && !cell.write.event && !cell.atomic.event;
+    });
   });
 }
 

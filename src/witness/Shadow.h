@@ -6,6 +6,8 @@
 #include "witness/Operations.h"
 #include "witness/Slice.h"
 
+#include <llvm/Support/Allocator.h>
+
 namespace lanewise::witness {
 
 class Shadow {
@@ -41,6 +43,7 @@ public:
   static constexpr uint32_t always = ~0U;
   void startGroup(uint32_t time);
 
+  size_t lineCount() const { return lines.size(); }
   bool hasUnsetLocalReads() const;
   /// Whether one store has had two work-items of a work-group write the same element, with any
   /// values.
@@ -50,19 +53,24 @@ private:
   struct Cell {
     Mark write, atomic, reads[2];
     uint64_t detail = 0;
-    bool isLocal = false;
     /// Several work-items wrote what may be one value, so each may be reading its own.
     bool isAgreed = false;
   };
 
   bool conflict(const Mark &earlier, const Mark &later, bool isLocal) const;
-  void accessWord(Cell &cell, const Mark &mark, uint64_t address, uint64_t detail, Report report);
+  Cell &cellOf(uint64_t word, bool isLocal);
+  void accessWord(const Mark &mark, uint64_t address, bool isLocal, uint64_t detail, Report report);
 
   const unsigned subgroupShift;
   uint32_t groupTime = 0;
   bool collides = false;
   std::vector<uint32_t> subgroupTimes, loadTimes;
-  llvm::DenseMap<uint64_t, Cell> cells;
+  /// Neighbouring work-items mostly access neighbouring words, so the last line is kept at hand.
+  using Line = std::array<Cell, 8>;
+  llvm::DenseMap<uint64_t, Line *> lines;
+  std::pair<uint64_t, Line *> lastLine = {};
+  llvm::BumpPtrAllocator memory;
+  std::vector<const Line *> localLines;
 };
 
 } // namespace lanewise::witness

@@ -12,7 +12,9 @@ namespace {
 
 /// Work is counted in operations of one lane. It is not timed, so that findings do not depend on
 /// the machine.
-constexpr int64_t workPerGroup = 2'000'000, workPerBlock = 16, workPerAccess = 6;
+constexpr int64_t workPerGroup = 2'000'000, workPerBlock = 16, workPerAccess = 6, workPerLine = 100;
+/// Most bugs show in the first work-group, so the others get this much less.
+constexpr int64_t laterGroupShare = 4;
 /// A loop that has used this share of the remaining work is left after its second iteration.
 constexpr int64_t loopShare = 8;
 
@@ -26,7 +28,7 @@ public:
 
   void runGroup(const Size3 &id) {
     group = id;
-    work = workPerGroup;
+    work = id == Size3{} ? workPerGroup : workPerGroup / laterGroupShare;
     lanes.isDone.assign(volume(trial.local), false);
     lanes.doneCount = 0;
     lanes.active.resize(lanes.count());
@@ -71,7 +73,9 @@ private:
       compute(node);
     for (const Event &event : block.events) {
       work -= int64_t(lanes.active.size()) * workPerAccess * std::max(event.bytes / 4, 1U);
+      const size_t before = observer.footprint();
       observer.observe(event);
+      work -= int64_t(observer.footprint() - before) * workPerLine;
     }
     if (block.condition != unknown) {
       branch(block);
