@@ -75,22 +75,40 @@ Value *firstPointer(IRBuilderBase &builder, Value *pointer) {
       createBuiltinCall(builder, BuiltinId::SubGroupBroadcastFirst, address), pointer->getType());
 }
 
-Value *launchField(LoadInst &load, Intrinsic::ID structure, uint64_t offset) {
+/// The field that has the byte at `offset`, and the dimension that the byte belongs to.
+std::optional<std::pair<const LaunchField *, unsigned>> fieldAt(Intrinsic::ID structure,
+                                                                uint64_t offset) {
+  for (const LaunchField &field : launchFields)
+    if (const uint64_t dimension = (offset - field.offset) / field.bytes;
+        field.structure == structure && dimension < (field.query == BuiltinId::WorkDim ? 1 : 3))
+      return std::pair(&field, dimension);
+  return std::nullopt;
+}
+
+/// The value of a load, or null unless it reads only known fields. LLVM merges and narrows loads,
+/// so one may cover several fields, or a part of one.
+Value *launchFieldsIn(LoadInst &load, Intrinsic::ID structure, uint64_t offset) {
+  const uint64_t bits = load.getType()->getPrimitiveSizeInBits(), end = offset + bits / 8;
+  if (bits == 0 || bits % 8 != 0 ||
+      !all_of(seq(offset, end), [&](uint64_t byte) { return fieldAt(structure, byte); }))
+    return nullptr;
   IRBuilder<> builder(&load);
-  for (const LaunchField &field : launchFields) {
-    const unsigned count = field.query == BuiltinId::WorkDim ? 1 : 3;
-    for (unsigned dimension = 0; dimension < count; ++dimension) {
-      if (field.structure != structure || field.offset + dimension * field.bytes != offset ||
-          !load.getType()->isIntegerTy(8 * field.bytes))
-        continue;
-      if (!field.query)
-        return Constant::getNullValue(load.getType());
-      Value *operand = builder.getInt32(dimension);
-      return callBuiltin(builder, builtin(*field.query), ArrayRef(&operand, count == 3),
-                         load.getType());
-    }
+  Value *result = nullptr;
+  for (uint64_t next = offset; next < end;) {
+    const auto [field, dimension] = *fieldAt(structure, next);
+    const uint64_t start = field->offset + dimension * field->bytes;
+    Type *type = builder.getIntNTy(8 * field->bytes);
+    Value *operand = builder.getInt32(dimension), *part = Constant::getNullValue(type);
+    if (field->query)
+      part = callBuiltin(builder, builtin(*field->query),
+                         ArrayRef(&operand, field->query != BuiltinId::WorkDim), type);
+    if (next != start)
+      part = builder.CreateLShr(part, 8 * (next - start));
+    part = builder.CreateZExtOrTrunc(part, builder.getIntNTy(bits));
+    result = result ? builder.CreateOr(result, builder.CreateShl(part, 8 * (next - offset))) : part;
+    next = start + field->bytes;
   }
-  return nullptr;
+  return builder.CreateBitCast(result, load.getType());
 }
 
 /// Replaces the loads through `pointer` that read a known field, and removes what that leaves dead.
@@ -101,7 +119,7 @@ void replaceLoads(Instruction &pointer, Intrinsic::ID structure, uint64_t offset
       if (step->accumulateConstantOffset(pointer.getDataLayout(), delta))
         replaceLoads(*step, structure, offset + delta.getZExtValue());
     } else if (auto *load = dyn_cast<LoadInst>(user)) {
-      if (Value *field = launchField(*load, structure, offset)) {
+      if (Value *field = launchFieldsIn(*load, structure, offset)) {
         load->replaceAllUsesWith(field);
         load->eraseFromParent();
       }
