@@ -12,6 +12,7 @@
 #include "target/amdgpu/Reconvergence.h"
 #include "transform/Inline.h"
 #include "transform/Iterations.h"
+#include "transform/Lockstep.h"
 #include "transform/NoAlias.h"
 #include "transform/PartialGroups.h"
 #include "transform/PrintfFormats.h"
@@ -47,9 +48,18 @@ bool callsBuiltins(const Module &module) {
 
 Pipeline amdgpuPipeline(const AmdgpuOptions &options, const Processor &processor,
                         TargetMachine &machine, bool isKernelIR) {
-  const auto lowerOtherBuiltins = [&](Function &function) {
-    const unsigned lanes = options.subgroupSize.value_or(processor.waveSize);
-    return lowerBuiltins(function, processor, requiredSubgroupSize(function).value_or(lanes));
+  const auto lanesOf = [&](const Function &function) {
+    return requiredSubgroupSize(function).value_or(
+        options.subgroupSize.value_or(processor.waveSize));
+  };
+  const auto lowerOtherBuiltins = [&, lanesOf](Function &function) {
+    return lowerBuiltins(function, processor, lanesOf(function));
+  };
+  const auto lowerWarpsInWaves = [&, lanesOf](Function &kernel) -> Error {
+    const unsigned lanes = lanesOf(kernel);
+    if (Error error = lowerWarps(kernel, {}))
+      return error;
+    return checkWaitsInSharedWave(kernel, lanes, processor.waveSize);
   };
   const bool isGiven = !isKernelIR, writesIR = options.output == AmdgpuOptions::Output::LLVM;
   return {
@@ -80,7 +90,7 @@ Pipeline amdgpuPipeline(const AmdgpuOptions &options, const Processor &processor
       {"inline-calls", inlineIntoExported, isKernelIR},
       // The next three need SSA values and constant operands.
       {"amdgcn-promote", llvmPasses("globaldce,function(sroa,instsimplify)"), isKernelIR},
-      {"lower-warps", [](Function &kernel) { return lowerWarps(kernel, {}); }, isKernelIR},
+      {"lower-warps", lowerWarpsInWaves, isKernelIR},
       {"respell-printf", useOpenCLFormats, isKernelIR},
       {"amdgcn-lower-images", [&](Function &function) { lowerImages(function, processor); },
        isKernelIR},

@@ -19,9 +19,11 @@ struct Fork {
 };
 
 struct KernelFacts {
-  KernelFacts(llvm::Function &kernel, std::optional<Size3> localSize, bool wantsEvidence)
-      : wantsEvidence(wantsEvidence), dominators(kernel), postDominators(kernel), loops(dominators),
-        waits(findWaitLoops(kernel, loops)), splits(kernel, localSize, wantsEvidence) {}
+  KernelFacts(llvm::Function &kernel, std::optional<Size3> localSize, bool wantsEvidence,
+              unsigned lanes)
+      : wantsEvidence(wantsEvidence), lanes(lanes), dominators(kernel), postDominators(kernel),
+        loops(dominators), waits(findWaitLoops(kernel, loops)),
+        splits(kernel, localSize, wantsEvidence) {}
 
   /// Null if the lanes reconverge only by returning.
   llvm::BasicBlock *joinOf(const llvm::BasicBlock &split) const {
@@ -30,6 +32,8 @@ struct KernelFacts {
 
   /// Only a hazard that is all but certain counts, and not every one that cannot be ruled out.
   const bool wantsEvidence;
+  /// The threads that run in lockstep. Only `findWait` takes a number other than a warp's.
+  const unsigned lanes;
   const llvm::DominatorTree dominators;
   const llvm::PostDominatorTree postDominators;
   const llvm::LoopInfo loops;

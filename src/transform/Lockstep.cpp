@@ -1,9 +1,15 @@
 #include "transform/Lockstep.h"
 
+#include "ir/Builtins.h"
+#include "ir/WorkGroup.h"
+#include "transform/AddressSpaces.h"
 #include "transform/Forks.h"
+#include "transform/Interactions.h"
 #include "transform/Iterations.h"
 #include "transform/Passes.h"
 
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -31,9 +37,10 @@ std::optional<LockstepHazard> searchAt(BasicBlock &split, KernelFacts &facts,
 /// kernel whose hazards are all meetings gets a second chance, as a copy whose short loops are
 /// unrolled.
 std::vector<LockstepHazard> search(Function &kernel, std::optional<Size3> localSize,
-                                   bool wantsEvidence, ArrayRef<Search> searches) {
+                                   bool wantsEvidence, ArrayRef<Search> searches,
+                                   unsigned lanes = warpSize) {
   const auto hazardsOf = [&](Function &function) {
-    KernelFacts facts(function, localSize, wantsEvidence);
+    KernelFacts facts(function, localSize, wantsEvidence, lanes);
     std::vector<LockstepHazard> hazards;
     for (BasicBlock &block : function)
       if (facts.dominators.isReachableFromEntry(&block))
@@ -58,6 +65,22 @@ std::vector<LockstepHazard> search(Function &kernel, std::optional<Size3> localS
   return hazards;
 }
 
+/// Afterwards the ids of subgroups of `lanes` are arithmetic on the local id, so the analysis sees
+/// that they differ within a wider wave.
+void spellOutSubgroupIds(Function &kernel, unsigned lanes) {
+  for (Instruction &query : make_early_inc_range(instructions(kernel))) {
+    const bool ofLane = isBuiltinCall(query, BuiltinId::SubGroupLocalId);
+    if (!ofLane && !isBuiltinCall(query, BuiltinId::SubGroupId))
+      continue;
+    IRBuilder<> builder(&query);
+    Value *item = builder.CreateTrunc(localLinearId(builder), query.getType());
+    query.replaceAllUsesWith(builder.CreateBinOp(ofLane ? Instruction::URem : Instruction::UDiv,
+                                                 item, builder.getInt32(lanes)));
+    query.eraseFromParent();
+  }
+  kernel.setMetadata("intel_reqd_sub_group_size", nullptr);
+}
+
 } // namespace
 
 std::vector<LockstepHazard> findHazards(Function &kernel, std::optional<Size3> localSize) {
@@ -70,6 +93,26 @@ std::optional<LockstepHazard> findEvidentHazard(Function &kernel, bool warpsTake
       search(kernel, requiredLocalSize(kernel), /*wantsEvidence=*/true,
              ArrayRef(all).drop_back(warpsTakeTurns ? 1 : 0));
   return hazards.empty() ? std::nullopt : std::optional(hazards.front());
+}
+
+Error checkWaitsInSharedWave(Function &kernel, unsigned subgroupSize, unsigned waveSize) {
+  if (!isKernel(kernel) || subgroupSize >= waveSize || !InteractionFinder().of(kernel).polls)
+    return Error::success();
+  ValueToValueMapTy copies;
+  Function *copy = CloneFunction(&kernel, copies);
+  const scope_exit erase([&] { copy->eraseFromParent(); });
+  spellOutSubgroupIds(*copy, subgroupSize);
+  // An atomic may see as generic the address that a store sees as global.
+  inferAddressSpaces(*copy);
+  const std::vector<LockstepHazard> hazards =
+      search(*copy, requiredLocalSize(kernel), /*wantsEvidence=*/true, {findWait}, waveSize);
+  if (hazards.empty())
+    return Error::success();
+  return errorAt(locationOf(*hazards.front().waits),
+                 "this loop waits for a work-item of its own wave (line " +
+                     Twine(locationOf(*hazards.front().awaited).line) +
+                     "), which cannot run meanwhile: subgroups of " + Twine(subgroupSize) +
+                     " share a wave of " + Twine(waveSize) + " lanes");
 }
 
 } // namespace lanewise

@@ -41,4 +41,9 @@ std::vector<LockstepHazard> findHazards(llvm::Function &kernel, std::optional<Si
 /// `warpsTakeTurns` says that a warp which polls does not keep later ones from running.
 std::optional<LockstepHazard> findEvidentHazard(llvm::Function &kernel, bool warpsTakeTurns);
 
+/// Subgroups that share a wave run in lockstep too. This fails if one evidently waits for another,
+/// in a kernel of any language.
+llvm::Error checkWaitsInSharedWave(llvm::Function &kernel, unsigned subgroupSize,
+                                   unsigned waveSize);
+
 } // namespace lanewise

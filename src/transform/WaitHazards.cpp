@@ -64,7 +64,7 @@ bool letsLanesPassInTurn(KernelFacts &facts, const Instruction &poll) {
         results.insert(user);
       else if (isa<ICmpInst>(user) && any_of(user->operand_values(), [&](const Value *operand) {
                  return !results.contains(operand) &&
-                        !facts.splits.uniformity().shapeOf(*operand).isUniform();
+                        !facts.splits.uniformity(facts.lanes).shapeOf(*operand).isUniform();
                }))
         return true;
   return changesMemory(poll);
@@ -82,7 +82,7 @@ bool endsOwnWait(const WaitLoop &wait, const Instruction &poll) {
 /// Lanes that skip a lock do not hold it, so its release is no signal of theirs.
 bool heldLanesSignal(KernelFacts &facts, const WaitLoop &wait, const Instruction &poll,
                      const Instruction &write, const Fork &fork) {
-  return !changesMemory(poll) && facts.splits.surelySplits(*fork.split) &&
+  return !changesMemory(poll) && facts.splits.surelySplits(*fork.split, facts.lanes) &&
          !facts.dominators.dominates(wait.loop->getHeader(), write.getParent());
 }
 
@@ -104,11 +104,11 @@ Instruction *findHeldWrite(KernelFacts &facts, const WaitLoop &wait, const Instr
   };
   WarpSplits &splits = facts.splits;
   return findWrite(starts, [&](const Instruction &write) {
-    if (!endsWait(write) || !splits.maySplit(*fork.split))
+    if (!endsWait(write) || !splits.maySplit(*fork.split, facts.lanes))
       return false;
     const ThreadSet held = isInside ? ~ThreadSet() : splits.threadsOn(*fork.split, *fork.held);
     return splits.mayShareWarp(splits.threadsAt(*poll.getParent()),
-                               splits.threadsAt(*write.getParent()) & held);
+                               splits.threadsAt(*write.getParent()) & held, facts.lanes);
   });
 }
 

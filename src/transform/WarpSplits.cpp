@@ -169,12 +169,12 @@ bool WarpSplits::maySplit(const BasicBlock &block, unsigned lanes) {
          ((!localSize && !assumesRows) || partsNeighbours(block, lanes));
 }
 
-bool WarpSplits::surelySplits(const BasicBlock &block) {
-  if (!maySplit(block))
+bool WarpSplits::surelySplits(const BasicBlock &block, unsigned lanes) {
+  if (!maySplit(block, lanes))
     return false;
   const Value &condition = *block.getTerminator()->getOperand(0);
   if (!inEachThread(condition).empty())
-    return partsNeighbours(block, warpSize);
+    return partsNeighbours(block, lanes);
   return (localSize || assumesRows) && comesFromThreadIds(condition);
 }
 

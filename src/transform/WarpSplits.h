@@ -30,7 +30,7 @@ public:
   /// Whether the block's branch may part two threads of an aligned run of that many lanes.
   bool maySplit(const llvm::BasicBlock &block, unsigned lanes = warpSize);
   /// Whether it splits a warp whatever the kernel's arguments and memory hold.
-  bool surelySplits(const llvm::BasicBlock &block);
+  bool surelySplits(const llvm::BasicBlock &block, unsigned lanes = warpSize);
 
   /// Supersets of the threads that reach a block, and that go on to one of its successors.
   ThreadSet threadsAt(const llvm::BasicBlock &block);

@@ -4,6 +4,7 @@
 #include "ir/Builtins.h"
 #include "ir/WorkGroup.h"
 #include "transform/AddressSpaces.h"
+#include "transform/LateStores.h"
 #include "transform/Lockstep.h"
 #include "transform/Passes.h"
 #include "transform/Rounds.h"
@@ -11,6 +12,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/IteratedDominanceFrontier.h>
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -102,7 +104,8 @@ bool exitsNeedRounds(Function &kernel, WarpSupport target) {
   const Uniformity uniformity(kernel, {});
   const Blocks beforeBarriers = withAncestors(barriers);
   const Blocks beforeWrites = withAncestors(blocksWith(kernel, [](const Instruction &instruction) {
-    return instruction.mayWriteToMemory() && instruction.willReturn();
+    return instruction.mayWriteToMemory() && instruction.willReturn() &&
+           !isAssumeLikeIntrinsic(&instruction);
   }));
   return any_of(deciding, [&](BasicBlock *block) {
     if (!target.exits)
@@ -149,7 +152,11 @@ Error runWarpsInLockstep(Function &kernel, WarpSupport target) {
 Error lowerWarps(Function &kernel, WarpSupport target) {
   if (!isCudaKernel(kernel))
     return Error::success();
+  // Rounds order a thread's last stores before the barrier. They stop at `__syncwarp` only if they
+  // emulate warps. The barriers that `prepareWarps` adds wait for nobody, so they do not count.
+  target.warps = target.warps && !exitMayDelayStore(kernel, BuiltinId::SubGroupBarrier);
   prepareWarps(kernel);
+  target.exits = target.exits && !exitMayDelayStore(kernel, BuiltinId::Barrier);
   if (Error error = checkLockstepSuffices(kernel, target))
     return error;
   return runWarpsInLockstep(kernel, target);

@@ -47,8 +47,12 @@ TEST(RandomAmdgpu, KernelsKeepTheirResults) {
     KernelCase each(seed);
     each.forAmdgpu = true;
     const AmdgpuOptions options = randomOptions(each.random, each.trial);
-    return each.reducedFailure(
-        [&](Function &kernel) { return checkLowered(kernel, each.trial, options); });
+    // A subgroup cannot wait for another of its wave, and a kernel that does so is refused.
+    const bool mayBeRefused = each.kernel.waits && each.kernel.seesSubgroups;
+    return each.reducedFailure([&](Function &kernel) {
+      const std::string failure = checkLowered(kernel, each.trial, options);
+      return mayBeRefused && StringRef(failure).contains("share a wave") ? "" : failure;
+    });
   });
 }
 
