@@ -7,6 +7,8 @@ set(LANEWISE_SHARED ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Other projects' 
 
 set(LANEWISE_LAVAPIPE ${PROJECT_SOURCE_DIR}/build/lavapipe/lavapipe.json CACHE FILEPATH
   "The manifest of the lavapipe that tests run on, which `make lavapipe` unpacks")
+set(LANEWISE_SWIFTSHADER /usr/lib/chromium/vk_swiftshader_icd.json CACHE FILEPATH
+  "The manifest of SwiftShader, which comes with Chromium")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/Inputs/|/tests/api/opencl/|/tests/fuzz/")
@@ -24,6 +26,8 @@ set_source_files_properties(random/Linked.cpp target/cpu/NeonTest.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
 set_source_files_properties(exec/ChooseLavapipe.cpp PROPERTIES
   COMPILE_DEFINITIONS LANEWISE_LAVAPIPE="${LANEWISE_LAVAPIPE}")
+set_source_files_properties(exec/SwiftShader.cpp PROPERTIES
+  COMPILE_DEFINITIONS LANEWISE_SWIFTSHADER="${LANEWISE_SWIFTSHADER}")
 gtest_discover_tests(lanewise-tests DISCOVERY_MODE PRE_TEST
   PROPERTIES TIMEOUT 900 ENVIRONMENT LANEWISE_ASSERTIONS=1)
 
@@ -43,5 +47,6 @@ add_subdirectory(api/opencl)
 add_test(NAME lit COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv --show-unsupported
   -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR} -Dshared=${LANEWISE_SHARED}
   -Dchecked=${LANEWISE_CHECKED} -Dlavapipe=${LANEWISE_LAVAPIPE}
+  -Dswiftshader=${LANEWISE_SWIFTSHADER}
   -Dglslang=${LANEWISE_GLSLANG} -Dglslang_version=${LANEWISE_GLSLANG_VERSION}
   ${CMAKE_CURRENT_SOURCE_DIR})

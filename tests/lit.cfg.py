@@ -30,6 +30,7 @@ config.substitutions += [
     ("%{agree}", os.path.join(config.test_source_root, "Inputs", "agree.sh")),
     ("%{passes}", os.path.join(config.test_source_root, "Inputs", "passes.sh")),
     ("%{lavapipe}", os.path.join(config.test_source_root, "target/spirv/Inputs/agree.sh")),
+    ("%{swiftshader}", os.path.join(config.test_source_root, "target/spirv/Inputs/swiftshader.sh")),
     ("%{glslang}", "glslangValidator --quiet -V --target-env vulkan1.2"),
     # Prints the vector code of a file for AVX-512, whatever this machine is.
     ("%{wide}", "lanewise compile --target cpu --mcpu x86-64-v4 --emit-llvm -o -"),
@@ -39,6 +40,7 @@ config.substitutions += [
 config.environment["VK_ICD_FILENAMES"] = os.environ.get(
     "VK_ICD_FILENAMES", lit_config.params["lavapipe"]
 )
+config.environment["SWIFTSHADER"] = lit_config.params["swiftshader"]
 # Debian 12's own lavapipe, which lanewise refuses.
 for manifest in glob.glob("/usr/share/vulkan/icd.d/lvp_icd*.json"):
     with open(manifest) as file:

@@ -47,6 +47,8 @@ Error withAllPipelines(const Module &module, const PassParameters &parameters,
   spirv::Profile vulkan{spirv::Environment::Vulkan};
   vulkan.loadsForIdleLanes = vulkan.needsUnconditionalExits = true;
   vulkan.deepestNesting = parameters.nesting;
+  spirv::Profile modest = vulkan;
+  modest.forbidden = {spv::Capability::Int64, spv::Capability::Float16};
   const spirv::Profile opencl{spirv::Environment::OpenCL};
   spirv::ShaderFacts facts;
   const auto enabledFor = [&](const spirv::Profile &profile) {
@@ -54,6 +56,12 @@ Error withAllPipelines(const Module &module, const PassParameters &parameters,
     erase_if(passes, [](const NamedPass &pass) { return !pass.isEnabled; });
     return passes;
   };
+
+  // The passes that only a device without Int64 or Float16 needs come last.
+  Pipeline vulkanPasses = enabledFor(vulkan);
+  for (const NamedPass &pass : enabledFor(modest))
+    if (none_of(vulkanPasses, [&](const NamedPass &known) { return known.name == pass.name; }))
+      vulkanPasses.push_back(pass);
 
   Pipeline importPasses = cudaPipeline();
   append_range(importPasses, mlirPipeline());
@@ -63,7 +71,7 @@ Error withAllPipelines(const Module &module, const PassParameters &parameters,
 
   return use({{"import", importPasses},
               {"cpu", cpuPasses},
-              {"vulkan", enabledFor(vulkan)},
+              {"vulkan", vulkanPasses},
               {"opencl", enabledFor(opencl)},
               {"amdgcn", amdgpuPipeline(gpuOptions, *gpu, *gpuMachine, /*isKernelIR=*/true)}});
 }

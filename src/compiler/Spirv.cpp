@@ -9,7 +9,10 @@
 #include "target/spirv/Halves.h"
 #include "target/spirv/Images.h"
 #include "target/spirv/Legalize.h"
+#include "target/spirv/Longs.h"
+#include "target/spirv/NativeTypes.h"
 #include "target/spirv/Prepare.h"
+#include "target/spirv/Printf.h"
 #include "target/spirv/Queries.h"
 #include "target/spirv/WordArrays.h"
 #include "target/spirv/Writer.h"
@@ -44,6 +47,7 @@ constexpr StringLiteral scalarPasses =
     ",simplifycfg,loop-mssa(licm),infer-alignment,adce,simplifycfg)";
 // These create no new kind of instruction, so code that is legal for SPIR-V stays legal.
 constexpr StringLiteral finalPasses = "function(early-cse,adce),globaldce,constmerge";
+constexpr StringLiteral wordPasses = "function(instsimplify,early-cse,adce),globaldce";
 
 #undef INSTCOMBINE
 
@@ -123,6 +127,7 @@ Expected<SpirvModule> compile(Module &module, const spirv::Profile &profile, Ima
 Pipeline spirvPipeline(const spirv::Profile &profile, spirv::ShaderFacts &facts,
                        ImageFormats formats) {
   const bool vulkan = profile.isVulkan(), opencl = !vulkan;
+  const bool splitsLongs = spirv::splitsLongs(profile);
   const InstructionSet math = vulkan ? InstructionSet::Glsl : InstructionSet::OpenCL;
   const auto legalize = [&](Function &function) {
     spirv::expandConstantExpressions(function);
@@ -146,8 +151,15 @@ Pipeline spirvPipeline(const spirv::Profile &profile, spirv::ShaderFacts &facts,
       {"spirv-lower-warps", [&](Function &kernel) { return lowerWarpsFor(kernel, profile); }},
       {"vulkan-bind-values",
        [&, formats](Function &kernel) { return bindValues(kernel, facts, formats); }, vulkan},
+      {"vulkan-print-into-buffer",
+       [&](Function &function) {
+         return spirv::printIntoBuffer(function, interfaceOf(function, facts));
+       },
+       vulkan},
       {"opencl-avoid-halves", [&](Module &module) { spirv::avoidHalfArithmetic(module, profile); },
        opencl},
+      {"vulkan-avoid-halves", [&](Module &module) { spirv::avoidHalfArithmetic(module, profile); },
+       vulkan && !profile.allows(spv::Capability::Float16)},
       {"spirv-optimize", llvmPasses(scalarPasses)},
 
       // Builtins are lowered after the optimizer, which knows their properties. Images come first,
@@ -199,11 +211,20 @@ Pipeline spirvPipeline(const spirv::Profile &profile, spirv::ShaderFacts &facts,
       {"spirv-legalize", legalize},
       {"spirv-clean-up", llvmPasses(finalPasses)},
       {"spirv-legalize", legalize},
+      // This workaround adds to addresses, so it cannot wait for the others.
+      {"vulkan-hide-uniform-addresses", spirv::hideUniformAddresses,
+       vulkan && profile.loadsForIdleLanes},
+      // What these leave is not legal for a device with Int64, so no legalizing may follow.
+      {"vulkan-expand-longs", spirv::expandLongOperations, splitsLongs},
+      {"vulkan-split-longs", spirv::splitLongs, splitsLongs},
+      {"vulkan-drop-unused-words", llvmPasses(wordPasses), splitsLongs},
+      {"spirv-expand-constants", spirv::expandConstantExpressions, splitsLongs},
 
       // OpenCL leaves it to each driver whether it takes irreducible control flow.
       {"make-reducible", makeReducible, opencl},
+      // `compile` does not know the driver, and any module without Int64 may be for SwiftShader.
       {"vulkan-add-unconditional-exits", spirv::addUnconditionalExits,
-       vulkan && profile.needsUnconditionalExits},
+       vulkan && (profile.needsUnconditionalExits || splitsLongs)},
       // No later pass may change the control flow.
       {"vulkan-structurize",
        [&](Function &function) {
@@ -216,8 +237,6 @@ Pipeline spirvPipeline(const spirv::Profile &profile, spirv::ShaderFacts &facts,
       {"vulkan-hide-float-zeros", onKernels(spirv::hideFloatZeros), vulkan},
       {"vulkan-protect-narrowing", onKernels(spirv::protectNarrowing), vulkan},
       {"vulkan-hide-untaken-edges", onKernels(spirv::hideUntakenEdges), vulkan},
-      {"vulkan-hide-uniform-addresses", spirv::hideUniformAddresses,
-       vulkan && profile.loadsForIdleLanes},
       {"vulkan-check-nesting",
        [&](Function &function) {
          return spirv::checkNesting(function, facts.structures[&function], *profile.deepestNesting);

@@ -1,6 +1,7 @@
 #include "exec/vulkan/VulkanKernel.h"
 
 #include "abi/Arguments.h"
+#include "exec/vulkan/PrintfBuffer.h"
 #include "exec/vulkan/VulkanImage.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -74,11 +75,19 @@ public:
     put(kernel.globalOffset, range.offset);
     put(kernel.groupCount, groups);
     put(kernel.workDim, uint32_t(range.dimensions));
+    if (kernel.printing) {
+      Expected<VkDeviceAddress> address = printed.reset(*device);
+      if (!address)
+        return address.takeError();
+      put(kernel.printing->offset, *address);
+    }
 
     const Clock::time_point start = Clock::now();
     if (Error error = dispatchAll(groups))
       return error;
     const std::chrono::nanoseconds time = Clock::now() - start;
+    if (Error error = kernel.printing ? printed.print(*kernel.printing, outs()) : Error::success())
+      return error;
     if (Error error = download(arguments))
       return error;
     return time;
@@ -273,6 +282,7 @@ private:
   std::vector<StagedBuffer> buffers;
   std::vector<std::byte> block;
   VulkanBuffer blockBuffer;
+  PrintfBuffer printed;
 };
 
 } // namespace

@@ -30,7 +30,7 @@ private:
   llvm::SmallVector<Piece> pieces;
 };
 
-/// The low and high 64 bits of an integer of over 64 bits.
+/// The low and the high half of an integer.
 struct Pair {
   llvm::Value *low;
   llvm::Value *high;

@@ -22,6 +22,17 @@ bool holdsAddress(const Constant &constant) {
          });
 }
 
+/// The optimizer of SPIRV-Tools, which SwiftShader runs, crashes on an insertion into an array that
+/// is an OpConstantNull. So a zero lists its elements, if one instruction can hold them.
+bool spellsOutZeros(const Type &type, const Profile &profile) {
+  const uint64_t count = type.isArrayTy()    ? type.getArrayNumElements()
+                         : type.isStructTy() ? type.getStructNumElements()
+                         : type.isVectorTy() ? cast<FixedVectorType>(type).getNumElements()
+                                             : 0;
+  return profile.isVulkan() && !isNative(&type, profile) && count != 0 &&
+         count + 3 <= mostInstructionWords;
+}
+
 bool isExtendedFormat(spv::ImageFormat format) {
   using enum spv::ImageFormat;
   return !is_contained({Unknown, Rgba32f, Rgba16f, R32f, Rgba8, Rgba8Snorm, Rgba32i, Rgba16i,
@@ -115,6 +126,14 @@ Id Declarations::type(Type *type) {
   return aggregates[type] = id;
 }
 
+unsigned Declarations::splitWordsOf(const Type &type) const {
+  if (!splitsLongs(profile))
+    return 0;
+  if (isWide(&type))
+    return 4;
+  return type.isPointerTy() || (type.isIntegerTy() && type.getIntegerBitWidth() > 32) ? 2 : 0;
+}
+
 Id Declarations::declareType(Type *from) {
   if (from->isVoidTy())
     return builder.unique(Op::OpTypeVoid, 0);
@@ -127,12 +146,14 @@ Id Declarations::declareType(Type *from) {
   }
   if (from->isIntegerTy(1))
     return builder.unique(Op::OpTypeBool, 0);
+  if (const unsigned words = splitWordsOf(*from))
+    return vectorType(integerType(32), words);
   if (isWide(from))
     return vectorType(integerType(64), 2);
   if (from->isIntegerTy())
     return integerType(containerBits(from->getIntegerBitWidth(), profile));
   if (from->isHalfTy() && !profile.allows(Capability::Float16))
-    return integerType(16);
+    return integerType(profile.isVulkan() ? containerBits(16, profile) : 16);
   if (from->isFloatingPointTy()) {
     if (!from->isFloatTy())
       builder.require(from->isHalfTy() ? Capability::Float16 : Capability::Float64);
@@ -179,13 +200,20 @@ Id Declarations::constant(const Constant &value) {
   const bool isZero = isa<UndefValue>(value) || value.isNullValue();
   if (of->isIntegerTy(1))
     return builder.unique(isZero ? Op::OpConstantFalse : Op::OpConstantTrue, type(of));
+  if (const unsigned words = splitWordsOf(*of)) {
+    const APInt bits = isZero ? APInt(128, 0) : cast<ConstantInt>(value).getValue().zext(128);
+    Operands parts;
+    for (const unsigned index : seq(words))
+      parts.push_back(word(bits.extractBitsAsZExtValue(32, 32 * index)));
+    return builder.unique(Op::OpConstantComposite, type(of), parts);
+  }
   if ((of->isIntegerTy() && !isWide(of)) || of->isFloatingPointTy()) {
     const auto *real = dyn_cast<ConstantFP>(&value);
     return number(of, isZero ? 0
                       : real ? real->getValue().bitcastToAPInt().getZExtValue()
                              : cast<ConstantInt>(value).getZExtValue());
   }
-  if (isZero)
+  if (isZero && !spellsOutZeros(*of, profile))
     return builder.unique(Op::OpConstantNull, type(of));
   Operands parts;
   if (isWide(of)) {

@@ -23,6 +23,8 @@ public:
   Id integerType(unsigned bits);
   Id vectorType(Id component, unsigned count);
   Id pointerType(spv::StorageClass storage, Id pointee);
+  /// For a scalar that is held as a vector of 32-bit words, their number. Else 0.
+  unsigned splitWordsOf(const llvm::Type &type) const;
   /// The type of a texel's channel. It is a signed integer only for Vulkan, as OpenCL has none.
   Id channelType(TexelKind texel);
   /// The integer array that holds the bytes of `type` in a variable.

@@ -22,9 +22,13 @@ void hideUntakenEdges(llvm::Function &kernel);
 
 /// For `Profile::needsUnconditionalExits`, and before structurizing: gives each loop one more exit,
 /// at its header, which is never taken.
+///
+/// SwiftShader needs this too. It goes on computing a loop's values for the lanes that have left,
+/// with zeros for their loads. Only a phi keeps its value, and it removes a phi with one operand.
 void addUnconditionalExits(llvm::Function &kernel);
 
-/// For `Profile::loadsForIdleLanes`: no address of a conditional load is uniform afterwards.
+/// For `Profile::loadsForIdleLanes`, and before structurizing: no address of a conditional load is
+/// uniform afterwards.
 void hideUniformAddresses(llvm::Function &kernel);
 
 /// Fails if a block is nested in more than `limit` conditions and loops. What follows a `continue`

@@ -2,6 +2,7 @@
 
 #include "ir/Builtins.h"
 #include "target/spirv/Accesses.h"
+#include "target/spirv/HalfBits.h"
 #include "target/spirv/Legalize.h"
 #include "target/spirv/Primitives.h"
 
@@ -49,7 +50,7 @@ Value *computeInFloats(IRBuilderBase &builder, Instruction &instruction) {
   return builder.CreateFPTrunc(result, instruction.getType());
 }
 
-Value *convertThroughBits(IRBuilderBase &builder, Instruction &conversion) {
+Value *convertThroughBits(IRBuilderBase &builder, Instruction &conversion, bool forVulkan) {
   Value *operand = conversion.getOperand(0);
   const bool widens = isHalves(operand);
   Type *type = conversion.getType();
@@ -57,10 +58,13 @@ Value *convertThroughBits(IRBuilderBase &builder, Instruction &conversion) {
   Value *rounding = isa<CallInst>(conversion) ? conversion.getOperand(1)
                                               : builder.getInt32(uint32_t(Rounding::NearestEven));
   const auto convert = [&](Value *scalar) {
-    return widens
-               ? builder.CreateFPExt(
-                     createPure(builder, Primitive::FromHalf, builder.getFloatTy(), scalar),
-                     type->getScalarType())
+    if (widens)
+      return builder.CreateFPExt(
+          forVulkan ? floatOfHalfBits(builder, scalar)
+                    : createPure(builder, Primitive::FromHalf, builder.getFloatTy(), scalar),
+          type->getScalarType());
+    return forVulkan
+               ? halfBitsOf(builder, scalar, Rounding(cast<ConstantInt>(rounding)->getZExtValue()))
                : createPure(builder, Primitive::ToHalf, builder.getInt16Ty(), {scalar, rounding});
   };
   if (widens)
@@ -74,7 +78,7 @@ Value *convertThroughBits(IRBuilderBase &builder, Instruction &conversion) {
 }
 
 void replaceEach(Module &module, bool (*test)(const Instruction &),
-                 Value *(*replacement)(IRBuilderBase &, Instruction &)) {
+                 function_ref<Value *(IRBuilderBase &, Instruction &)> replacement) {
   for (Function &function : module)
     for (Instruction &instruction : make_early_inc_range(instructions(function)))
       if (test(instruction)) {
@@ -99,7 +103,9 @@ void avoidHalfArithmetic(Module &module, const Profile &profile) {
     for (const Instruction &instruction : instructions(function))
       if (computesWithHalf(instruction) && !isConversion(instruction))
         return;
-  replaceEach(module, isConversion, convertThroughBits);
+  replaceEach(module, isConversion, [&](IRBuilderBase &builder, Instruction &conversion) {
+    return convertThroughBits(builder, conversion, profile.isVulkan());
+  });
 }
 
 } // namespace lanewise::spirv

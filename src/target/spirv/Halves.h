@@ -1,4 +1,4 @@
-// Supports `half` on OpenCL devices that can load and store it, but not compute with it.
+// Supports `half` on devices that cannot compute with it.
 #pragma once
 
 #include "spirv-format/Profile.h"
@@ -11,8 +11,8 @@ namespace lanewise::spirv {
 bool computesWithHalf(const llvm::Instruction &instruction);
 
 /// Without the capability Float16, computes in floats where that gives the same result. If only
-/// conversions of halves then remain, they become vload_half and vstore_half, which all devices
-/// have.
+/// conversions of halves then remain, they become vload_half and vstore_half, which all OpenCL
+/// devices have, or integer arithmetic for Vulkan.
 void avoidHalfArithmetic(llvm::Module &module, const Profile &profile);
 
 } // namespace lanewise::spirv

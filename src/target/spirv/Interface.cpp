@@ -60,6 +60,28 @@ void describe(json::OStream &out, const Descriptor &descriptor) {
     out.attribute("compares", true);
 }
 
+void describe(json::OStream &out, const PrintfCall &call) {
+  constexpr StringLiteral kinds[] = {"integer", "float", "pointer", "string"};
+  out.attribute("format", asText(call.format));
+  out.attributeArray("operands", [&] {
+    for (const PrintfCall::Operand &operand : call.operands)
+      out.object([&] {
+        out.attribute("kind", kinds[operand.kind]);
+        out.attribute("bits", operand.bits);
+        out.attribute("components", operand.components);
+      });
+  });
+}
+
+void describe(json::OStream &out, const PrintfTable &table) {
+  out.attribute("offset", table.offset);
+  out.attributeArray("calls", [&] {
+    for (const PrintfCall &call : table.calls)
+      out.object([&] { describe(out, call); });
+  });
+  out.attribute("strings", json::Array(map_range(table.strings, asText)));
+}
+
 void describe(json::OStream &out, const KernelInterface &kernel) {
   const Signature &signature = kernel.signature;
   out.attribute("name", asText(signature.name));
@@ -84,6 +106,8 @@ void describe(json::OStream &out, const KernelInterface &kernel) {
       if (offset)
         out.attribute(name, *offset);
   });
+  if (kernel.printing)
+    out.attributeObject("printf", [&] { describe(out, *kernel.printing); });
   out.attribute("localBytes", kernel.localBytes);
   if (signature.requiredLocalSize)
     out.attribute("requiredLocalSize", json::Array(*signature.requiredLocalSize));

@@ -66,6 +66,39 @@ struct Descriptor {
   bool operator==(const Descriptor &) const = default;
 };
 
+/// The start of the buffer that `printf` writes to. Records of 32-bit words follow it. Each is the
+/// position of its call in `PrintfTable::calls`, and then the components of the operands.
+struct PrintfHeader {
+  /// The words that have been claimed. It is past `capacity` if a record has been left out.
+  uint32_t used = 0;
+  /// The host sets this to the number of words that follow the header, at most 2^30.
+  uint32_t capacity = 0;
+  /// Starts as `capacity`. The records take this many words or `used`, whichever is less.
+  uint32_t end = capacity;
+};
+
+struct PrintfCall {
+  struct Operand {
+    /// A string is its position in `PrintfTable::strings`, or `nullString`.
+    enum Kind : uint8_t { Integer, Float, Pointer, String };
+    Kind kind = Integer;
+    /// A component of 64 bits takes two words, the lower one first. Any other takes one.
+    unsigned bits = 32;
+    unsigned components = 1;
+  };
+  static constexpr uint32_t nullString = UINT32_MAX;
+
+  std::string format;
+  std::vector<Operand> operands;
+};
+
+struct PrintfTable {
+  /// Where the buffer's 64-bit address goes in the argument block.
+  uint32_t offset = 0;
+  std::vector<PrintfCall> calls = {};
+  std::vector<std::string> strings = {};
+};
+
 struct KernelInterface {
   /// The signature's name is that of the entry point.
   Signature signature;
@@ -91,6 +124,9 @@ struct KernelInterface {
   std::optional<uint32_t> firstGroup = std::nullopt;
   /// One 32-bit integer.
   std::optional<uint32_t> workDim = std::nullopt;
+
+  /// Set only if the kernel prints.
+  std::optional<PrintfTable> printing = std::nullopt;
 
   /// Workgroup memory in use, besides the buffers in local memory. Each of those takes its size,
   /// rounded up to a multiple of `bufferAlignment`.

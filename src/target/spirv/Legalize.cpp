@@ -303,7 +303,40 @@ private:
     }
     const bool elementwise =
         entry ? entry->kind == BuiltinKind::Elementwise : isa<IntrinsicInst>(call);
-    return hasArray && elementwise ? scalarize(call) : nullptr;
+    if (hasArray && elementwise)
+      return scalarize(call);
+    const bool lacksInstruction =
+        isOdd(call.getType()) || (splitsLongs(profile) && call.getType()->isIntegerTy(64));
+    return entry && lacksInstruction ? chooseByComparing(call, entry->id) : nullptr;
+  }
+
+  /// The integer builtins that GLSL.std.450 has for every width. Null for any other.
+  Value *chooseByComparing(CallInst &call, BuiltinId id) {
+    using enum BuiltinId;
+    const bool isSigned = !is_contained({UMin, UMax, UClamp}, id);
+    const auto pick = [&](Value *left, Value *right, bool lesser) {
+      Value *isLess =
+          builder.CreateICmp(isSigned ? CmpInst::ICMP_SLT : CmpInst::ICMP_ULT, left, right);
+      return builder.CreateSelect(isLess, lesser ? left : right, lesser ? right : left);
+    };
+    Value *x = call.getOperand(0);
+    switch (id) {
+    case SMin:
+    case UMin:
+    case SMax:
+    case UMax:
+      return pick(x, call.getArgOperand(1), id == SMin || id == UMin);
+    case SClamp:
+    case UClamp:
+      return pick(pick(x, call.getArgOperand(1), false), call.getArgOperand(2), true);
+    case SAbs:
+      return pick(x, builder.CreateNeg(x), false);
+    case SSign:
+      return pick(pick(x, Constant::getAllOnesValue(x->getType()), false),
+                  ConstantInt::get(x->getType(), 1), true);
+    default:
+      return nullptr;
+    }
   }
 
   /// Promotes a subgroup operation on a narrow integer to 32 bits, which every device supports.

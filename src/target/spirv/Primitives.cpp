@@ -10,7 +10,7 @@ namespace {
 
 constexpr StringLiteral prefix = "lanewise.spirv.";
 constexpr StringLiteral names[] = {"input",     "argument_word", "specialization", "word",
-                                   "from_half", "to_half",       "descriptor"};
+                                   "from_half", "to_half",       "descriptor",     "multiply_high"};
 
 /// Declares the primitive once for each function type, with a numeric suffix, and calls it.
 CallInst *createCall(IRBuilderBase &builder, Primitive primitive, Type *result,

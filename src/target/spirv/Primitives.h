@@ -23,6 +23,8 @@ enum class Primitive : uint8_t {
   ToHalf,
   /// `(binding)`: an image or a sampler of a Vulkan kernel.
   Descriptor,
+  /// `(i32, i32)`: the upper word of their unsigned product.
+  MultiplyHigh,
 };
 
 /// Calls a primitive that has no side effects, which is any but `Word`.

@@ -1,15 +1,18 @@
 #include "target/spirv/WideIntegers.h"
 
-#include "target/spirv/Bits.h"
 #include "target/spirv/NativeTypes.h"
+#include "target/spirv/Primitives.h"
 
 using namespace llvm;
 
 namespace lanewise::spirv {
 namespace {
 
-/// The upper half of a 64-bit product, from 32-bit digits. No sum below can overflow.
+/// The upper half of a product. For 64 bits it comes from 32-bit digits, whose sums cannot
+/// overflow.
 Value *multiplyHigh(IRBuilderBase &builder, Value *left, Value *right) {
+  if (left->getType()->isIntegerTy(32))
+    return createPure(builder, Primitive::MultiplyHigh, left->getType(), {left, right});
   const auto low = [&](Value *value) { return builder.CreateAnd(value, UINT32_MAX); };
   const auto high = [&](Value *value) { return builder.CreateLShr(value, 32); };
   const auto multiplyAdd = [&](Value *a, Value *b, Value *c) {
@@ -29,20 +32,25 @@ Pair shift(IRBuilderBase &builder, Instruction::BinaryOps opcode, Pair value, Va
   const Instruction::BinaryOps forth = left ? Instruction::Shl : Instruction::LShr;
   const Instruction::BinaryOps back = left ? Instruction::LShr : Instruction::Shl;
 
-  Value *within = builder.CreateAnd(amount, 63);
-  // Shifts by 64 - `within` in two steps, because a single shift by 64 would be poison.
-  Value *carried = builder.CreateBinOp(back, builder.CreateBinOp(back, source, builder.getInt64(1)),
-                                       builder.CreateXor(within, 63));
+  const unsigned bits = amount->getType()->getIntegerBitWidth();
+  Value *within = builder.CreateAnd(amount, bits - 1);
+  // Shifts by `bits - within` in two steps, because a single shift by `bits` would be poison.
+  Value *carried =
+      builder.CreateBinOp(back, builder.CreateBinOp(back, source, builder.getIntN(bits, 1)),
+                          builder.CreateXor(within, bits - 1));
   Value *shifted = builder.CreateBinOp(opcode, source, within);
-  Value *fill = opcode == Instruction::AShr ? builder.CreateAShr(source, 63) : builder.getInt64(0);
-  Value *isShort = builder.CreateICmpULT(amount, builder.getInt64(64));
+  Value *fill =
+      opcode == Instruction::AShr ? builder.CreateAShr(source, bits - 1) : builder.getIntN(bits, 0);
+  Value *isShort = builder.CreateICmpULT(amount, builder.getIntN(bits, bits));
   target = builder.CreateSelect(
       isShort, builder.CreateOr(builder.CreateBinOp(forth, target, within), carried), shifted);
   source = builder.CreateSelect(isShort, shifted, fill);
   return left ? Pair{source, target} : Pair{target, source};
 }
 
-Pair operate(IRBuilderBase &builder, Instruction::BinaryOps opcode, Pair left, Pair right) {
+} // namespace
+
+Pair operateOnPairs(IRBuilderBase &builder, Instruction::BinaryOps opcode, Pair left, Pair right) {
   if (Instruction::isShift(opcode))
     return shift(builder, opcode, left, right.low);
   Value *low = builder.CreateBinOp(opcode, left.low, right.low);
@@ -58,7 +66,11 @@ Pair operate(IRBuilderBase &builder, Instruction::BinaryOps opcode, Pair left, P
   return {low, builder.CreateBinOp(opcode, high, builder.CreateZExt(carry, high->getType()))};
 }
 
-} // namespace
+Value *comparePairs(IRBuilderBase &builder, CmpInst::Predicate predicate, Pair left, Pair right) {
+  Value *byLow = builder.CreateICmp(ICmpInst::getUnsignedPredicate(predicate), left.low, right.low);
+  Value *byHigh = builder.CreateICmp(predicate, left.high, right.high);
+  return builder.CreateSelect(builder.CreateICmpEQ(left.high, right.high), byLow, byHigh);
+}
 
 Value *expandWideInteger(IRBuilderBase &builder, Instruction &instruction) {
   if (instruction.isIntDivRem() ||
@@ -73,13 +85,10 @@ Value *expandWideInteger(IRBuilderBase &builder, Instruction &instruction) {
     return isWide(type) ? joinPair(builder, left, type) : builder.CreateTrunc(left.low, type);
   const Pair right = splitPair(builder, instruction.getOperand(1), isSigned);
   if (!comparison)
-    return joinPair(builder,
-                    operate(builder, cast<BinaryOperator>(instruction).getOpcode(), left, right),
-                    type);
-  return builder.CreateSelect(
-      builder.CreateICmpEQ(left.high, right.high),
-      builder.CreateICmp(comparison->getUnsignedPredicate(), left.low, right.low),
-      builder.CreateICmp(comparison->getPredicate(), left.high, right.high));
+    return joinPair(
+        builder,
+        operateOnPairs(builder, cast<BinaryOperator>(instruction).getOpcode(), left, right), type);
+  return comparePairs(builder, comparison->getPredicate(), left, right);
 }
 
 } // namespace lanewise::spirv

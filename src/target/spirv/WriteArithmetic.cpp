@@ -112,11 +112,11 @@ Id FunctionWriter::writeCast(CastInst &cast) {
     return writeIntegerCast(cast);
   if (isa<PtrToIntInst, IntToPtrInst, AddrSpaceCastInst>(cast))
     return profile.isVulkan() ? operand : writePointerCast(cast);
+  if (declarations.type(cast.getSrcTy()) == declarations.type(cast.getDestTy()))
+    return operand;
   if (isa<BitCastInst>(cast) &&
       (cast.getSrcTy()->isIntegerTy(16) || cast.getType()->isIntegerTy(16)))
     builder.require(spv::Capability::Int16);
-  if (declarations.type(cast.getSrcTy()) == declarations.type(cast.getDestTy()))
-    return operand;
   return emit(lookUp(operators, cast.getOpcode()), cast.getType(), {operand});
 }
 
@@ -160,7 +160,8 @@ Id FunctionWriter::writeSelect(SelectInst &select) {
   // Before version 1.4, a vector needs a condition for each component.
   Type *type = select.getType();
   const auto *vector = dyn_cast<FixedVectorType>(type);
-  const unsigned count = vector ? vector->getNumElements() : isWide(type) ? 2 : 0;
+  const unsigned count = vector ? vector->getNumElements()
+                                : std::max(declarations.splitWordsOf(*type), isWide(type) ? 2U : 0);
   if (Type *condition = select.getCondition()->getType(); count && !condition->isVectorTy())
     operands[0] = emit(Op::OpCompositeConstruct, FixedVectorType::get(condition, count),
                        Operands(count, operands[0]));

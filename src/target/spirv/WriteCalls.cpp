@@ -58,6 +58,11 @@ Id FunctionWriter::writeCall(CallInst &call) {
     case Primitive::FromHalf:
     case Primitive::ToHalf:
       return writeHalfConversion(call, primitive == Primitive::ToHalf);
+    case Primitive::MultiplyHigh:
+      return emit(Op::OpCompositeExtract, call.getType(),
+                  {emit(Op::OpUMulExtended, StructType::get(call.getType(), call.getType()),
+                        idsOf(call.args())),
+                   1});
     }
   }
   const Builtin *entry = builtinOf(call);

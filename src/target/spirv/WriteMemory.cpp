@@ -3,6 +3,7 @@
 
 #include "ir/MemoryOrder.h"
 #include "target/spirv/Accesses.h"
+#include "target/spirv/NativeTypes.h"
 #include "target/spirv/Primitives.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -98,8 +99,8 @@ void FunctionWriter::writeSynchronization(CallInst &call, const Builtin &entry) 
 }
 
 Id FunctionWriter::bufferPointer(Id type, Id address, bool coherent) {
-  const Id block =
-      emit(Op::OpConvertUToPtr, declarations.bufferPointerType(type, coherent), {address});
+  const Id block = emit(splitsLongs(profile) ? Op::OpBitcast : Op::OpConvertUToPtr,
+                        declarations.bufferPointerType(type, coherent), {address});
   return emit(Op::OpAccessChain,
               declarations.pointerType(StorageClass::PhysicalStorageBuffer, type),
               {block, declarations.word(0)});
@@ -150,8 +151,10 @@ Id FunctionWriter::writeAccess(Instruction &instruction) {
 
 Id FunctionWriter::writeAtomic(Instruction &instruction, Pointer pointer) {
   Type *type = AccessView(instruction).type;
-  if (type->isIntegerTy(64))
+  if (type->isIntegerTy(64)) {
     builder.require(Capability::Int64Atomics);
+    builder.require(Capability::Int64);
+  }
   const auto orderedBy = [&](AtomicOrdering order, AtomicOrdering strongestOnVulkan) {
     const bool weakens = profile.isVulkan() && order == AtomicOrdering::SequentiallyConsistent;
     return semantics(weakens ? strongestOnVulkan : order, localFence | globalFence);
@@ -193,12 +196,14 @@ Id FunctionWriter::writeArgumentWord(uint32_t index) {
   };
   if (!interface->blockInBuffer)
     return pushed(index);
-  Type *u64 = Type::getInt64Ty(function.getContext());
-  const Id halves =
-      emit(Op::OpCompositeConstruct, declarations.vectorType(u32, 2), {pushed(0), pushed(1)});
-  const Id address =
-      emit(Op::OpIAdd, u64,
-           {emit(Op::OpBitcast, u64, {halves}), idOf(ConstantInt::get(u64, 4 * index))});
+  // The address is added up in 32-bit words, which every device has.
+  const Id sum = emit(Op::OpIAddCarry, builder.unique(Op::OpTypeStruct, 0, {u32, u32}),
+                      {pushed(0), declarations.word(4 * index)});
+  const Id high = emit(Op::OpIAdd, u32, {pushed(1), emit(Op::OpCompositeExtract, u32, {sum, 1})});
+  Id address = emit(Op::OpCompositeConstruct, declarations.vectorType(u32, 2),
+                    {emit(Op::OpCompositeExtract, u32, {sum, 0}), high});
+  if (!splitsLongs(profile))
+    address = emit(Op::OpBitcast, declarations.integerType(64), {address});
   return emit(Op::OpLoad, u32,
               {bufferPointer(u32, address, false), spv::MemoryAccessMask::Aligned, 4});
 }

@@ -139,6 +139,11 @@ TEST(OddTypes, VectorsOfAnyLength) {
     expectAgreement(bits, count);
 }
 
+TEST(OddTypes, LongsWithoutTheirCapability) {
+  for (const auto &[bits, count] : {std::pair(33, 0), {64, 0}, {96, 0}, {64, 2}})
+    expectAgreement(bits, count, {spv::Capability::Int64});
+}
+
 TEST(OddTypes, BytesAndShortsWithoutTheirCapabilities) {
   using enum spv::Capability;
   for (const auto &[bits, count] : {std::pair(8, 0), {16, 0}, {8, 4}, {16, 3}}) {

@@ -1,5 +1,6 @@
 // Random kernels give valid modules, and the interpreter's results on other people's drivers.
 #include "compiler/Spirv.h"
+#include "exec/SwiftShader.h"
 #include "exec/opencl/OpenCLDevice.h"
 #include "exec/vulkan/Load.h"
 #include "random/Cases.h"
@@ -17,7 +18,7 @@ std::string checkCompiles(const Function &kernel, const Trial &) {
   using enum spirv::Environment;
   using enum spv::Capability;
   for (const spirv::Profile &profile :
-       {spirv::Profile{OpenCL}, {Vulkan}, {Vulkan, spirv::newestVersion, {Int8, Int16}}})
+       {spirv::Profile{OpenCL}, {Vulkan}, {Vulkan, spirv::newestVersion, {Int8, Int16, Int64}}})
     if (Error error = compileToSpirv(kernel, profile).takeError())
       return "refused: " + toString(std::move(error));
   return "";
@@ -26,6 +27,14 @@ std::string checkCompiles(const Function &kernel, const Trial &) {
 std::string checkOnVulkan(const Function &kernel, const Trial &trial) {
   return checkOnDevice(kernel, trial, lavapipeSubgroupSize,
                        [&] { return loadOnVulkan(kernel, "llvmpipe"); });
+}
+
+/// SwiftShader has no integers but those of 32 bits, so this tests how the others are lowered.
+std::string checkOnSwiftShader(const Function &kernel, const Trial &trial) {
+  return checkOnDevice(kernel, trial, subgroupSizeOf(kernel, swiftShaderSubgroupSize), [&] {
+    chooseSwiftShader();
+    return loadOnVulkan(kernel, "SwiftShader");
+  });
 }
 
 /// LANEWISE_SPIRV_DEVICE is a part of the name of an OpenCL device that takes SPIR-V.
@@ -50,6 +59,12 @@ TEST(RandomSpirv, ConsecutiveLocksRunOnVulkan) {
 
 TEST(RandomSpirv, GraphsRunOnVulkan) {
   forEachGraph(30, {.subgroupOperations = false}, checkOnVulkan);
+}
+
+TEST(RandomSpirv, KernelsRunOnSwiftShader) { forEachKernel(12, checkOnSwiftShader); }
+
+TEST(RandomSpirv, GraphsRunOnSwiftShader) {
+  forEachGraph(12, {.subgroupOperations = false}, checkOnSwiftShader);
 }
 
 TEST(RandomSpirv, KernelsRunOnOpenCL) {

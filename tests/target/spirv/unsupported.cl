@@ -1,13 +1,11 @@
-// What only OpenCL has, or neither, is an error with its line. Other kernels of the file compile.
+// What a target lacks is an error with its line. Other kernels of the file compile.
 // DEFINE: %{compile} = lanewise compile %s -cl-std=CL2.0 -o %t
 // RUN: rm -f %t %t.json
-// RUN: %{refused} %{compile} --target vulkan --kernel prints | FileCheck %s --check-prefix=PRINTF
 // RUN: %{refused} %{compile} --target vulkan --kernel mixes | FileCheck %s --check-prefix=MIXED
 // RUN: %{refused} %{compile} --target opencl | FileCheck %s --check-prefix=ASSEMBLY
 // RUN: test ! -e %t -a ! -e %t.json
 // RUN: %{compile} --target opencl --kernel prints && spirv-val --target-env opencl2.0 %t
 
-// PRINTF: unsupported.cl:[[@LINE+1]]:29: error: 'printf' needs the capability Kernel, which Vulkan does not have
 kernel void prints(int n) { printf("%d %s\n", n, "apples"); }
 
 kernel void mixes(local long *shared) {
