@@ -18,3 +18,6 @@ lanewise_benchmark(uniformity Uniformity.cpp)
 # A layer for the OpenCL loader, for programs.py. It needs only the headers of OpenCL.
 add_library(bench-kernel-times MODULE KernelTimes.cpp)
 target_include_directories(bench-kernel-times PRIVATE ${OpenCL_INCLUDE_DIRS})
+
+# A Vulkan host, for tools/compile_corpus.py.
+lanewise_benchmark(pipelines Pipelines.cpp)

@@ -2,8 +2,8 @@
 """Compiles every source of a corpus, and sums up successes, refusals and times.
 
 The folder's manifest.tsv has the columns suite, name, source and flags, with paths relative to it.
-The exit status is 1 if lanewise crashed, ran out of time or wrote an invalid module. A refusal is
-only counted.
+The exit status is 1 if lanewise crashed, ran out of time, or wrote a module that is invalid or that
+the driver cannot build. A refusal is only counted.
 """
 
 import argparse
@@ -39,6 +39,20 @@ def launch(row: dict[str, str], options: argparse.Namespace,
                           errors="replace", timeout=options.timeout)
 
 
+def build_pipelines(module: str, options: argparse.Namespace) -> tuple[str, str]:
+    host = options.lanewise.resolve().with_name("bench-pipelines")
+    try:
+        done = subprocess.run([str(host), module, options.build_on], capture_output=True, text=True,
+                              errors="replace", timeout=options.timeout)
+    except subprocess.TimeoutExpired:
+        return "failed", f"the driver was not done in {options.timeout:g} s"
+    # Mesa only prints a message about an instruction that it cannot compile, and goes on.
+    if done.returncode == 0 and not re.search("ERROR|SPIR-V WARNING", done.stderr):
+        return "compiled", done.stdout.strip()
+    said = " ".join(done.stderr.split())[:300]
+    return "failed", f"exit status {done.returncode} from the driver: {said}"
+
+
 def judge(row: dict[str, str], options: argparse.Namespace, words: list[str]) -> tuple[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         output = f"{folder}/output"
@@ -56,12 +70,15 @@ def judge(row: dict[str, str], options: argparse.Namespace, words: list[str]) ->
                                   capture_output=True, text=True)
             if done.returncode != 0:
                 return "failed", done.stderr.partition("\n")[0]
+        if options.build_on is not None:
+            return build_pipelines(output, options)
     return "compiled", ""
 
 
 def compile_source(row: dict[str, str], options: argparse.Namespace, kernel: str = "") -> Outcome:
     start = time.monotonic()
-    verdict, message = judge(row, options, ["--kernel", kernel] if kernel else [])
+    words = ["--without", options.without] if options.without else []
+    verdict, message = judge(row, options, words + (["--kernel", kernel] if kernel else []))
     name = f"{row['name']}:{kernel}" if kernel else row["name"]
     outcome = Outcome(row["suite"], name, verdict, message, time.monotonic() - start)
     if options.verbose:
@@ -137,7 +154,12 @@ def main() -> int:
     parser.add_argument("--target", default="cpu")
     parser.add_argument("--each-kernel", action="store_true", help="compile and count each alone")
     parser.add_argument("--validate", metavar="ENV", help="run spirv-val with this --target-env")
+    parser.add_argument("--build-on", metavar="DEVICE",
+                        help="build each pipeline on the Vulkan device with this in its name")
+    parser.add_argument("--without", metavar="A,B", help="SPIR-V capabilities to do without")
     options = parser.parse_args()
+    if options.build_on is not None and options.target != "vulkan":
+        parser.error("--build-on needs --target vulkan")
     rows = selected_rows(parser, options)
 
     with ThreadPoolExecutor(options.jobs) as pool:
