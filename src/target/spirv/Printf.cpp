@@ -94,6 +94,10 @@ public:
     std::vector<PrintfCall::Operand> operands;
     for (const Value *value : values)
       operands.push_back(describe(*value->getType()));
+    if (any_of(operands,
+               [](const auto &operand) { return operand.bits == 0 || operand.bits > 64; }))
+      return errorAt(locationOf(call), "for Vulkan, an operand of 'printf' must be a pointer, or "
+                                       "made of numbers of at most 64 bits");
     SmallVector<bool> fits;
     for (const auto &[address, format] : *formats)
       fits.push_back(matchFormat(format, operands));
