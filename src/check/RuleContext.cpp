@@ -77,6 +77,17 @@ std::optional<DivergentBranch> RuleContext::divergenceBefore(const Instruction &
   });
 }
 
+bool RuleContext::isLikelyUniform(const BasicBlock &block, Scope scope) {
+  if (options.localSize || !isSearchable || !search().isPossible())
+    return false;
+  if (!likelyVerdicts) {
+    UniformityOptions sized = options;
+    sized.localSize = search().likeliestSize();
+    likelyVerdicts.emplace(function, sized);
+  }
+  return likelyVerdicts->branchScope(block) >= scope;
+}
+
 std::optional<Absence> RuleContext::absenceAt(const Instruction &operation, const Instruction &from,
                                               Scope scope, Returns returns) {
   Separation separation;
@@ -87,9 +98,10 @@ std::optional<Absence> RuleContext::absenceAt(const Instruction &operation, cons
         if (isSearchable)
           separation = search().separationAt(*block.getTerminator(), operation, scope,
                                              excusesReturns && returns == Returns::Excuse);
-        return separation.verdict != Separation::Unseen &&
-               !(separation.verdict == Separation::ByData && scope == Scope::WorkGroup &&
-                 testsGroupReduction(*block.getTerminator()));
+        if (separation.verdict == Separation::Seen || separation.verdict == Separation::Unseen)
+          return separation.verdict == Separation::Seen;
+        return !isLikelyUniform(block, scope) &&
+               !(scope == Scope::WorkGroup && testsGroupReduction(*block.getTerminator()));
       });
   if (!divergence)
     return std::nullopt;

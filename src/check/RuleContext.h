@@ -94,10 +94,14 @@ public:
   std::vector<std::pair<const Rule *, const llvm::Instruction *>> withdrawals;
 
 private:
+  /// Whether the branch is uniform in the likeliest size of work-group, if the size is not known.
+  bool isLikelyUniform(const llvm::BasicBlock &block, Scope scope);
+
   const KnownLaunch launch;
   const bool excusesReturns;
   UniformityOptions options;
   std::array<std::optional<Uniformity>, 2> verdicts;
+  std::optional<Uniformity> likelyVerdicts;
   /// Without and with returns excused.
   std::array<std::optional<ControlDependence>, 2> dependences;
   std::optional<witness::Search> trials;

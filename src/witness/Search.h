@@ -40,6 +40,11 @@ public:
   Search(const llvm::Function &kernel, const KnownLaunch &launch, const ControlDependence &control,
          ControlDependence::BlockTest isUniform);
 
+  /// Whether any trial can be run. Only then is there a likeliest size.
+  bool isPossible() const { return !sizes.empty(); }
+  /// The work-group's size if it is known, and else the usual one that suits the kernel best.
+  const Size3 &likeliestSize();
+
   std::vector<Witness<Race>> races();
   std::vector<Witness<Overrun>> overruns();
   std::vector<Witness<WrongMask>> wrongMasks();
@@ -71,7 +76,6 @@ private:
   llvm::SmallVector<const Outcome *, 4> outcomesOf(const Size3 &local);
   /// Lower is better, and zero means that nothing speaks against the size.
   unsigned misfitOf(const Size3 &local);
-  const Size3 &likeliestSize();
   /// Whether `holds` for every size that suits the kernel as well as the likeliest, and has that
   /// many work-items or as many as the likeliest.
   bool holdsForEverySize(uint64_t fewestItems, llvm::function_ref<bool(const Size3 &)> holds);

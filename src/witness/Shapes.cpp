@@ -39,6 +39,8 @@ std::vector<Size3> usualLocalSizes(const Function &kernel, const KnownLaunch &la
   for (const unsigned axis : seq(3))
     isRead[axis] = reads(kernel, BuiltinId::LocalId, axis);
   isRead[0] |= reads(kernel, BuiltinId::GlobalId, 0) || usesSubgroups(kernel);
+  // A kernel that reads only global ids gives no sign of its shape.
+  isRead[1] |= reads(kernel, BuiltinId::GlobalId, 1) && !reads(kernel, BuiltinId::LocalId, 0);
   const auto bounds = integersOf(kernel.getMetadata(largestGroupMetadata));
 
   std::vector<Size3> sizes;
@@ -61,6 +63,9 @@ std::vector<Size3> usualLocalSizes(const Function &kernel, const KnownLaunch &la
   }
   if (!bounds.empty() && !isRead[1])
     add({bounds.front(), 1, 1});
+  // Where a warp works together, it is nearly always a row.
+  if (isRead[1] && usesSubgroups(kernel))
+    add({warpSize, 8, 1});
   if (isRead[1])
     for_each(squares, add);
   if (isRead[2])

@@ -10,7 +10,7 @@ namespace lanewise::witness {
 std::optional<Size3> localSizeOf(const KnownLaunch &launch);
 
 /// Sizes of work-group that agree with the launch and that programs often use, the most usual one
-/// first. The size is 1 along an axis whose local id the kernel never reads.
+/// first. The size is 1 along an axis whose id the kernel never reads.
 std::vector<Size3> usualLocalSizes(const llvm::Function &kernel, const KnownLaunch &launch);
 
 /// The launch's numbers of work-groups. Where it has none, there are three if the kernel can tell
