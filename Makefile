@@ -1,11 +1,11 @@
 # The entry points. CMake and Ninja do the building, in build/.
 #
-#   make demo     install what is missing, build, then analyze and run an example
+#   make demo     install what the product needs, build it, then run, sanitize and profile CUDA programs
 #   make test     install what is missing, build, and run all tests
-#   make build    only build
+#   make build    only build; with the tests if `make test` has run
 #   make lavapipe a Vulkan device for the tests, in build/lavapipe
 #   make glslang  glslang 16 for current GLSL, in build/glslang; needs micromamba
-#   make package  a .deb in build/
+#   make package  a .deb and a tarball in build/
 #   make lint     formatting, clang-tidy, the layer check, flake8 and mypy
 #   make sanitize all tests under AddressSanitizer and UndefinedBehaviorSanitizer, in build/checked
 #   make races    the tests of the runtime and of the OpenCL driver under ThreadSanitizer
@@ -14,13 +14,16 @@
 #   make corpus   CORPUS=DIR [TARGET=cpu]
 
 LANEWISE := build/bin/lanewise
+NVCC := build/bin/lanewise-nvcc
 JOBS ?= $(shell nproc)
 TARGET ?= cpu
 SECONDS ?= 1200
+XZ_OPT ?= -6
 CONFIGURE := LDFLAGS=-fuse-ld=lld-22 cmake -S . -G Ninja -DCMAKE_BUILD_TYPE=Release \
   -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
 
-.PHONY: build command packages glslang try-glslang lavapipe demo test package lint checked sanitize races fuzz bench corpus clean
+.PHONY: build command packages test-packages with-tests glslang try-glslang lavapipe demo test package \
+  lint checked sanitize races fuzz bench corpus clean
 # Packages must be there before CMake looks for them. Ninja runs in parallel by itself.
 .NOTPARALLEL:
 
@@ -31,10 +34,16 @@ command: try-glslang build/build.ninja
 	ninja -C build -j$(JOBS) lanewise
 
 build/build.ninja:
-	$(CONFIGURE) -B build -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG'
+	$(CONFIGURE) -B build -DCMAKE_CXX_FLAGS_RELEASE='-O2 -DNDEBUG' -DLANEWISE_TESTS=OFF
+
+with-tests: try-glslang build/build.ninja
+	@grep -qx LANEWISE_TESTS:BOOL=ON build/CMakeCache.txt || cmake -B build -DLANEWISE_TESTS=ON
 
 packages:
 	@tools/install_packages.sh tools/packages.txt
+
+test-packages:
+	@tools/install_packages.sh tools/packages.txt tools/test-packages.txt
 
 # Debian 12's own glslang refuses current GLSL. CMake finds this one by itself.
 glslang:
@@ -50,25 +59,34 @@ lavapipe: build/lavapipe/lavapipe.json
 build/lavapipe/lavapipe.json:
 	@tools/get_lavapipe.sh $(@D)
 
-demo: packages command
-	$(LANEWISE) analyze examples/mandelbrot.cl
-	$(LANEWISE) run examples/mandelbrot.cl --global 1280,960 --arg pixels=zeros:1280x960 \
-	  --arg limit=500 --repeat 3 --out pixels=build/mandelbrot.png
-	@echo 'The picture is build/mandelbrot.png'
+# `sanitize` and `profile` need the OpenCL driver too, as they cannot know what a program will use.
+demo: packages try-glslang build/build.ninja
+	ninja -C build -j$(JOBS) lanewise lanewise_cuda_toolkit lanewise_opencl
+	@mkdir -p build/demo
+	$(NVCC) examples/sum.cu -o build/demo/sum && build/demo/sum
+	$(NVCC) examples/race.cu -o build/demo/race
+	$(LANEWISE) sanitize -- build/demo/race; test $$? -eq 1
+	$(NVCC) examples/transpose.cu -o build/demo/transpose
+	$(LANEWISE) profile --format html -o build/demo/profile.html -- build/demo/transpose
+	@echo 'The profile is build/demo/profile.html'
 
-test: packages lavapipe build
+test: test-packages lavapipe with-tests build
 	ctest --test-dir build -j$(JOBS) --output-on-failure --no-tests=error
 
 # clang-tidy reads the precompiled header and the generated files, so this builds first.
-lint: packages build
+lint: test-packages with-tests build
 	@tools/install_packages.sh tools/lint-packages.txt
 	JOBS=$(JOBS) tools/lint.sh
 
 package: packages build
-	@tools/install_packages.sh tools/deb-packages.txt
+	@tools/install_packages.sh tools/release-packages.txt
 	cd build && cpack
+	cd build && name=$$(bin/lanewise --version | tr ' ' -)-linux-x86_64 && rm -rf $$name && \
+	  ../tools/make_portable.sh . $$name && \
+	  XZ_OPT='-T$(JOBS) $(XZ_OPT)' tar --owner=0 --group=0 --mode=a+rX,go-w --sort=name \
+	    --remove-files -cJf $$name.tar.xz $$name
 
-checked: packages try-glslang
+checked: test-packages try-glslang
 	@tools/install_packages.sh tools/sanitize-packages.txt
 	$(CONFIGURE) -B build/checked -DLANEWISE_CHECKED=ON -DLANEWISE_SHARED=$(abspath ../shared) \
 	  -DCMAKE_CXX_FLAGS_RELEASE='-O1 -DNDEBUG'
@@ -87,14 +105,14 @@ fuzz: checked
 	cd build/checked && LANEWISE_PARSER=$(PARSER) bin/lanewise-fuzz corpus/$(PARSER) \
 	  -max_total_time=$(SECONDS) -timeout=10 -rss_limit_mb=2048
 
-races: packages build/build.ninja
+races: test-packages with-tests
 	@tools/install_packages.sh tools/sanitize-packages.txt
 	cmake -B build -DLANEWISE_SANITIZERS=thread
 	ninja -C build -j$(JOBS) lanewise-runtime-tests-thread lanewise-opencl-tests-thread
 	build/bin/lanewise-runtime-tests-thread --gtest_repeat=20 --gtest_brief=1
 	STRESS_SECONDS=60 build/bin/lanewise-opencl-tests-thread
 
-bench: build
+bench: with-tests build
 	python3 bench/run.py --kernels '$(KERNELS)' --peers '$(PEERS)' $(BENCH_FLAGS)
 
 corpus: command

@@ -1,6 +1,20 @@
 # The small files that build systems expect in a CUDA toolkit. Both the build and the installation
 # write them, since they hold the toolkit's path.
 
+# NVIDIA's libraries are linker scripts that name ours, with PREFIX in front. Those have no SONAME, so
+# a program records their whole path, and runs whatever linked it. Clang compiles OpenMP for LLVM's
+# library, which g++ would not add: OPENMP names it.
+function(lanewise_write_libraries folder prefix openmp)
+  set(runtime "\"${prefix}liblanewise-cuda.so\"")
+  set(blas "\"${prefix}liblanewise-cublas.so\"")
+  foreach(name cudart.so cudart_static.a)
+    file(WRITE "${folder}/lib64/lib${name}" "INPUT(AS_NEEDED(${runtime} ${openmp}))\n")
+  endforeach()
+  foreach(name cublas.so cublasLt.so cublas_static.a cublasLt_static.a)
+    file(WRITE "${folder}/lib64/lib${name}" "INPUT(AS_NEEDED(${blas}))\n")
+  endforeach()
+endfunction()
+
 # Writes into FOLDER a toolkit that will be used at PATH.
 function(lanewise_complete_toolkit folder path)
   # CMake takes this folder as the sign of a toolkit.
@@ -11,17 +25,7 @@ function(lanewise_complete_toolkit folder path)
   file(CHMOD "${folder}/bin/__nvcc_device_query" PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
-  # NVIDIA's libraries are linker scripts that name ours. Those have no SONAME, so a program records
-  # their whole path, and runs whatever linked it. Clang compiles OpenMP for LLVM's library, which
-  # g++ would not add.
-  set(runtime "\"${path}/lib64/liblanewise-cuda.so\"")
-  set(blas "\"${path}/lib64/liblanewise-cublas.so\"")
-  foreach(name cudart.so cudart_static.a)
-    file(WRITE "${folder}/lib64/lib${name}" "INPUT(AS_NEEDED(${runtime} -l:libomp.so.5))\n")
-  endforeach()
-  foreach(name cublas.so cublasLt.so cublas_static.a cublasLt_static.a)
-    file(WRITE "${folder}/lib64/lib${name}" "INPUT(AS_NEEDED(${blas}))\n")
-  endforeach()
+  lanewise_write_libraries("${folder}" "${path}/lib64/" -l:libomp.so.5)
 
   # Programs often name these without calling them. A call fails by its name.
   foreach(name cudadevrt.a culibos.a cuda.so curand.so nvToolsExt.so)

@@ -4,10 +4,10 @@ include(GNUInstallDirs)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/lanewise)
 
-add_custom_command(OUTPUT lanewise.1 VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:lanewise> -DOUTPUT=lanewise.1
+add_custom_command(OUTPUT lanewise.1 lanewise-nvcc.1 VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DLANEWISE=$<TARGET_FILE:lanewise> -DNVCC=$<TARGET_FILE:lanewise_nvcc>
     -P ${CMAKE_CURRENT_LIST_DIR}/ManPage.cmake
-  DEPENDS lanewise ${CMAKE_CURRENT_LIST_DIR}/ManPage.cmake)
+  DEPENDS lanewise lanewise_nvcc ${CMAKE_CURRENT_LIST_DIR}/ManPage.cmake)
 add_custom_target(lanewise_man_page ALL DEPENDS lanewise.1)
 
 # LLVM may lie outside the loader's path. A path that CMake means to rewrite later ends in an empty
@@ -22,9 +22,13 @@ if(LANEWISE_GLSLANG_LIBRARIES)
   install(FILES ${LANEWISE_GLSLANG_LIBRARIES} DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/lanewise)
   install(DIRECTORY ${LANEWISE_GLSLANG}/licenses DESTINATION ${CMAKE_INSTALL_DOCDIR})
 endif()
-install(FILES ${PROJECT_BINARY_DIR}/lanewise.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES tools/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
-  RENAME lanewise)
+install(FILES ${PROJECT_BINARY_DIR}/lanewise.1 ${PROJECT_BINARY_DIR}/lanewise-nvcc.1
+  DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+# Bash loads a completion by the name of its command.
+foreach(name lanewise lanewise-nvcc)
+  install(FILES tools/completion.bash RENAME ${name}
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endforeach()
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(TARGETS lanewise_api EXPORT lanewise)

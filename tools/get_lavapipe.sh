@@ -1,10 +1,18 @@
 #!/bin/sh
 # Unpacks Mesa 25's lavapipe from bookworm-backports into FOLDER, and changes nothing in the system.
 # It needs no root. VK_ICD_FILENAMES=FOLDER/lavapipe.json then selects it. The libraries that it links
-# are those that Debian 12's own mesa-vulkan-drivers brings.
+# are those that Debian 12's own mesa-vulkan-drivers brings. Where that package is new enough, as on
+# Debian 13, the manifest is a copy of its own.
 set -eu
 mkdir -p "${1:?usage: get_lavapipe.sh FOLDER}"
 folder=$(cd "$1" && pwd)
+
+installed=$(dpkg-query -W -f '${Version}' mesa-vulkan-drivers 2>/dev/null || true)
+if dpkg --compare-versions "$installed" ge 25; then
+  cp /usr/share/vulkan/icd.d/lvp_icd*.json "$folder/lavapipe.json"
+  exit
+fi
+
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"

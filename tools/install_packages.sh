@@ -1,14 +1,14 @@
 #!/bin/sh
-# Installs those Debian packages of a list, one a line, that are missing.
+# Installs those Debian packages of some lists, one a line, that are missing.
 set -eu
 
 if ! command -v dpkg-query >/dev/null; then
-  echo "This is not Debian: install the equivalents of $1, then run 'make build'." >&2
+  echo "This is not Debian: install the equivalents of $*, then run 'make build'." >&2
   exit 1
 fi
 
 missing=
-for package in $(sed 's/#.*//' "$1"); do
+for package in $(sed 's/#.*//' "$@"); do
   dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
     missing="$missing $package"
 done

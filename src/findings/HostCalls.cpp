@@ -14,7 +14,8 @@ bool isWrapper(const DILineInfo &frame) {
   return name.starts_with("cudaError cuda") || name.starts_with("cudaMalloc") ||
          name.split('<').first.contains("thrust::") || name.starts_with("std::") ||
          StringRef(frame.FileName).starts_with("/usr/include/") ||
-         StringRef(frame.FileName).contains("/include/lanewise/");
+         StringRef(frame.FileName).contains("/include/lanewise/") ||
+         StringRef(frame.FileName).contains("/lanewise/cuda/include/");
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "support/Subprocess.h"
 
+#include "support/Carried.h"
 #include "support/Diagnostic.h"
 #include "support/Files.h"
 
@@ -15,7 +16,9 @@ using namespace llvm;
 namespace lanewise {
 
 Expected<Subprocess::Result> Subprocess::run(StringRef input, StringRef file) const {
-  const ErrorOr<std::string> path = sys::findProgramByName(program);
+  const std::optional<std::string> carried = carriedPrograms();
+  const ErrorOr<std::string> path =
+      carried ? *carried + '/' + program.str() : sys::findProgramByName(program);
   if (!path)
     return errorAt({file.str()},
                    purpose + " needs " + program + " on the PATH; Debian has it in " + package);

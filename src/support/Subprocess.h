@@ -10,7 +10,7 @@
 namespace lanewise {
 
 struct Subprocess {
-  /// To be found on the PATH.
+  /// One of LLVM's programs. It is found on the PATH, unless this copy of lanewise carries it.
   llvm::StringRef program;
   /// For the error if the program is missing: what needs it, and which Debian package has it.
   llvm::StringRef purpose, package;

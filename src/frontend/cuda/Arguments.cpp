@@ -1,6 +1,7 @@
 #include "frontend/cuda/Arguments.h"
 
 #include "frontend/cuda/Leniency.h"
+#include "support/Carried.h"
 
 #include <clang/Basic/Diagnostic.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
@@ -65,7 +66,7 @@ Expected<unsigned> cudaArchitectureNamed(StringRef name) {
   return usageError("'" + name + "' is not an architecture like sm_80 or compute_80");
 }
 
-StringRef clangPath() { return LANEWISE_CLANG; }
+std::string clangPath() { return carriedPrograms().value_or(LANEWISE_LLVM_PROGRAMS) + "/clang++"; }
 
 std::vector<std::string> nvccMacros() {
   return {"-D__NVCC__", "-D__CUDACC_VER_MAJOR__=12", "-D__CUDACC_VER_MINOR__=0",
@@ -93,7 +94,7 @@ Expected<std::vector<std::string>> cudaArguments(ArrayRef<std::string> flags) {
       given.push_back(flag.str());
     }
   }
-  std::vector<std::string> words = {clangPath().str(), "--no-default-config"};
+  std::vector<std::string> words = {clangPath(), "--no-default-config"};
   append_range(words, commonCudaFlags(architecture));
   append_range(words, deviceFlags);
   append_values(words, "-U__CUDA_ARCH__", "-D__CUDA_ARCH__=" + utostr(10 * architecture));

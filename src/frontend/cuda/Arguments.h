@@ -12,7 +12,7 @@ constexpr unsigned defaultCudaArchitecture = 80;
 llvm::Expected<unsigned> cudaArchitectureNamed(llvm::StringRef name);
 
 /// Clang's driver finds its own headers and the host's from this path. The program is not run.
-llvm::StringRef clangPath();
+std::string clangPath();
 
 /// The macros that nvcc defines for files in any language, as flags.
 std::vector<std::string> nvccMacros();

@@ -2,7 +2,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 
 lanewise_layer(frontend_cuda lanewise_frontend_clang lanewise_transform)
 set_source_files_properties(Arguments.cpp PROPERTIES
-  COMPILE_DEFINITIONS LANEWISE_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang++")
+  COMPILE_DEFINITIONS LANEWISE_LLVM_PROGRAMS="${LLVM_TOOLS_BINARY_DIR}")
 # Leniency.cpp explains these.
 target_link_options(lanewise_frontend_cuda INTERFACE
   LINKER:--wrap=_ZN5clang13CXXRecordDecl18setLambdaNumberingENS0_15LambdaNumberingE

@@ -78,8 +78,8 @@ struct RegisterEarly : PassInfoMixin<RegisterEarly> {
 } // namespace
 
 Error runClang(const Session &session, Words arguments) {
-  arguments.insert(arguments.begin(), {clangPath().str(), "--no-default-config",
-                                       "-Qunused-arguments", "-Wno-unknown-warning-option"});
+  arguments.insert(arguments.begin(), {clangPath(), "--no-default-config", "-Qunused-arguments",
+                                       "-Wno-unknown-warning-option"});
   if (!session.announce(arguments))
     return Error::success();
   const std::shared_ptr<clang::CompilerInvocation> invocation = invocationFor(arguments);
