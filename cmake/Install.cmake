@@ -74,7 +74,7 @@ if(PROJECT_IS_TOP_LEVEL)
   # CUDA files include clang's and the host's headers, lld links AMDGPU code objects, and g++ CUDA
   # programs.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libllvm22, libclang-common-22-dev, libstdc++-12-dev, lld-22, ocl-icd-libopencl1, g++, libomp5-19")
+    "libllvm22, libclang-common-22-dev, lld-22, ocl-icd-libopencl1, g++, libomp5-19")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "mlir-22-tools, llvm-22-dev, mesa-vulkan-drivers, libthrust-dev, libcu++-dev, libomp-22-dev")
   set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)

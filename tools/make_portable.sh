@@ -45,9 +45,14 @@ for name in thrust cub cuda nv; do
   link "$toolkit/include/$name" "$carried/lib/clang/22/include/$name"
 done
 
-# Without a SONAME, a program records this library's whole path, as it does the runtime's.
-carry "$llvm/lib/libomp.so.5" "$toolkit/lib64/libomp.so.5"
-patchelf --set-soname '' "$toolkit/lib64/libomp.so.5"
+# Without a SONAME, a program records this library's whole path, as it does the runtime's. patchelf
+# can only empty the name, which lld would then record. So the entry's tag becomes DT_DEBUG (21),
+# which means nothing in a library. An entry has 16 bytes.
+openmp=$toolkit/lib64/libomp.so.5
+carry "$llvm/lib/libomp.so.5" "$openmp"
+entry=$(LC_ALL=C readelf -d "$openmp" |
+  awk '/^Dynamic section/ { start = $5 } /SONAME/ { print start "+16*" n + 0 } /^ 0x/ { n++ }')
+printf '\025' | dd of="$openmp" bs=1 seek=$((${entry:?})) conv=notrunc status=none
 cmake -DTOOLKIT="$toolkit" -P "$tools/../cmake/MovableToolkit.cmake"
 
 # This file holds the path of the driver, which only the user will know.

@@ -9,6 +9,7 @@
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 using namespace llvm;
 
@@ -49,6 +50,11 @@ Expected<std::vector<std::string>> runDriver(ArrayRef<std::string> words) {
     return usageError(messages.err_begin()->second);
   if (!succeeded)
     return usageError("clang cannot be set up for CUDA on this machine");
+  // Such as /usr/include/c++/12. Otherwise the error would be a missing file in one of our headers.
+  if (none_of(arguments,
+              [](StringRef word) { return word.contains("++") && sys::fs::is_directory(word); }))
+    return usageError(
+        "CUDA needs the headers of the C++ library, and none were found; install g++");
   return arguments;
 }
 
