@@ -60,7 +60,7 @@ def main() -> int:
     tests = choose_tests(arguments.every)
     results = run(tests, arguments.vendors.resolve(), arguments.jobs)
     outcomes = {name: outcome(results[name]) for name in tests}
-    surprises = [name for name in tests if outcomes[name] != exceptions.get(name, "pass")]
+    surprises = [n for n in tests if outcomes[n] not in exceptions.get(n, "pass").split("|")]
     for name in surprises:
         print(f"{name}: {outcomes[name]}, not {exceptions.get(name, 'pass')}")
         print(results[name]["err"][-1000:], file=sys.stderr)

@@ -97,7 +97,8 @@ cl_mem clCreateBufferWithProperties(cl_context handle, const cl_mem_properties *
     return fail(status, CL_INVALID_CONTEXT);
   if (properties && *properties != 0)
     return fail(status, CL_INVALID_PROPERTY);
-  if (!areValidFlags(flags))
+  // That flag is in the table of valid ones, though only the query of image formats uses it.
+  if (!areValidFlags(flags & ~CL_MEM_KERNEL_READ_AND_WRITE))
     return fail(status, CL_INVALID_VALUE);
   if (size == 0 || size > allocationLimit())
     return fail(status, CL_INVALID_BUFFER_SIZE);
