@@ -1,6 +1,7 @@
 #include "frontend/cuda/Arguments.h"
 
 #include "frontend/cuda/Leniency.h"
+#include "support/Carried.h"
 
 #include <clang/Basic/Diagnostic.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
@@ -8,6 +9,7 @@
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 using namespace llvm;
 
@@ -48,6 +50,11 @@ Expected<std::vector<std::string>> runDriver(ArrayRef<std::string> words) {
     return usageError(messages.err_begin()->second);
   if (!succeeded)
     return usageError("clang cannot be set up for CUDA on this machine");
+  // Such as /usr/include/c++/12. Otherwise the error would be a missing file in one of our headers.
+  if (none_of(arguments,
+              [](StringRef word) { return word.contains("++") && sys::fs::is_directory(word); }))
+    return usageError(
+        "CUDA needs the headers of the C++ library, and none were found; install g++");
   return arguments;
 }
 
@@ -65,7 +72,7 @@ Expected<unsigned> cudaArchitectureNamed(StringRef name) {
   return usageError("'" + name + "' is not an architecture like sm_80 or compute_80");
 }
 
-StringRef clangPath() { return LANEWISE_CLANG; }
+std::string clangPath() { return carriedPrograms().value_or(LANEWISE_LLVM_PROGRAMS) + "/clang++"; }
 
 std::vector<std::string> nvccMacros() {
   return {"-D__NVCC__", "-D__CUDACC_VER_MAJOR__=12", "-D__CUDACC_VER_MINOR__=0",
@@ -93,7 +100,7 @@ Expected<std::vector<std::string>> cudaArguments(ArrayRef<std::string> flags) {
       given.push_back(flag.str());
     }
   }
-  std::vector<std::string> words = {clangPath().str(), "--no-default-config"};
+  std::vector<std::string> words = {clangPath(), "--no-default-config"};
   append_range(words, commonCudaFlags(architecture));
   append_range(words, deviceFlags);
   append_values(words, "-U__CUDA_ARCH__", "-D__CUDA_ARCH__=" + utostr(10 * architecture));
