@@ -1,4 +1,5 @@
 // Two work-items access one byte, one of them writes, and no barrier lies between the accesses.
+#include "analysis/WarpMasks.h"
 #include "check/BarrierPlace.h"
 #include "check/Witnesses.h"
 #include "ir/Hlsl.h"
@@ -30,6 +31,15 @@ StringRef barrierFor(const Race &race, bool isForWarp, const RuleContext &contex
   return isLocal ? "barrier()" : "memoryBarrierBuffer(); barrier()";
 }
 
+/// Whether two work-items run one store, or one statement such as `*total += x`, on one element.
+bool isUpdateOfOneElement(const Race &race) {
+  const Instruction *first = race.first.instruction, *second = race.second.instruction;
+  const Value *one = getLoadStorePointerOperand(first), *other = getLoadStorePointerOperand(second);
+  return (race.path.size() == 1 || race.reach == Race::Launch) &&
+         (first == second ||
+          (one && other && first->getParent() == second->getParent() && computeSame(*one, *other)));
+}
+
 class Reporter {
 public:
   explicit Reporter(RuleContext &context) : context(context), races(context.search().races()) {}
@@ -58,20 +68,20 @@ public:
   }
 
 private:
-  /// A barrier for the warp is advised if it would end all races on the array, or if the whole
-  /// block is not there. Races that one barrier would end get the same place.
+  /// A barrier for the warp is advised if no race between warps is on the same array or would end
+  /// at the same place, or if the whole block is not there. Races that one barrier would end get
+  /// the same place.
   std::optional<BarrierPlace> placeFor(const Race &race) {
     for (const BarrierPlace &place : places)
       if (place.separates(race))
         return place;
     const bool isForWarp = race.reach == Race::Subgroup && isCudaKernel(context.function);
-    std::optional<BarrierPlace> place;
-    if (!isForWarp || any_of(races, [&](const witness::Witness<Race> &other) {
-          return other.bug->location.object == race.location.object &&
-                 other.bug->reach != Race::Subgroup;
-        }))
-      place = placeForBarrier(race, Scope::WorkGroup, context);
-    if (!place && isForWarp)
+    std::optional<BarrierPlace> place = placeForBarrier(race, Scope::WorkGroup, context);
+    const auto needsWholeBlock = [&](const witness::Witness<Race> &other) {
+      return other.bug->reach == Race::WorkGroup &&
+             (other.bug->location.object == race.location.object || place->separates(*other.bug));
+    };
+    if (isForWarp && !(place && any_of(races, needsWholeBlock)))
       place = placeForBarrier(race, Scope::Subgroup, context);
     if (place)
       places.push_back(*place);
@@ -79,27 +89,29 @@ private:
   }
 
   void advise(Violation &violation, const Race &race) {
-    if (race.reach == Race::Launch) {
-      violation.hint = formatv("no barrier orders different {0}s: use an atomic, or two launches",
-                               context.groupWord);
-    } else if (race.first.instruction == race.second.instruction && race.first.writes &&
-               race.second.writes && race.path.size() == 1) {
-      violation.hint = formatv("give each {0} its own element, or use an atomic", context.itemWord);
+    if (isUpdateOfOneElement(race)) {
+      violation.hint = formatv("use an atomic, or give each {0} its own element", context.itemWord);
+    } else if (race.isAlsoAcrossGroups) {
+      violation.hint =
+          formatv("no barrier orders different {0}s: write to another buffer, or use two launches",
+                  context.groupWord);
     } else if (const std::optional<BarrierPlace> place = placeFor(race)) {
       const StringRef barrier = barrierFor(race, place->scope == Scope::Subgroup, context);
       violation.hint = formatv("put {0} before line {1}", barrier, place->line.line);
       if (place->line.file != context.lineOf(*race.second.instruction).file)
         violation.hint += " of " + context.sources.files[place->line.file].path;
+      if (!place->isStatement)
+        violation.hint += ", adding braces so that the statement stays where it is";
       violation.root = place->line;
       violation.insertion = place->isStatement ? barrier.str() + ";" : "";
     } else {
       const bool isForWarp = race.reach == Race::Subgroup && isCudaKernel(context.function);
-      violation.hint =
-          formatv("split the code at line {0}, so that the whole {1} can run {2} between the {3} "
-                  "and the {4}",
-                  context.lineOf(*race.second.instruction).line,
-                  isForWarp ? "warp" : context.groupWord, barrierFor(race, isForWarp, context),
-                  race.first.writes ? "write" : "read", race.second.writes ? "write" : "read");
+      violation.hint = formatv(
+          "let the whole {0} run {1} between the {2} on line {3} and the {4} on line {5}; it must "
+          "not be under a divergent branch or after an early return",
+          isForWarp ? "warp" : context.groupWord, barrierFor(race, isForWarp, context),
+          race.first.writes ? "write" : "read", context.lineOf(*race.first.instruction).line,
+          race.second.writes ? "write" : "read", context.lineOf(*race.second.instruction).line);
     }
   }
 

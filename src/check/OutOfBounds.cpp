@@ -1,6 +1,5 @@
 // An access leaves an array whose size the source states, under an index that no argument affects.
 #include "check/Witnesses.h"
-#include "witness/Objects.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -18,10 +17,13 @@ void search(RuleContext &context) {
                 nameOf(overrun->access.item, overrun->origins & witness::FromGroupId, context),
                 overrun->access.writes ? "writes" : "reads", nameOf(location, context),
                 counted(overrun->bytes, "byte"), location.offset,
-                counted(witness::bytesOf(*location.object).value_or(0), "byte")),
+                counted(overrun->objectBytes, "byte")),
         // An unsigned index of 32 bits wraps around below zero.
-        isUInt<31>(location.offset) ? "bound the index, or make the array larger"
-                                    : "keep the index from going below zero"};
+        !isUInt<31>(location.offset) ? "keep the index from going below zero"
+        : isa<Argument>(location.object) &&
+                location.object->getType()->getPointerAddressSpace() == LocalSpace
+            ? "bound the index, or give the launch more shared memory, which is counted in bytes"
+            : "bound the index, or make the array larger"};
     violation.witness = outcome;
     violation.isCertain = isCertain;
     context.violations.push_back(std::move(violation));

@@ -57,6 +57,9 @@ std::optional<std::string> memberAt(const Value &object, uint64_t offset,
 }
 
 std::string nameOf(const witness::Input &input, const RuleContext &context) {
+  if (const auto *size = dyn_cast<CallInst>(input.holder))
+    return formatv("size {0} of {1}", input.offset * 8 / input.type->getScalarSizeInBits(),
+                   objectName(*size->getArgOperand(0), context));
   const std::string holder = objectName(*input.holder, context);
   return memberAt(*input.holder, input.offset, context)
       .value_or(input.offset == 0 ? holder : formatv("byte {0} of {1}", input.offset, holder));

@@ -8,6 +8,7 @@ namespace lanewise {
 namespace {
 
 /// A list with a node for each launch, whose operands are the numbers in order: an i64, or null.
+/// The arguments come last, since the import may give the kernel further parameters.
 constexpr StringLiteral launchesMetadata = "lanewise.launches";
 
 } // namespace
@@ -22,8 +23,8 @@ std::vector<KnownLaunch> knownLaunchesOf(const Function &kernel) {
     KnownLaunch &launch = launches.emplace_back();
     launch.arguments.resize(kernel.arg_size());
     for (auto [number, operand] :
-         zip(concat<KnownLaunch::Number>(launch.groups, launch.local, launch.arguments,
-                                         launch.sizeArguments),
+         zip(concat<KnownLaunch::Number>(launch.groups, launch.local, launch.sharedBytes,
+                                         launch.sizeArguments, launch.arguments),
              node->operands()))
       if (const auto *value = mdconst::dyn_extract_or_null<ConstantInt>(operand))
         number = value->getLimitedValue();
@@ -35,10 +36,10 @@ void setKnownLaunches(Function &kernel, ArrayRef<KnownLaunch> launches) {
   LLVMContext &context = kernel.getContext();
   SmallVector<Metadata *> nodes;
   for (KnownLaunch launch : launches) {
-    launch.arguments.resize(kernel.arg_size());
     SmallVector<Metadata *> numbers;
-    for (const KnownLaunch::Number &number : concat<KnownLaunch::Number>(
-             launch.groups, launch.local, launch.arguments, launch.sizeArguments))
+    for (const KnownLaunch::Number &number :
+         concat<KnownLaunch::Number>(launch.groups, launch.local, launch.sharedBytes,
+                                     launch.sizeArguments, launch.arguments))
       numbers.push_back(
           number ? ConstantAsMetadata::get(ConstantInt::get(Type::getInt64Ty(context), *number))
                  : nullptr);

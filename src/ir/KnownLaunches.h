@@ -15,6 +15,8 @@ struct KnownLaunch {
   using Number = std::optional<uint64_t>;
 
   std::array<Number, 3> groups = {}, local = {};
+  /// The size of `extern __shared__` memory.
+  std::array<Number, 1> sharedBytes = {};
   /// For each axis, the position of an argument that is not known but equals the local size, as `n`
   /// does in `k<<<1, n>>>(p, n)`.
   std::array<Number, 3> sizeArguments = {};

@@ -26,7 +26,7 @@ bool mayBound(uint8_t condition, uint8_t address) {
 Dependences::Dependences(const Function &kernel, const KnownLaunch &launch,
                          const ControlDependence &control)
     : control(control) {
-  Objects objects(kernel);
+  Objects objects(kernel, launch);
   Expressions expressions(kernel, launch, objects);
   append_range(order, ReversePostOrderTraversal(&kernel));
   for (const BasicBlock *block : order) {

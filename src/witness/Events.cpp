@@ -16,6 +16,13 @@ namespace {
 /// A longer copy is not followed.
 constexpr uint64_t longestAccess = 256;
 
+const Value *withoutCasts(const Value &value) {
+  const Value *inner = &value;
+  while (isa<CastInst, FreezeInst>(inner))
+    inner = cast<Instruction>(inner)->getOperand(0);
+  return inner;
+}
+
 class EventFinder {
 public:
   EventFinder(Expressions &expressions, Objects &objects)
@@ -56,7 +63,8 @@ private:
     const auto behind = objectsBehind(pointer);
     Event event{kind, &instruction};
     event.isShared = any_of(behind, [&](const Value *each) { return objects.isShared(*each); });
-    event.testsBounds = any_of(behind, [](const Value *each) { return bytesOf(*each); });
+    event.testsBounds =
+        any_of(behind, [&](const Value *each) { return objects.hasKnownSize(*each); });
     if (!(event.isShared || event.testsBounds) || bytes == 0 || bytes > longestAccess)
       return false;
     event.isLocal = any_of(behind, [](const Value *each) {
@@ -82,18 +90,17 @@ private:
   }
 
   void describeValue(const Value &value) {
-    const Value *stored = &value;
-    while (isa<CastInst, FreezeInst>(stored))
-      stored = cast<Instruction>(stored)->getOperand(0);
-    if (const auto *load = dyn_cast<LoadInst>(stored))
+    if (const auto *load = dyn_cast<LoadInst>(withoutCasts(value)))
       describeSource(*load->getPointerOperand());
     else if (!value.getType()->isVectorTy() || isa<ConstantAggregateZero>(value))
       events.back().detail = expressions.nodeOf(value);
   }
 
   void describeSource(const Value &pointer) {
-    if (all_of(objectsBehind(pointer),
-               [&](const Value *each) { return objects.isReadOnly(*each) && !tableOf(*each); })) {
+    if (all_of(objectsBehind(pointer), [&](const Value *each) {
+          return isa<Argument>(each) ? each->getType()->getPointerAddressSpace() != LocalSpace
+                                     : objects.isReadOnly(*each) && !tableOf(*each);
+        })) {
       events.back().detail = expressions.nodeOf(pointer);
       events.back().isDetailAddress = true;
     }
@@ -102,6 +109,19 @@ private:
   Expressions &expressions;
   Objects &objects;
 };
+
+/// Whether it is a compare-and-swap that expects what an earlier attempt has found, and so waits
+/// for nobody.
+bool isRetry(const Instruction &instruction) {
+  const auto *swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
+  if (!swap)
+    return false;
+  const auto *expected = dyn_cast<PHINode>(withoutCasts(*swap->getCompareOperand()));
+  return expected && any_of(expected->incoming_values(), [&](const Value *input) {
+           const auto *found = dyn_cast<ExtractValueInst>(withoutCasts(*input));
+           return found && found->getAggregateOperand() == swap;
+         });
+}
 
 } // namespace
 
@@ -131,6 +151,8 @@ bool hasHandOffs(const Function &kernel, const CycleInfo &cycles,
       return true;
     hasFence |= ordersMemory(instruction) && orderingOf(instruction) == Ordering::Nobody;
     const bool isVolatileLoad = isa<LoadInst>(instruction) && instruction.isVolatile();
+    if (isRetry(instruction))
+      continue;
     if (!isVolatileLoad && !(instruction.isAtomic() && instruction.hasAtomicLoad()))
       continue;
     for (const Cycle *cycle = cycles.getCycle(instruction.getParent()); cycle;

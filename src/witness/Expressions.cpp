@@ -246,6 +246,8 @@ NodeId Expressions::translateCall(const CallInst &call, unsigned part) {
     return operand(0);
   if (isBuiltinCall(call, BuiltinId::DrawInput))
     return translateDefault(*call.getArgOperand(0), bits);
+  if (isBuiltinCall(call, BuiltinId::ImageSize) && isa<Argument>(call.getArgOperand(0)))
+    return add({Op::Input, uint8_t(bits), FromGuess, part, {}, &call});
   // `mad24(a, b, c)` is two operations, each of which takes the result so far and one more operand.
   NodeId result = unknown;
   for (const auto [step, op] : enumerate(operationsOf(call))) {

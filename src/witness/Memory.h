@@ -1,6 +1,7 @@
 // The addresses of a trial, and the values that it chooses for what the host would pass.
 #pragma once
 
+#include "ir/KnownLaunches.h"
 #include "witness/Node.h"
 #include "witness/Outcome.h"
 
@@ -15,7 +16,7 @@ public:
   };
 
   /// Adds each value that it chooses to `outcome.inputs`.
-  explicit Memory(Outcome &outcome) : outcome(outcome) {}
+  Memory(const KnownLaunch &launch, Outcome &outcome) : launch(launch), outcome(outcome) {}
 
   /// The value of an Address or an Input.
   uint64_t valueOf(const Node &node);
@@ -38,6 +39,7 @@ private:
   uint64_t addObject(const llvm::Value &value);
   uint64_t choose(Input input);
 
+  const KnownLaunch &launch;
   Outcome &outcome;
   std::vector<Object> objects;
   /// By argument and component, or by object and offset.

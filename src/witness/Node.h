@@ -14,7 +14,7 @@ enum class Op : uint8_t {
   Constant,
   /// The address of a variable, or a pointer argument.
   Address,
-  /// A scalar argument.
+  /// A scalar argument, or the size of an image.
   Input,
   /// A load from memory that the kernel never writes.
   Read,
@@ -90,7 +90,7 @@ struct Node {
   uint8_t origins = 0;
   uint64_t immediate = 0;
   llvm::SmallVector<NodeId, 3> operands = {};
-  /// The object of an Address, the argument of an Input, the load of a Read, or the phi.
+  /// The object of an Address, the argument or call of an Input, the load of a Read, or the phi.
   const llvm::Value *value = nullptr;
   /// Where it is evaluated. Null if it never changes while a work-group runs.
   const llvm::BasicBlock *block = nullptr;

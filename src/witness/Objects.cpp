@@ -42,7 +42,9 @@ SmallVector<const Value *, 2> objectsBehind(const Value &pointer) {
   return objects;
 }
 
-std::optional<uint64_t> bytesOf(const Value &object) {
+std::optional<uint64_t> bytesOf(const Value &object, const KnownLaunch &launch) {
+  if (isa<Argument>(object) && spaceOf(object) == LocalSpace)
+    return launch.sharedBytes.front();
   uint64_t bytes = 0;
   if (const auto *array = dyn_cast<AllocaInst>(&object);
       array && !array->hasMetadata(openLengthMetadata))

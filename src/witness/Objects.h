@@ -1,6 +1,8 @@
 // What is known about a kernel's variables and buffers without running it.
 #pragma once
 
+#include "ir/KnownLaunches.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/Function.h>
 
@@ -11,8 +13,8 @@ namespace lanewise::witness {
 /// The variables, arguments and loaded pointers that an address may be derived from.
 llvm::SmallVector<const llvm::Value *, 2> objectsBehind(const llvm::Value &pointer);
 
-/// Empty for a buffer, and for an array whose length the host chooses.
-std::optional<uint64_t> bytesOf(const llvm::Value &object);
+/// Empty for a buffer, and for an array whose length the host chooses, unless the launch tells it.
+std::optional<uint64_t> bytesOf(const llvm::Value &object, const KnownLaunch &launch);
 
 /// The contents of a table that the source defines, or null.
 const llvm::Constant *tableOf(const llvm::Value &object);
@@ -22,8 +24,10 @@ bool holdsParameters(const llvm::Value &object);
 
 class Objects {
 public:
-  explicit Objects(const llvm::Function &kernel) : kernel(kernel) {}
+  Objects(const llvm::Function &kernel, const KnownLaunch &launch)
+      : kernel(kernel), launch(launch) {}
 
+  bool hasKnownSize(const llvm::Value &object) const { return bytesOf(object, launch).has_value(); }
   /// Whether the host fills the object, and the kernel only reads it.
   bool isReadOnly(const llvm::Value &object);
   /// Whether work-items may race on the object.
@@ -31,6 +35,7 @@ public:
 
 private:
   const llvm::Function &kernel;
+  const KnownLaunch &launch;
   llvm::DenseMap<const llvm::Value *, bool> readOnly;
 };
 

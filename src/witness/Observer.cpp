@@ -2,6 +2,7 @@
 
 #include "analysis/WarpMasks.h"
 #include "ir/KernelIR.h"
+#include "support/Limits.h"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -172,13 +173,17 @@ void Observer::access(const Event &event) {
     if (!object)
       continue;
     const int64_t offset = Memory::offsetOf(address);
-    if (object->bytes && (offset < 0 || uint64_t(offset) + event.bytes > *object->bytes)) {
+    // No host could make local memory that large.
+    const uint64_t end =
+        object->bytes.value_or(object->space == LocalSpace ? limits::localBytes : UINT64_MAX);
+    if (end != UINT64_MAX && (offset < 0 || uint64_t(offset) + event.bytes > end)) {
       outcome.leavesBounds = true;
-      if (event.testsBounds && reported.insert(&event).second)
+      if (event.testsBounds && object->bytes && reported.insert(&event).second)
         outcome.overruns.push_back(
             {{event.instruction, itemOf(lane, groups.size() - 1), event.kind == Event::Store},
              {object->value, offset},
              event.bytes,
+             *object->bytes,
              slice.nodes[event.subject].origins});
     } else if (mayRace && object->space != PrivateSpace) {
       shadow.access({&event, now(), lane, uint8_t(groups.size() - 1)}, address,
@@ -200,7 +205,8 @@ void Observer::reportRace(const Shadow::Mark &earlier, const Shadow::Mark &later
       races.try_emplace(std::minmax(earlier.event, later.event), outcome.races.size());
   if (isNew)
     outcome.races.emplace_back();
-  else if (reach != Race::WorkGroup || outcome.races[entry->second].reach != Race::Subgroup)
+  outcome.races[entry->second].isAlsoAcrossGroups |= reach == Race::Launch;
+  if (!isNew && (reach != Race::WorkGroup || outcome.races[entry->second].reach != Race::Subgroup))
     return;
   const auto accessOf = [&](const Shadow::Mark &mark) {
     return Access{mark.event->instruction, itemOf(mark.lane, mark.group),
@@ -214,7 +220,8 @@ void Observer::reportRace(const Shadow::Mark &earlier, const Shadow::Mark &later
       uint8_t(slice.nodes[earlier.event->subject].origins |
               slice.nodes[later.event->subject].origins),
       ArrayRef(path).drop_front(history[earlier.time - 1].first - 1).take_back(longestPath).vec(),
-      history.back().second ? history.back().second : history[earlier.time - 1].second};
+      history.back().second ? history.back().second : history[earlier.time - 1].second,
+      outcome.races[entry->second].isAlsoAcrossGroups};
 }
 
 void Observer::checkMask(const Event &event) {

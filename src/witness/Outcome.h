@@ -66,12 +66,14 @@ struct Race {
   std::vector<const llvm::BasicBlock *> path = {};
   /// A branch on data that the work-group must take for this to happen, or null.
   const llvm::Instruction *condition = nullptr;
+  /// Whether the two instructions race between work-groups too, which no barrier can end.
+  bool isAlsoAcrossGroups = false;
 };
 
 struct Overrun {
   Access access;
   Location location;
-  uint64_t bytes = 0;
+  uint64_t bytes = 0, objectBytes = 0;
   /// Of the address.
   uint8_t origins = 0;
 };

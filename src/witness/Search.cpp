@@ -23,6 +23,11 @@ bool isLocal(const Race &race) {
   return race.location.object->getType()->getPointerAddressSpace() == LocalSpace;
 }
 
+bool reachesBoth(const Outcome &outcome, const Race &race) {
+  return outcome.accesses.contains(race.first.instruction) &&
+         outcome.accesses.contains(race.second.instruction);
+}
+
 bool usesDefaults(const Slice &slice) {
   return any_of(slice.invariants, [&](NodeId id) { return slice.nodes[id].origins & FromDefault; });
 }
@@ -110,13 +115,11 @@ bool Search::isConfirmed(const Race &race, const Size3 &local) {
   for (const Arguments choice : {Equal, Distinct, Modest, Small}) {
     // Where the host sizes the memory, small arguments make the arrays that are cut from it
     // overlap.
-    if (choice > Distinct && !bytesOf(*race.location.object))
+    if (choice > Distinct && !bytesOf(*race.location.object, launch))
       break;
     const Outcome &outcome = outcomeOf(local, choice);
     if (outcome.failsAssertion || outcome.leavesBounds ||
-        (choice > Distinct && outcome.hasCollisions) ||
-        !outcome.accesses.contains(race.first.instruction) ||
-        !outcome.accesses.contains(race.second.instruction))
+        (choice > Distinct && outcome.hasCollisions) || !reachesBoth(outcome, race))
       continue;
     if (!hasRace(choice) || ++agreeing == 2)
       break;
@@ -131,8 +134,11 @@ std::vector<Witness<Race>> Search::racesWith(const Size3 &local) {
     for (const Race &race : outcome->races) {
       // A kernel may have the size of its work-groups built in, as in `out[64 * group_id + id]`.
       const bool needsSize = race.reach == Race::Launch && (race.origins & FromLocalId);
-      if ((!needsSize || localSizeOf(launch)) &&
-          (!(race.origins & FromGuess) || isConfirmed(race, local)) &&
+      // A loop that halves or doubles its counter, as a scan's does, may count on a power of two.
+      const bool needsConfirming = (race.origins & FromGuess) ||
+                                   ((race.origins & FromGuessedBranch) &&
+                                    (outcome->leavesBounds || outcome->trial.guess.first % 2 != 0));
+      if ((!needsSize || localSizeOf(launch)) && (!needsConfirming || isConfirmed(race, local)) &&
           seen.insert(pairOf(race)).second)
         found.push_back({&race, outcome});
     }
@@ -153,9 +159,13 @@ std::vector<Witness<Race>> Search::races() {
         return pairOf(*other.bug) == pairOf(*witness.bug);
       });
     };
+    const auto hasItIfReached = [&](const Size3 &size) {
+      return !reachesBoth(outcomeOf(size, Equal), *witness.bug) || hasIt(size);
+    };
     // If another arrangement of as many work-items has no race, the kernel is meant for that one.
     // Nothing bounds global memory, so there the same goes for any smaller work-group.
-    if (!holdsForEverySize(isLocal(*witness.bug) ? volume(likeliestSize()) : 1, hasIt))
+    if (!(isLocal(*witness.bug) ? holdsForEverySize(volume(likeliestSize()), hasItIfReached)
+                                : holdsForEverySize(1, hasIt)))
       continue;
     witness.isCertain = !dependsOnSetUp && holdsForEverySize(smallestUsualGroup, hasIt);
     found.push_back(witness);

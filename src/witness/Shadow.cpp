@@ -61,7 +61,7 @@ void Shadow::accessWord(const Mark &mark, uint64_t address, bool isLocal, uint64
   if (conflict(cell.atomic, mark, isLocal))
     reportWith(cell.atomic);
   if (mark.event->kind == Event::Load) {
-    if (meetsWrite && !cell.isAgreed)
+    if (meetsWrite && !cell.mayHaveWritten(mark))
       reportWith(cell.write);
     // The first reader since the last barrier stays, and the latest other one joins it.
     const Mark &first = cell.reads[0];
@@ -71,7 +71,7 @@ void Shadow::accessWord(const Mark &mark, uint64_t address, bool isLocal, uint64
   }
   const bool agrees = meetsWrite && mayAgree(*cell.write.event, cell.detail, *mark.event, detail);
   collides |= meetsWrite && cell.write.time == mark.time;
-  if (meetsWrite && !agrees && !cell.isAgreed)
+  if (meetsWrite && !agrees && !cell.firstAgreeing)
     reportWith(cell.write);
   // A load between two stores of one value reads that value whenever it runs.
   for (Mark &read : cell.reads)
@@ -83,7 +83,11 @@ void Shadow::accessWord(const Mark &mark, uint64_t address, bool isLocal, uint64
     cell.atomic = mark;
     return;
   }
-  cell.isAgreed = agrees;
+  if (!agrees)
+    cell.firstAgreeing.reset();
+  else
+    cell.firstAgreeing =
+        std::min({cell.firstAgreeing.value_or(mark.lane), cell.write.lane, mark.lane});
   cell.write = mark;
   cell.detail = detail;
 }

@@ -53,8 +53,14 @@ private:
   struct Cell {
     Mark write, atomic, reads[2];
     uint64_t detail = 0;
-    /// Several work-items wrote what may be one value, so each may be reading its own.
-    bool isAgreed = false;
+    /// If several work-items wrote what may be one value: the first. Those from it to the last may
+    /// each be reading their own.
+    std::optional<Lane> firstAgreeing;
+
+    bool mayHaveWritten(const Mark &mark) const {
+      return firstAgreeing && (mark.group != write.group ||
+                               (*firstAgreeing <= mark.lane && mark.lane <= write.lane));
+    }
   };
 
   bool conflict(const Mark &earlier, const Mark &later, bool isLocal) const;

@@ -63,6 +63,9 @@ std::vector<Size3> usualLocalSizes(const Function &kernel, const KnownLaunch &la
   }
   if (!bounds.empty() && !isRead[1])
     add({bounds.front(), 1, 1});
+  // With `dim3(4, 8, n)`, only the last axis can make the work-group as large as usual.
+  if (const uint64_t plane = launch.local[0].value_or(0) * launch.local[1].value_or(0); plane != 0)
+    add({1, 1, rows[0][0] / plane});
   // Where a warp works together, it is nearly always a row.
   if (isRead[1] && usesSubgroups(kernel))
     add({warpSize, 8, 1});

@@ -12,6 +12,7 @@ class Layout {
 public:
   Layout(const Function &kernel, const KnownLaunch &launch, const ControlDependence &control)
       : control(control), cycles(control.cycleInfo()), found(kernel, launch, control) {
+    slice.launch = launch;
     for (const Ordering ordering : {Ordering::Subgroup, Ordering::WorkGroup})
       for (const BasicBlock *branch : control.decidersOf(
                [&](const BasicBlock &block) { return orderingIn(block) == ordering; }))

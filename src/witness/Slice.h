@@ -67,6 +67,7 @@ struct SliceBlock {
 };
 
 struct Slice {
+  KnownLaunch launch;
   std::vector<Node> nodes;
   /// The nodes that are evaluated once, before the first block.
   std::vector<NodeId> invariants;

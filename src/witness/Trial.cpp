@@ -22,7 +22,7 @@ class Runner {
 public:
   Runner(const Slice &slice, Outcome &outcome)
       : slice(slice), outcome(outcome), trial(outcome.trial), registers(slice.nodes.size()),
-        incoming(slice.nodes.size()), memory(outcome),
+        incoming(slice.nodes.size()), memory(slice.launch, outcome),
         observer(slice, lanes, registers, memory, outcome), waiting(slice.blocks.size()),
         hasWaiting(slice.blocks.size()), loops(slice.blocks.size()) {}
 
@@ -72,7 +72,9 @@ private:
     for (const NodeId node : block.nodes)
       compute(node);
     for (const Event &event : block.events) {
-      work -= int64_t(lanes.active.size()) * workPerAccess * std::max(event.bytes / 4, 1U);
+      const bool isBroadcast = event.kind == Event::Load && registers[event.subject].isUniform();
+      work -= int64_t(isBroadcast ? 2 + lanes.active.size() / 32 : lanes.active.size()) *
+              workPerAccess * std::max(event.bytes / 4, 1U);
       const size_t before = observer.footprint();
       observer.observe(event);
       work -= int64_t(observer.footprint() - before) * workPerLine;

@@ -59,9 +59,24 @@ __global__ void masks(int *p) {
 // CHECK: warning: in a block of 256 threads, thread [16,0,0] is lane 16
 __global__ void halfWarp() { __syncwarp(0xffff); } // expect: wrong-mask
 
+// CHECK: hint: bound the index, or give the launch more shared memory
+__global__ void dynamic() {
+  extern __shared__ float floats[];
+  floats[threadIdx.x] = 0; // expect: out-of-bounds
+}
+
+__global__ void lastIteration(int *p) {
+  __shared__ int s[256];
+  int sum = 0;
+  for (int i = 0; i <= 256; i++)
+    sum += s[i]; // expect: out-of-bounds
+  p[threadIdx.x] = sum;
+}
+
 void launch(int *p, int blocks, int n) {
   halo<<<blocks, 64>>>(p, n);
   boundedByHost<<<1, 64>>>(p, n);
   tables<<<1, 64>>>(p);
+  dynamic<<<1, 256, 256>>>();
   masks<<<1, 64>>>(p);
 }

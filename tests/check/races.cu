@@ -136,3 +136,36 @@ __global__ void handOff(int *p) {
   __threadfence_block();
   p[1 + threadIdx.x] = value;
 }
+
+// The race on `a` is within a warp, but a barrier for the warp would leave that on `b`.
+// CHECK: hint: put __syncthreads() before line [[@LINE+5]]
+__global__ void __launch_bounds__(256) product(const float *in, float *out) {
+  __shared__ float a[16][16], b[16][16];
+  a[threadIdx.y][threadIdx.x] = b[threadIdx.y][threadIdx.x] = in[threadIdx.y * 16 + threadIdx.x];
+  float sum = 0;
+  for (int k = 0; k < 16; k++)
+    sum += a[threadIdx.y][k] * b[k][threadIdx.x]; // expect: data-race
+  out[threadIdx.y * 16 + threadIdx.x] = sum;
+}
+
+// Every thread of a warp stores the warp's sum, so only another warp's read is a race.
+__global__ void sumsOfWarps(int *p) {
+  __shared__ int sums[32];
+  sums[threadIdx.x / 32] = __reduce_add_sync(~0u, p[threadIdx.x]);
+  p[threadIdx.x] = sums[threadIdx.x / 32];
+  p[threadIdx.x] += sums[0]; // expect: data-race
+}
+
+// It is right if `n` is a power of two.
+__global__ void downSweep(int *p, int n) {
+  extern __shared__ int tree[];
+  int t = threadIdx.x, offset = 1;
+  for (int d = n >> 1; d > 0; d >>= 1)
+    offset *= 2;
+  for (int d = 1; d < n; d *= 2) {
+    offset >>= 1;
+    __syncthreads();
+    if (t < d)
+      tree[offset * (2 * t + 2) - 1] += tree[offset * (2 * t + 1) - 1];
+  }
+}

@@ -63,13 +63,14 @@ struct LaunchFinder {
   }
 
   void addLaunch(const clang::CUDAKernelCallExpr &call) {
-    if (!call.getDirectCallee() || call.getConfig()->getNumArgs() < 2)
+    if (!call.getDirectCallee() || call.getConfig()->getNumArgs() < 3)
       return;
     KnownLaunch launch;
     for (const unsigned axis : seq(3)) {
       launch.groups[axis] = numberOf(constants.valueOf(*call.getConfig()->getArg(0), axis));
       launch.local[axis] = numberOf(constants.valueOf(*call.getConfig()->getArg(1), axis));
     }
+    launch.sharedBytes = {numberOf(constants.valueOf(*call.getConfig()->getArg(2)))};
     for (const clang::Expr *argument : call.arguments()) {
       // A size that is the argument itself takes whatever value is assumed for that.
       const APSInt probe = APSInt::get(997);
@@ -106,7 +107,7 @@ void describeLaunches(const clang::ASTContext &tree,
     // An empty struct has no parameter in the IR, so positions may not agree.
     if (kernel->arg_size() != declaration->getNumParams())
       for (KnownLaunch &launch : own)
-        launch = {launch.groups, launch.local};
+        launch = {launch.groups, launch.local, launch.sharedBytes};
     if (!own.empty())
       setKnownLaunches(*kernel, own);
   }
