@@ -3,6 +3,7 @@
 #include "check/BarrierPlace.h"
 #include "check/Witnesses.h"
 #include "ir/Hlsl.h"
+#include "witness/Objects.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -21,7 +22,7 @@ StringRef verbOf(const witness::Access &access) {
 
 /// The statement that orders the two accesses.
 StringRef barrierFor(const Race &race, bool isForWarp, const RuleContext &context) {
-  const bool isLocal = race.location.object->getType()->getPointerAddressSpace() == LocalSpace;
+  const bool isLocal = witness::spaceOf(*race.location.object) == LocalSpace;
   if (isCudaKernel(context.function))
     return isForWarp ? "__syncwarp()" : "__syncthreads()";
   if (context.stage == Stage::Kernel)

@@ -1,5 +1,6 @@
 // An access leaves an array whose size the source states, under an index that no argument affects.
 #include "check/Witnesses.h"
+#include "witness/Objects.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -20,8 +21,7 @@ void search(RuleContext &context) {
                 counted(overrun->objectBytes, "byte")),
         // An unsigned index of 32 bits wraps around below zero.
         !isUInt<31>(location.offset) ? "keep the index from going below zero"
-        : isa<Argument>(location.object) &&
-                location.object->getType()->getPointerAddressSpace() == LocalSpace
+        : isa<Argument>(location.object) && witness::spaceOf(*location.object) == LocalSpace
             ? "bound the index, or give the launch more shared memory, which is counted in bytes"
             : "bound the index, or make the array larger"};
     violation.witness = outcome;

@@ -67,9 +67,7 @@ private:
         any_of(behind, [&](const Value *each) { return objects.hasKnownSize(*each); });
     if (!(event.isShared || event.testsBounds) || bytes == 0 || bytes > longestAccess)
       return false;
-    event.isLocal = any_of(behind, [](const Value *each) {
-      return each->getType()->getPointerAddressSpace() == LocalSpace;
-    });
+    event.isLocal = any_of(behind, [](const Value *each) { return spaceOf(*each) == LocalSpace; });
     // A volatile access to global memory is relaxed, as in PTX.
     event.isAtomic = instruction.isAtomic() || (instruction.isVolatile() && !event.isLocal);
     event.bytes = bytes;
@@ -98,7 +96,7 @@ private:
 
   void describeSource(const Value &pointer) {
     if (all_of(objectsBehind(pointer), [&](const Value *each) {
-          return isa<Argument>(each) ? each->getType()->getPointerAddressSpace() != LocalSpace
+          return isa<Argument>(each) ? spaceOf(*each) != LocalSpace
                                      : objects.isReadOnly(*each) && !tableOf(*each);
         })) {
       events.back().detail = expressions.nodeOf(pointer);

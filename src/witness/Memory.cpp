@@ -10,7 +10,7 @@ using namespace llvm;
 namespace lanewise::witness {
 
 uint64_t Memory::addObject(const Value &value) {
-  objects.push_back({&value, bytesOf(value, launch), value.getType()->getPointerAddressSpace()});
+  objects.push_back({&value, bytesOf(value, launch), spaceOf(value)});
   return objects.size() * spacing;
 }
 

@@ -15,8 +15,6 @@ using namespace llvm;
 namespace lanewise::witness {
 namespace {
 
-unsigned spaceOf(const Value &object) { return object.getType()->getPointerAddressSpace(); }
-
 bool isOnlyLoaded(const Value &object, const Function &kernel) {
   SmallSetVector<const Value *, 16> pointers;
   pointers.insert(&object);
@@ -35,6 +33,12 @@ bool isOnlyLoaded(const Value &object, const Function &kernel) {
 }
 
 } // namespace
+
+unsigned spaceOf(const Value &object) {
+  // Inlining copies a struct argument into an alloca of the parameter's space, which may be
+  // generic.
+  return isa<AllocaInst>(object) ? PrivateSpace : object.getType()->getPointerAddressSpace();
+}
 
 SmallVector<const Value *, 2> objectsBehind(const Value &pointer) {
   SmallVector<const Value *, 2> objects;

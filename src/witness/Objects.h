@@ -10,6 +10,8 @@
 
 namespace lanewise::witness {
 
+unsigned spaceOf(const llvm::Value &object);
+
 /// The variables, arguments and loaded pointers that an address may be derived from.
 llvm::SmallVector<const llvm::Value *, 2> objectsBehind(const llvm::Value &pointer);
 

@@ -19,9 +19,7 @@ std::pair<const Instruction *, const Instruction *> pairOf(const Race &race) {
   return std::minmax(race.first.instruction, race.second.instruction);
 }
 
-bool isLocal(const Race &race) {
-  return race.location.object->getType()->getPointerAddressSpace() == LocalSpace;
-}
+bool isLocal(const Race &race) { return spaceOf(*race.location.object) == LocalSpace; }
 
 bool reachesBoth(const Outcome &outcome, const Race &race) {
   return outcome.accesses.contains(race.first.instruction) &&

@@ -14,8 +14,8 @@ namespace {
 
 /// Those with more axes come first, and lose the axes that the kernel does not read.
 constexpr Size3 cubes[] = {{8, 8, 4}, {4, 4, 4}};
-constexpr Size3 squares[] = {{16, 16, 1}, {32, 8, 1}, {32, 32, 1}, {32, 4, 1},
-                             {32, 2, 1},  {64, 4, 1}, {8, 8, 1},   {4, 4, 1}};
+constexpr Size3 squares[] = {{16, 16, 1}, {32, 8, 1}, {32, 32, 1}, {32, 4, 1}, {32, 2, 1},
+                             {64, 4, 1},  {16, 8, 1}, {16, 4, 1},  {8, 8, 1},  {4, 4, 1}};
 constexpr Size3 rows[] = {{256, 1, 1},  {128, 1, 1}, {64, 1, 1}, {32, 1, 1}, {512, 1, 1},
                           {1024, 1, 1}, {16, 1, 1},  {8, 1, 1},  {2, 1, 1}};
 

@@ -169,3 +169,14 @@ __global__ void downSweep(int *p, int n) {
       tree[offset * (2 * t + 2) - 1] += tree[offset * (2 * t + 1) - 1];
   }
 }
+
+struct Pair {
+  float key, value;
+};
+__device__ Pair larger(Pair a, Pair b) {
+  Pair chosen = a.key > b.key ? a : b;
+  return chosen;
+}
+
+// The copies of a struct argument are each thread's own.
+__global__ void copiedArguments(Pair *p) { p[threadIdx.x] = larger(p[threadIdx.x], {1, 2}); }
