@@ -179,4 +179,5 @@ __device__ Pair larger(Pair a, Pair b) {
 }
 
 // The copies of a struct argument are each thread's own.
-__global__ void copiedArguments(Pair *p) { p[threadIdx.x] = larger(p[threadIdx.x], {1, 2}); }
+__device__ Pair apply(Pair (*combine)(Pair, Pair), Pair a, Pair b) { return combine(a, b); }
+__global__ void copiedArguments(Pair *p) { p[threadIdx.x] = apply(larger, p[threadIdx.x], {1, 2}); }
