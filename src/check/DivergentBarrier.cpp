@@ -34,6 +34,9 @@ void visit(const Instruction &instruction, RuleContext &context) {
     absence = absenceAt(instruction, Returns::Count, context);
     violation.text = "some threads of the block may exit without reaching this barrier";
     violation.isMild = true;
+    // A block of one warp, say, may well exit as a whole.
+    if (absence && absence->isDoubtful && !context.knowsLocalSize())
+      return;
   }
   if (!absence)
     return;

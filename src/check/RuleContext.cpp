@@ -105,11 +105,10 @@ std::optional<Absence> RuleContext::absenceAt(const Instruction &operation, cons
       });
   if (!divergence)
     return std::nullopt;
-  return Absence{
-      *divergence, separation,
-      separation.verdict == Separation::Untried ||
-          (separation.verdict == Separation::ByData &&
-           !isPlainData(uniformity().explain(*divergence->branch), options.localSize.has_value()))};
+  return Absence{*divergence, separation,
+                 separation.verdict == Separation::Untried ||
+                     (separation.verdict == Separation::ByData &&
+                      !isPlainData(uniformity().explain(*divergence->branch), knowsLocalSize()))};
 }
 
 } // namespace lanewise::check

@@ -75,6 +75,7 @@ public:
   const source_model::SourceMap &map;
   source_model::Sources &sources;
 
+  bool knowsLocalSize() const { return options.localSize.has_value(); }
   source_model::SourceLine lineOf(const llvm::Instruction &instruction);
 
   const Uniformity &uniformity(Peers peers = Peers::Subgroup);

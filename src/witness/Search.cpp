@@ -160,9 +160,9 @@ std::vector<Witness<Race>> Search::races() {
     const auto hasItIfReached = [&](const Size3 &size) {
       return !reachesBoth(outcomeOf(size, Equal), *witness.bug) || hasIt(size);
     };
-    // If another arrangement of as many work-items has no race, the kernel is meant for that one.
+    // If another size of more than one warp has no race, the kernel is meant for that one.
     // Nothing bounds global memory, so there the same goes for any smaller work-group.
-    if (!(isLocal(*witness.bug) ? holdsForEverySize(volume(likeliestSize()), hasItIfReached)
+    if (!(isLocal(*witness.bug) ? holdsForEverySize(warpSize + 1, hasItIfReached)
                                 : holdsForEverySize(1, hasIt)))
       continue;
     witness.isCertain = !dependsOnSetUp && holdsForEverySize(smallestUsualGroup, hasIt);

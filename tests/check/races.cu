@@ -181,3 +181,12 @@ __device__ Pair larger(Pair a, Pair b) {
 // The copies of a struct argument are each thread's own.
 __device__ Pair apply(Pair (*combine)(Pair, Pair), Pair a, Pair b) { return combine(a, b); }
 __global__ void copiedArguments(Pair *p) { p[threadIdx.x] = apply(larger, p[threadIdx.x], {1, 2}); }
+
+// It has no race with four rows of threads, which is what it is meant for.
+__global__ void fourRows(int *p) {
+  __shared__ int ring[8][32];
+  ring[threadIdx.y % 8][threadIdx.x % 32] = 0;
+  ring[(threadIdx.y + 4) % 8][threadIdx.x % 32] = 1;
+  __syncthreads();
+  p[threadIdx.y * 32 + threadIdx.x] = ring[7][threadIdx.x % 32];
+}

@@ -148,3 +148,9 @@ __global__ void every_warp_has_the_block_sum(float *p) {
       break;
   }
 }
+
+__global__ void block_of_one_warp_exits_whole(float *p) {
+  if (__shfl_sync(full, p[threadIdx.x], 0) < 0)
+    return;
+  __syncthreads();
+}
