@@ -43,6 +43,22 @@ Value *ballot(IRBuilderBase &builder, CallInst &call) {
   return builder.CreateExtractElement(builder.CreateBitCast(words, parts), uint64_t(0));
 }
 
+/// `llvm.experimental.cttz.elts`: the index of the first element that is not 0, or else the length.
+Value *firstSetElement(IRBuilderBase &builder, CallInst &call) {
+  Value *vector = call.getArgOperand(0);
+  const auto *type = dyn_cast<FixedVectorType>(vector->getType());
+  if (!type)
+    return nullptr;
+  const auto number = [&](unsigned value) {
+    return ConstantInt::get(call.getType(), value, false, /*ImplicitTrunc=*/true);
+  };
+  Value *first = number(type->getNumElements());
+  for (unsigned index = type->getNumElements(); index-- > 0;)
+    first = builder.CreateSelect(
+        builder.CreateIsNotNull(builder.CreateExtractElement(vector, index)), number(index), first);
+  return first;
+}
+
 /// `mbcnt.lo` and `mbcnt.hi`: operand 0 is the half of a 64-lane mask that starts at `firstLane`.
 /// Adds the number of its bits below this lane to operand 1.
 Value *countBitsBelow(IRBuilderBase &builder, CallInst &call, unsigned firstLane) {
@@ -146,6 +162,8 @@ Value *expandIntrinsic(IRBuilderBase &builder, CallInst &call) {
     return permute(builder, call);
   case Intrinsic::amdgcn_readfirstlane:
     return call.getType()->isPointerTy() ? firstPointer(builder, call.getArgOperand(0)) : nullptr;
+  case Intrinsic::experimental_cttz_elts:
+    return firstSetElement(builder, call);
   case Intrinsic::fptosi_sat:
   case Intrinsic::fptoui_sat:
     return call.getType()->getScalarSizeInBits() > 64
