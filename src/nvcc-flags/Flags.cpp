@@ -145,7 +145,7 @@ std::vector<Flag> makeTable() {
       {"dependency-output", "MF", Value, add(&O::dependencyFlags, "-MF")},
       {"dependency-target-name", "MT", Value, add(&O::dependencyFlags, "-MT")},
       {"x", "x", Value, oneOf("c|c++|cu", keep(&O::language)), "The language of all sources: c, c++ or cu"},
-      {"std", "std", Value, oneOf("c++03|c++11|c++14|c++17|c++20", always([](O &options, StringRef name) { options.standard = name.substr(3); })), "The version of C++, up to c++20; the default is c++17"},
+      {"std", "std", Value, oneOf("c++03|c++11|c++14|c++17|c++20|c++23", always([](O &options, StringRef name) { options.standard = name.substr(3); })), "The version of C++, up to c++23; the default is c++17"},
       {"define-macro", "D", List, add(&O::preprocessorFlags, "-D"), "Define a macro"},
       {"undefine-macro", "U", List, add(&O::preprocessorFlags, "-U"), "Undefine a macro"},
       {"pre-include", "include", List, add(&O::preprocessorFlags, "-include"), "Include a file first"},

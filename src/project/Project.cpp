@@ -23,6 +23,10 @@ Expected<const Settings *> Project::settingsIn(const std::string &folder) {
   if (const auto known = byFolder.find(folder); known != byFolder.end())
     return known->second;
   const std::string path = *consulted.insert(absolutePath(settingsName, folder)).first;
+  if (const std::string misnamed = *consulted.insert(absolutePath(".lanewise.yml", folder)).first;
+      sys::fs::is_regular_file(misnamed))
+    return errorAt({shownPath(misnamed)},
+                   "settings are read only from '" + settingsName + "'; rename this file");
   if (!sys::fs::is_regular_file(path)) {
     Expected<const Settings *> above = settingsIn(sys::path::parent_path(folder).str());
     if (above)
@@ -95,8 +99,12 @@ Expected<std::vector<Variant>> Project::variantsOf(const std::string &path) {
     return errorAt({path}, "the build database and the settings make " +
                                Twine(built.size() * set.size()) + " variants, past the limit of " +
                                Twine(variantLimit) + " for one file");
-  return productOf(productOf(built, set), Variant{options.source.language, options.source.flags,
-                                                  options.levels, options.localSize});
+  std::vector<Variant> variants = productOf(built, set);
+  for (Variant &variant : variants)
+    if (!variant.language && !languageOfFile(path) && variant.hasStage())
+      variant.language = Language::GLSL;
+  return productOf(variants, Variant{options.source.language, options.source.flags, options.levels,
+                                     options.localSize});
 }
 
 Expected<std::vector<CheckUnit>> Project::unitsOf(const std::string &path,

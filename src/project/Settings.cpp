@@ -197,7 +197,8 @@ Expected<Variants> Settings::variantsOf(StringRef path) const {
 
 bool Settings::namesLanguageOf(StringRef path) const {
   return any_of(sections, [&](const Section &section) {
-    return section.variants.front().language &&
+    const Variant &first = section.variants.front();
+    return (first.language || first.hasStage()) &&
            any_of(section.patterns, [&](auto &each) { return each.matches(below(folder, path)); });
   });
 }

@@ -22,7 +22,8 @@ struct Settings {
 
   /// Combines the variants of all sections that cover the file. There is at least one.
   llvm::Expected<std::vector<Variant>> variantsOf(llvm::StringRef path) const;
-  /// Whether a section names a language for this very file, and not just for a folder above it.
+  /// Whether a section names a language or a stage for this very file, and not just for a folder
+  /// above it.
   bool namesLanguageOf(llvm::StringRef path) const;
   bool excludes(llvm::StringRef path) const;
 

@@ -72,8 +72,8 @@ Error readIncludes(const YamlNode &value, StringRef folder, Variant &variant) {
 
 Error readStandard(const YamlNode &value, StringRef, Variant &variant) {
   variant.flags.push_back((value.text.starts_with("CL") ? "-cl-std=" : "-std=") + value.text);
-  return expectOneOf(
-      value, {"c++11", "c++14", "c++17", "c++20", "CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0"});
+  return expectOneOf(value, {"c++11", "c++14", "c++17", "c++20", "c++23", "CL1.0", "CL1.1", "CL1.2",
+                             "CL2.0", "CL3.0"});
 }
 
 Error readArchitecture(const YamlNode &value, StringRef, Variant &variant) {

@@ -42,6 +42,10 @@ void Variant::add(const Variant &stronger) {
   append_range(flags, folders);
 }
 
+bool Variant::hasStage() const {
+  return any_of(flags, [](StringRef flag) { return flag.starts_with("-stage="); });
+}
+
 std::vector<Variant> productOf(ArrayRef<Variant> weaker, ArrayRef<Variant> stronger) {
   std::vector<Variant> product;
   std::set<Variant> seen;

@@ -25,6 +25,7 @@ struct Variant {
   /// Adds what `stronger` says. Its macros and other values replace ours, and its folders are
   /// searched first.
   void add(const Variant &stronger);
+  bool hasStage() const;
 
   auto operator<=>(const Variant &) const = default;
 };

@@ -103,6 +103,7 @@ private:
   void fillMap(YamlNode &result, yaml::MappingNode &map, size_t depth) {
     result.kind = YamlNode::Map;
     StringSet<> names;
+    YamlNode::Pointer merged;
     for (yaml::KeyValueNode &entry : map) {
       const YamlNode::Pointer key = convert(entry.getKey(), result.location, depth + 1);
       if (key->kind != YamlNode::Text)
@@ -111,10 +112,31 @@ private:
         fail(key->location, "'" + key->text + "' is given twice");
       if (problem)
         return;
-      result.keys.push_back(key);
-      result.items.push_back(convert(entry.getValue(), key->location, depth + 1));
+      const YamlNode::Pointer value = convert(entry.getValue(), key->location, depth + 1);
       if (problem)
         return;
+      if (key->text == "<<") {
+        merged = value;
+      } else {
+        result.keys.push_back(key);
+        result.items.push_back(value);
+      }
+    }
+    if (merged)
+      merge(result, names, merged);
+  }
+
+  /// YAML's `<<` takes a map or a list of maps, and adds the keys that are not there yet.
+  void merge(YamlNode &result, StringSet<> &names, const YamlNode::Pointer &merged) {
+    for (const YamlNode::Pointer &map :
+         merged->kind == YamlNode::List ? ArrayRef(merged->items) : ArrayRef(merged)) {
+      if (map->kind != YamlNode::Map)
+        fail(map->location, "'<<' takes a map, or a list of maps");
+      for (const auto &[key, value] : zip(map->keys, map->items))
+        if (names.insert(key->text).second) {
+          result.keys.push_back(key);
+          result.items.push_back(value);
+        }
     }
   }
 

@@ -40,6 +40,14 @@ TEST(Settings, LetsALaterSectionWin) {
               ElementsAre("-DB=1 -spec=1=1 -DA=2 -I/repo/own -spec=0=2 -I/repo/all"));
 }
 
+TEST(Settings, MergesMaps) {
+  const std::string anchors = "anchors: [&a {defines: A, entry: a}, &b {entry: b, arch: sm_70}]\n";
+  EXPECT_THAT(flagsUnder(anchors + "files: [{match: src, <<: *a, entry: own}]"),
+              ElementsAre("-entry=own -DA"));
+  EXPECT_THAT(flagsUnder(anchors + "<<: [*a, *b]"), ElementsAre("-DA -entry=a -arch=sm_70"));
+  EXPECT_THAT(flagsUnder("<<: a"), ElementsAre(HasSubstr("1:5: error: '<<' takes a map")));
+}
+
 TEST(Settings, MatchesNamesPathsAndFolders) {
   const auto covers = [](const std::string &pattern, StringRef file) {
     return flagsUnder("files: [{match: '" + pattern + "', defines: X}]", file).front() == "-DX";

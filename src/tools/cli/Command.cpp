@@ -156,7 +156,7 @@ void Flags::language(SourceOptions &options) {
   forward("-U", "-U", "Undefine a macro");
   forward("-I", "-I", "Look for headers in a folder; clang's -cl-* flags work too");
   forward("--std", "-std=", "CUDA's version of C++, as in -std=c++20; the default is c++17")
-      ->check(CLI::IsMember({"c++11", "c++14", "c++17", "c++20"}).description(""));
+      ->check(CLI::IsMember({"c++11", "c++14", "c++17", "c++20", "c++23"}).description(""));
   forward("--arch", "-arch=", "What __CUDA_ARCH__ says, as in -arch=sm_70; the default is sm_80");
   forward("--cl", "", "")->group("");
   shader(options);
