@@ -26,6 +26,9 @@ Expected<uint64_t> parseFloat(StringRef text, ScalarType type) {
 }
 
 Expected<uint64_t> parseInteger(StringRef text, ScalarType type) {
+  // A `bool` reaches us as an integer: in SPIR-V, that of a block is a plain `uint`.
+  if (text == "true" || text == "false")
+    return text == "true";
   StringRef digits = text;
   const bool negative = digits.consume_front("-");
   if (!negative)
