@@ -4,6 +4,7 @@
 #include "image/ImageTypes.h"
 #include "ir/Builtins.h"
 #include "ir/Hlsl.h"
+#include "ir/OpenGL.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CFG.h>
@@ -72,8 +73,13 @@ bool passesConstructor(const CallInst &descriptor, const Instruction &access) {
 
 std::string hintFor(bool isQualified, const RuleContext &context) {
   const std::string fix = context.isCompiled ? "; 'check --fix' decorates the operand" : "";
+  if (!isQualified && context.function.hasMetadata(hlslMetadata))
+    return "wrap the index in NonUniformResourceIndex()" + fix;
+  if (!isQualified && context.function.hasMetadata(openGLMetadata))
+    return "OpenGL needs a dynamically uniform index: loop over the array and keep the result of "
+           "one element, or merge the elements, as in an array texture";
   if (!isQualified)
-    return "wrap the index in nonuniformEXT(), or in HLSL NonUniformResourceIndex()" + fix;
+    return "wrap the index in nonuniformEXT()" + fix;
   return context.isCompiled ? "NonUniform on the index alone is not enough" + fix
                             : "wrap the whole constructor, as in nonuniformEXT(sampler2D(...))";
 }

@@ -62,7 +62,10 @@ std::string spellingOf(const CallBase &call) {
   if (builtin->id == BuiltinId::Descriptor)
     return "the index";
   if (is_contained({BuiltinId::StageInput, BuiltinId::FlatInput}, builtin->id)) {
-    const StringRef input = getUnderlyingObject(call.getArgOperand(0))->getName();
+    StringRef input = getUnderlyingObject(call.getArgOperand(0))->getName();
+    // LLVM appends a number where two entry points have inputs of one name.
+    while (input.contains('.') && all_of(input.rsplit('.').second, isDigit))
+      input = input.rsplit('.').first;
     return input.empty() ? "an input" : "the input '" + printable(input) + "'";
   }
   if (const StringRef operation = operationOf(call); !operation.empty())

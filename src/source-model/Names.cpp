@@ -59,6 +59,10 @@ StringRef recoveredNameOf(const Value &value) {
   return instruction ? stringOf(instruction->getMetadata(nameMetadata)) : "";
 }
 
-std::string sourceNameOf(StringRef symbol) { return printable(variableNameOf(symbol)); }
+std::string sourceNameOf(StringRef symbol) {
+  // glslang's name for the hidden counter of a buffer in HLSL.
+  symbol.consume_back("@count");
+  return printable(variableNameOf(symbol));
+}
 
 } // namespace lanewise::source_model

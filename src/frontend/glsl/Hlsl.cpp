@@ -40,10 +40,23 @@ SetVector<uint32_t> nonUniformValues(const spirv::Binary &binary) {
   return values;
 }
 
+/// Turns `OpFunctionCall type result function argument` into `OpLoad type result argument None`,
+/// since the function's lines are not in the user's file.
+void replaceByLoad(std::string &module, const spirv::Statement &call) {
+  const uint32_t words[] = {5U << spv::WordCountShift | uint32_t(OpLoad), call.type, call.result,
+                            call.operands[1], uint32_t(spv::MemoryAccessMask::MaskNone)};
+  module.replace(4 * size_t(call.offset), sizeof words, reinterpret_cast<const char *>(words),
+                 sizeof words);
+}
+
 void decorateNonUniform(std::string &module) {
   const spirv::Binary binary = cantFail(spirv::parseBinary({module, ""}));
+  const SetVector<uint32_t> values = nonUniformValues(binary);
+  for (const spirv::Statement &each : binary.statements)
+    if (each.op == OpFunctionCall && each.operands.size() == 2 && values.contains(each.result))
+      replaceByLoad(module, each);
   std::vector<uint32_t> words;
-  for (const uint32_t id : nonUniformValues(binary))
+  for (const uint32_t id : values)
     append_values(words, 3U << spv::WordCountShift | uint32_t(OpDecorate), id,
                   uint32_t(spv::Decoration::NonUniform));
   // Decorations come just before the types.
@@ -96,9 +109,12 @@ Expected<std::vector<CompiledEntry>> compileHlsl(const SourceInput &input,
     if (*own > Stage::Fragment)
       return errorAt({path}, "glslang does not compile " + nameOf(*own) + " shaders in HLSL; " +
                                  "give lanewise the SPIR-V that DXC makes of this file");
+    // `discard` and `clip` let a pixel go on as a helper in Direct3D. glslang translates them so
+    // only for Vulkan 1.3.
     Expected<std::string> module =
         runGlslang(input, {.dialect = ShaderDialect::Hlsl,
                            .stage = *own,
+                           .targetsVulkan13 = *own == Stage::Fragment,
                            .entry = name,
                            .preamble = marksIndices ? nonUniformDefinition.str() : ""});
     if (!module)

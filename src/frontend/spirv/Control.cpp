@@ -5,6 +5,7 @@
 #include "frontend/spirv/Module.h"
 #include "frontend/spirv/Variables.h"
 
+#include "ir/Hlsl.h"
 #include "support/Assert.h"
 #include "transform/ExitPaths.h"
 
@@ -21,6 +22,11 @@ namespace lanewise::spirv {
 namespace {
 
 constexpr size_t deepestCall = 128;
+
+bool asksToFlatten(const Statement &statement) {
+  return statement.op == OpSelectionMerge && statement.operands.size() > 1 &&
+         (statement.operands[1] & uint32_t(spv::SelectionControlMask::Flatten)) != 0;
+}
 
 /// The state of one inlined copy of a function's body.
 struct Activation {
@@ -143,7 +149,9 @@ void Inliner::translateBlock(Id label) {
   if (block != &in.root.function->back())
     block->moveAfter(&in.root.function->back());
   builder.SetInsertPoint(block);
+  bool isFlattened = false;
   for (const Statement &statement : activation->routine.blocks.at(label)) {
+    isFlattened |= in.outline.isFromHlsl && asksToFlatten(statement);
     if (!in.begin(statement))
       return;
     if (const Handled result = translateControl())
@@ -152,7 +160,9 @@ void Inliner::translateBlock(Id label) {
       translateInstruction(in);
     if (in.hasFailed())
       return;
-    if (builder.GetInsertBlock()->getTerminator()) {
+    if (Instruction *branch = builder.GetInsertBlock()->getTerminator()) {
+      if (isFlattened)
+        branch->setMetadata(flattenMetadata, MDNode::get(in.context, {}));
       activation->ends[builder.GetInsertBlock()] = label;
       return;
     }

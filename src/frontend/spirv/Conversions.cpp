@@ -32,11 +32,32 @@ Value *numericCast(Decoder &in) {
                         rounding ? std::optional(Rounding(*rounding)) : std::nullopt});
 }
 
+bool isImage(const Type &type) {
+  return type.isTargetExtTy() ||
+         (type.isStructTy() &&
+          any_of(type.subtypes(), [](const Type *part) { return part->isTargetExtTy(); }));
+}
+
+/// GL_ARB_bindless_texture converts between an image and its handle of 64 bits. The handle is taken
+/// for the address of a descriptor, so that the image is as uniform as the handle.
+Value *castHandle(Decoder &in, Value *value, Type *type) {
+  IRBuilderBase &builder = in.builder;
+  if (in.options.toRun || !in.root.function ||
+      !CastInst::isBitCastable(value->getType(), builder.getInt64Ty()))
+    return in.opaqueStatement();
+  Value *address = builder.CreateIntToPtr(builder.CreateBitCast(value, builder.getInt64Ty()),
+                                          builder.getPtrTy(ConstantSpace));
+  return builder.CreateAlignedLoad(type, address, Align(8));
+}
+
 Value *bitcast(Decoder &in) {
   IRBuilderBase &builder = in.builder;
   IdValue source = in.item(0);
   const DataType &type = in.typeOf(in.at.type);
   Value *value = source.ir;
+  if (in.at.op == OpBitcast && !in.outline.isKernel &&
+      (isImage(*type.ir) || isImage(*value->getType())))
+    return castHandle(in, value, type.ir);
   if (type.ir->isPointerTy() && value->getType()->isPointerTy()) {
     if (!in.require(!source.descriptorIndex && type.kind == DataType::Pointer &&
                         source.type->kind == DataType::Pointer &&

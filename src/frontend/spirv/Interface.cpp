@@ -9,6 +9,7 @@
 #include "image/ImageTypes.h"
 #include "ir/Denormals.h"
 #include "ir/Hlsl.h"
+#include "ir/OpenGL.h"
 #include "ir/Specialization.h"
 #include "support/Limits.h"
 
@@ -272,7 +273,7 @@ void addPushConstants(Decoder &in, const IdValue &place, uint64_t offset, const 
 
 /// OpenGL's uniforms outside a block are passed as push constants are.
 bool isPlainUniform(const IdValue &variable) {
-  return variable.type->storage == StorageClass::UniformConstant &&
+  return variable.type->storage == StorageClass::UniformConstant && variable.pointee &&
          !variable.pointee->withoutArrays().isDescriptor();
 }
 
@@ -354,6 +355,17 @@ void bindParameters(Decoder &in, FunctionParameters &parameters) {
   }
 }
 
+/// Whether the shader has what Vulkan forbids: a descriptor without a binding, a uniform outside a
+/// block, or an origin at the lower left.
+bool isForOpenGL(Decoder &in, const EntryPointInfo &entry) {
+  return in.outline.mode(entry.function, spv::ExecutionMode::OriginLowerLeft) ||
+         any_of(in.outline.declarations, [&](const Statement *each) {
+           return each->op == spv::Op::OpVariable &&
+                  (in.outline.hasLiteral(each->result, spv::Decoration::Binding, UINT32_MAX) ||
+                   isPlainUniform(pointerTo(in, *each)));
+         });
+}
+
 void describeEntry(Decoder &in, const EntryPointInfo &entry) {
   Function &function = *in.root.function;
   function.setCallingConv(CallingConv::SPIR_KERNEL);
@@ -363,6 +375,8 @@ void describeEntry(Decoder &in, const EntryPointInfo &entry) {
     function.addFnAttr(uniformGroupsAttribute, "false");
   if (in.outline.isFromHlsl)
     function.setMetadata(hlslMetadata, MDNode::get(in.context, {}));
+  else if (!in.outline.isKernel && isForOpenGL(in, entry))
+    function.setMetadata(openGLMetadata, MDNode::get(in.context, {}));
   if (const auto size = in.outline.mode(entry.function, spv::ExecutionMode::SubgroupSize);
       size && size->size() == 1)
     setRequiredSubgroupSize(function, size->front());

@@ -67,10 +67,17 @@ void DebugLines::begin(Function &function, const FunctionOutline &routine) {
 }
 
 void DebugLines::enter(const FunctionOutline &routine, const DebugLoc &call) {
+  const StringRef name = outline.nameOf(routine.statement->result);
+  // glslang renames an entry point of HLSL to `@main`, and calls it from a wrapper. The source has
+  // no such call.
+  if (outline.isFromHlsl && name.starts_with("@") && scopes.size() == 1) {
+    scopes.push_back({scopes.front()});
+    return;
+  }
   DISubprogram *&subprogram = inlined[&routine];
   // glslang appends the parameter types to a function's name: `f(vf3;`.
   if (!subprogram)
-    subprogram = describe(routine, outline.nameOf(routine.statement->result).split('(').first);
+    subprogram = describe(routine, name.split('(').first);
   scopes.emplace_back(subprogram,
                       DILocation::getDistinct(call->getContext(), call.getLine(), call.getCol(),
                                               call->getScope(), call.getInlinedAt()));

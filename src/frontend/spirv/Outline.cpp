@@ -27,6 +27,20 @@ size_t leastOperands(spv::Op op) {
   return is_contained({OpCapability, OpName, OpGroupDecorate, OpGroupMemberDecorate}, op) ? 1 : 0;
 }
 
+/// Replaces the names that glslang invents for the variables of HLSL: the entry point's result is
+/// `output`, and a temporary has no name. A function, whose name has a parenthesis, keeps its own.
+std::string sourceNameInHlsl(StringRef name) {
+  if (name.consume_front("@entryPointOutput") || name.consume_front("@patchConstantOutput"))
+    return ("output" + name).str();
+  const bool isTemporary =
+      (name.starts_with("@") && !name.contains('(')) ||
+      is_contained({"flattenTemp", "storeTemp", "storeTempPre", "storeTempPost", "coordTemp",
+                    "tempArg", "tempReturn", "scalarCopy", "aggShadow", "sizeQueryTemp",
+                    "intermVec", "byteAddrTemp", "swizzleTemp"},
+                   name);
+  return isTemporary ? "" : name.str();
+}
+
 } // namespace
 
 Expected<Outline> Outline::of(const Binary &binary, StringRef name, ArrayRef<TextPlace> places) {
@@ -88,7 +102,8 @@ std::string Outline::note(const Statement &statement) {
   case OpMemberName: {
     const IdAndIndex key{words.consume_front(),
                          statement.op == OpName ? noMember : words.consume_front()};
-    names[key] = consumeText(words);
+    const std::string text = consumeText(words);
+    names[key] = isFromHlsl && statement.op == OpName ? sourceNameInHlsl(text) : text;
     break;
   }
   case OpDecorate:
