@@ -102,7 +102,7 @@ private:
       if (place->line.file != context.lineOf(*race.second.instruction).file)
         violation.hint += " of " + context.sources.files[place->line.file].path;
       if (!place->isStatement)
-        violation.hint += ", adding braces so that the statement stays where it is";
+        violation.hint += ", and add braces if its loop or branch has none";
       violation.root = place->line;
       violation.insertion = place->isStatement ? barrier.str() + ";" : "";
     } else {

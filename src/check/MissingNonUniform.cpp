@@ -109,6 +109,10 @@ void visit(const Instruction &access, RuleContext &context) {
          &index,
          Peers::Subgroup,
          {{operand->id, originOf(*descriptor).value_or(SpirvOrigin()).id}}});
+    // A flat input often holds one value for the whole draw, which only an earlier stage can tell.
+    context.violations.back().isMild =
+        !isQualified && context.stage == Stage::Fragment &&
+        context.uniformity(Peers::Primitive).shapeAt(index).isUniform();
   }
 }
 

@@ -219,8 +219,9 @@ Separation Search::separationAt(const Instruction &branch, const Instruction &op
   // The operation is never reached if it lies under a branch on data.
   const bool isHidden = slice->underData.contains(operation.getParent());
   // Otherwise other arguments or other work-groups might split it.
-  const bool isDecided = !(origins & (FromGuess | FromContents | FromGuessedBranch)) &&
-                         (knowsGroups() || !(origins & FromGroupId));
+  const bool isDecided =
+      !(origins & (FromGuess | FromContents | FromGuessedBranch | FromDefault)) &&
+      (knowsGroups() || !(origins & FromGroupId));
   Separation result{Separation::Untried};
   const auto search = [&](const Size3 &size) -> const Outcome * {
     SmallVector<const Outcome *, 4> tried = outcomesOf(size);
