@@ -112,6 +112,8 @@ struct Outcome {
        hasCollisions = false;
   /// Whether the trial chose a way at a branch on data.
   bool assumesData = false;
+  /// False if a loop was left early, or the trial was stopped, to save time.
+  bool isComplete = true;
 };
 
 } // namespace lanewise::witness

@@ -3,10 +3,8 @@
 #include "ir/Builtins.h"
 #include "ir/KernelIR.h"
 #include "ir/Specialization.h"
-#include "support/Limits.h"
 #include "witness/Objects.h"
 #include "witness/Shapes.h"
-#include "witness/Trial.h"
 
 using namespace llvm;
 
@@ -30,70 +28,15 @@ bool usesDefaults(const Slice &slice) {
   return any_of(slice.invariants, [&](NodeId id) { return slice.nodes[id].origins & FromDefault; });
 }
 
-unsigned subgroupSizeOf(const Function &kernel) {
-  const unsigned size = requiredSubgroupSize(kernel).value_or(warpSize);
-  return isPowerOf2_32(size) && size <= limits::subgroupSize ? size : warpSize;
-}
-
 } // namespace
 
 Search::Search(const Function &kernel, const KnownLaunch &launch, const ControlDependence &control,
                ControlDependence::BlockTest isUniform)
-    : launch(launch), cycles(control.cycleInfo()),
-      slice(sliceOf(kernel, launch, control, isUniform)),
-      sizes(slice ? usualLocalSizes(kernel, launch) : std::vector<Size3>()),
-      groups(usualGroupCounts(kernel, launch)), subgroupSize(subgroupSizeOf(kernel)),
+    : Candidates(kernel, launch, control, isUniform), cycles(control.cycleInfo()),
       dependsOnSetUp(
           (!isCudaKernel(kernel) && !requiredSubgroupSize(kernel) && usesSubgroups(kernel)) ||
           (slice && usesDefaults(*slice)) ||
           (!localSizeOf(launch) && kernel.hasMetadata(defaultLocalSizeMetadata))) {}
-
-const Outcome &Search::outcomeOf(const Size3 &local, Arguments choice) {
-  const auto [entry, isNew] = outcomes.try_emplace({local, choice});
-  const uint64_t items = volume(local);
-  const Guess guesses[] = {
-      {4 * items}, {2 * items, items, false}, {2}, {local[0] + local[0] / 2 + 1, 0, false},
-      {8, 1},      {512 * items, -7 * items}, {1}};
-  if (isNew)
-    entry->second = run(*slice, {local, groups, knowsGroups(), subgroupSize, guesses[choice]});
-  return entry->second;
-}
-
-SmallVector<const Outcome *, 4> Search::outcomesOf(const Size3 &local) {
-  SmallVector<const Outcome *, 4> valid;
-  for (const Arguments choice : {Equal, Distinct, Small, Ragged}) {
-    const Outcome &outcome = outcomeOf(local, choice);
-    if (!outcome.failsAssertion)
-      valid.push_back(&outcome);
-    if (outcome.inputs.empty() && !outcome.assumesData)
-      break;
-  }
-  return valid;
-}
-
-/// A work-group that is too large for a kernel leaves its arrays, or has two work-items store to
-/// one element. One that is too small leaves elements unset.
-unsigned Search::misfitOf(const Size3 &local) {
-  const Outcome &outcome = outcomeOf(local, Equal);
-  return (unsigned(outcome.failsAssertion) << 16) + (outcome.overruns.size() << 3) +
-         4 * outcome.leavesBounds + 2 * outcome.hasCollisions + outcome.readsUnsetMemory;
-}
-
-const Size3 &Search::likeliestSize() {
-  const Size3 *best = &sizes.front();
-  for (const Size3 &size : drop_begin(sizes))
-    if (misfitOf(*best) != 0 && misfitOf(size) < misfitOf(*best))
-      best = &size;
-  return *best;
-}
-
-bool Search::holdsForEverySize(uint64_t fewestItems, function_ref<bool(const Size3 &)> holds) {
-  const Size3 &likeliest = likeliestSize();
-  return all_of(sizes, [&](const Size3 &size) {
-    return volume(size) < std::min(fewestItems, volume(likeliest)) ||
-           misfitOf(size) > misfitOf(likeliest) || holds(size);
-  });
-}
 
 bool Search::hasEvent(function_ref<bool(const Event &)> isWanted) const {
   return !sizes.empty() && any_of(slice->blocks, [&](const SliceBlock &block) {
@@ -147,8 +90,7 @@ std::vector<Witness<Race>> Search::races() {
   if (!hasEvent([](const Event &event) { return event.kind == Event::Store && event.isShared; }))
     return {};
   std::vector<Witness<Race>> found;
-  // That the kernel suits only a column, although it can use rows, means that its shape is a rare
-  // one.
+  // A kernel that reads its id along x, and yet suits only a column, has some rare shape.
   if (likeliestSize()[0] == 1 && sizes.front()[0] != 1)
     return found;
   for (Witness<Race> witness : racesWith(likeliestSize())) {
@@ -228,7 +170,8 @@ Separation Search::separationAt(const Instruction &branch, const Instruction &op
     if (!isDecided && !outcomeOf(size, One).failsAssertion)
       tried.push_back(&outcomeOf(size, One));
     for (const Outcome *outcome : tried) {
-      if (outcome->splits.contains(&branch) && (isDecided || outcome->splits.at(&branch) >= least))
+      if (outcome->splits.contains(&branch) &&
+          ((isDecided && outcome->isComplete) || outcome->splits.at(&branch) >= least))
         result.verdict = Separation::Unseen;
       if (outcome->splits.lookup(&branch) >= least &&
           (isHidden || (outcome->splits.lookup(&operation) >= least &&
@@ -247,8 +190,8 @@ Separation Search::separationAt(const Instruction &branch, const Instruction &op
   });
   if (!first)
     return result;
-  // The host may always pass a multiple of the work-group's size to `for (i = local_id; i < n;
-  // ...)`. But a guard such as `if (id < n)` is only written for launches in which it fails.
+  // The bound of a loop may always be a multiple of the work-group's size. But a guard such as
+  // `if (id < n)` is only written for launches in which it fails.
   const Cycle *loop = cycles.getCycle(branch.getParent());
   const bool needsOddArgument =
       loop && !first->inputs.empty() &&

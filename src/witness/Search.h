@@ -1,13 +1,9 @@
-// Looks for a launch in which a kernel shows a bug, by running trials. What the source says about
-// the launch is kept, and the rest is chosen. A bug that shows only under a choice that the program
+// Decides which bugs of the trials to report. One that shows only under a choice that the program
 // may never make is either not reported, or not certain.
 #pragma once
 
 #include "ir/Scope.h"
-#include "witness/Outcome.h"
-#include "witness/Slice.h"
-
-#include <map>
+#include "witness/Candidates.h"
 
 namespace lanewise::witness {
 
@@ -34,7 +30,7 @@ struct Separation {
   bool isCertain = true;
 };
 
-class Search {
+class Search : private Candidates {
 public:
   /// The arguments are those of `sliceOf`.
   Search(const llvm::Function &kernel, const KnownLaunch &launch, const ControlDependence &control,
@@ -42,8 +38,7 @@ public:
 
   /// Whether any trial can be run. Only then is there a likeliest size.
   bool isPossible() const { return !sizes.empty(); }
-  /// The work-group's size if it is known, and else the usual one that suits the kernel best.
-  const Size3 &likeliestSize();
+  using Candidates::likeliestSize;
 
   std::vector<Witness<Race>> races();
   std::vector<Witness<Overrun>> overruns();
@@ -53,47 +48,13 @@ public:
                           Scope scope, bool excusesExits);
 
 private:
-  /// The integer arguments that a trial chooses, for a work-group of N work-items.
-  enum Arguments : uint8_t {
-    /// All are 4 N.
-    Equal,
-    /// 2 N, 3 N, 4 N and so on.
-    Distinct,
-    /// All are 2.
-    Small,
-    /// All are one and a half rows of the work-group, which splits the second work-group.
-    Ragged,
-    /// 8, 9, 10 and so on. This one and the next only confirm races.
-    Modest,
-    /// 512 N, 505 N, 498 N and so on.
-    Large,
-    /// All are 1. It is only tried on branches.
-    One,
-  };
-
-  const Outcome &outcomeOf(const Size3 &local, Arguments choice);
-  /// The valid ones, with one for each choice unless the kernel has nothing to choose.
-  llvm::SmallVector<const Outcome *, 4> outcomesOf(const Size3 &local);
-  /// Lower is better, and zero means that nothing speaks against the size.
-  unsigned misfitOf(const Size3 &local);
-  /// Whether `holds` for every size that suits the kernel as well as the likeliest, and has that
-  /// many work-items or as many as the likeliest.
-  bool holdsForEverySize(uint64_t fewestItems, llvm::function_ref<bool(const Size3 &)> holds);
   bool isConfirmed(const Race &race, const Size3 &local);
   std::vector<Witness<Race>> racesWith(const Size3 &local);
-  bool knowsGroups() const { return !llvm::is_contained(launch.groups, std::nullopt); }
   bool hasEvent(llvm::function_ref<bool(const Event &)> isWanted) const;
 
-  const KnownLaunch &launch;
   const llvm::CycleInfo &cycles;
-  const std::optional<Slice> slice;
-  /// Empty if no trial can be run.
-  const std::vector<Size3> sizes;
-  const Size3 groups;
-  const unsigned subgroupSize;
   /// Whether trials have to choose a subgroup size that matters, or specialization constants.
   const bool dependsOnSetUp;
-  std::map<std::pair<Size3, Arguments>, Outcome> outcomes;
 };
 
 } // namespace lanewise::witness

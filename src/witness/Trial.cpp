@@ -41,6 +41,7 @@ public:
       hasWaiting.reset(next);
       lanes.active.swap(waiting[next]);
       waiting[next].clear();
+      outcome.isComplete &= work > 0;
       if (work > 0 && !outcome.failsAssertion)
         runBlock(next);
     }
@@ -94,6 +95,7 @@ private:
     const bool leaves = ++loop.iterations >= 2 && end.edges.size() > 1 &&
                         (loop.workAtEntry - work) * loopShare > work;
     loop.isRepeating = !leaves && end.edges.front().target != Edge::done;
+    outcome.isComplete &= !leaves;
     observer.assumeOrder(end.edges[leaves].ordering);
     follow(end.edges[leaves], lanes.active);
   }

@@ -92,3 +92,11 @@ void launch(int *p, int unknown) {
   lastBlockIsShort<<<(1000 + threads - 1) / threads, threads>>>(p, 1000);
   needsOddCount<<<1, threads>>>(p, unknown);
 }
+
+// No trial gets as far as the last iteration, so the analysis has the last word.
+__global__ void longLoop(int *p) {
+  for (int i = threadIdx.x; i < 100000007; i += 128)
+    __syncthreads(); // expect: divergent-barrier
+  p[threadIdx.x] = 0;
+}
+void launchLong(int *p) { longLoop<<<1, 128>>>(p); }
