@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/Dominators.h>
 
 using namespace llvm;
@@ -87,9 +88,8 @@ void Dependences::spreadOrigins() {
       for (const BasicBlock *branch : choosers.lookup(node.block))
         users[conditions.lookup(branch)].push_back(id);
   }
-  std::vector<bool> isChosenRead;
-  for (const Node &node : nodes)
-    isChosenRead.push_back(node.op == Op::Read && node.origins != 0);
+  const auto isChosenRead = map_to_vector(
+      nodes, [](const Node &node) { return node.op == Op::Read && node.origins != 0; });
   for (auto work = to_vector(reverse(seq<NodeId>(nodes.size()))); !work.empty();) {
     const NodeId id = work.pop_back_val();
     for (const NodeId user : users[id]) {
