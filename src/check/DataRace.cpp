@@ -20,6 +20,11 @@ StringRef verbOf(const witness::Access &access) {
                                                 : "reads";
 }
 
+/// Whether `__syncwarp()` is enough to order the two accesses.
+bool isWithinWarp(const Race &race, const RuleContext &context) {
+  return race.reach == Race::Subgroup && isCudaKernel(context.function);
+}
+
 /// The statement that orders the two accesses.
 StringRef barrierFor(const Race &race, bool isForWarp, const RuleContext &context) {
   const bool isLocal = witness::spaceOf(*race.location.object) == LocalSpace;
@@ -76,13 +81,12 @@ private:
     for (const BarrierPlace &place : places)
       if (place.separates(race))
         return place;
-    const bool isForWarp = race.reach == Race::Subgroup && isCudaKernel(context.function);
     std::optional<BarrierPlace> place = placeForBarrier(race, Scope::WorkGroup, context);
     const auto needsWholeBlock = [&](const witness::Witness<Race> &other) {
       return other.bug->reach == Race::WorkGroup &&
              (other.bug->location.object == race.location.object || place->separates(*other.bug));
     };
-    if (isForWarp && !(place && any_of(races, needsWholeBlock)))
+    if (isWithinWarp(race, context) && !(place && any_of(races, needsWholeBlock)))
       place = placeForBarrier(race, Scope::Subgroup, context);
     if (place)
       places.push_back(*place);
@@ -106,7 +110,7 @@ private:
       violation.root = place->line;
       violation.insertion = place->isStatement ? barrier.str() + ";" : "";
     } else {
-      const bool isForWarp = race.reach == Race::Subgroup && isCudaKernel(context.function);
+      const bool isForWarp = isWithinWarp(race, context);
       violation.hint = formatv(
           "let the whole {0} run {1} between the {2} on line {3} and the {4} on line {5}; it must "
           "not be under a divergent branch or after an early return",

@@ -48,14 +48,6 @@ Expected<SourceModule> loadForChecking(SourceOptions source, const Compiler &com
   return program;
 }
 
-/// If `name` is a kernel, the others are left out.
-void keepKernel(Module &module, StringRef name) {
-  if (const std::optional<Function *> chosen = expectedToOptional(findKernel(module, name)))
-    for (Function *kernel : kernelsOf(module))
-      if (kernel != *chosen)
-        kernel->setCallingConv(CallingConv::SPIR_FUNC);
-}
-
 Error checkInto(CheckedUnit &checked, const Compiler &compiler) {
   SourceOptions source = checked.unit.source;
   source.coverage = &checked.coverage;
@@ -65,8 +57,9 @@ Error checkInto(CheckedUnit &checked, const Compiler &compiler) {
     return program.takeError();
   }
   checked.isCompiled = true;
+  // If the name is not that of a kernel, nothing is left out.
   if (!source.kernel.empty())
-    keepKernel(*program->module, source.kernel);
+    consumeError(keepOnlyKernel(*program->module, source.kernel));
   check::Options rules = checked.unit.rules;
   rules.cancellation = compiler.cancellation();
   const check::ModuleOrigin origin{

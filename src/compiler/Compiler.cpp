@@ -51,16 +51,6 @@ Expected<std::unique_ptr<MemoryBuffer>> readSource(const SourceOptions &options)
   return isText(bytes) ? withLineFeeds(**text) : std::move(*text);
 }
 
-Error keepOnlyKernel(Module &module, StringRef name) {
-  Expected<Function *> chosen = findKernel(module, name);
-  if (!chosen)
-    return chosen.takeError();
-  for (Function *kernel : kernelsOf(module))
-    if (kernel != *chosen)
-      kernel->setCallingConv(CallingConv::SPIR_FUNC);
-  return Error::success();
-}
-
 Error toKernelIR(SourceModule &program, Form form, const SourceOptions &options,
                  const PassOptions &passes) {
   const StringRef kernel = options.kernel;

@@ -263,6 +263,16 @@ Error importKernelIR(Module &module, const ImportOptions &options) {
   return runPipeline(module, importPipeline(*dialect, options), options.passes);
 }
 
+Error keepOnlyKernel(Module &module, StringRef name) {
+  Expected<Function *> chosen = findKernel(module, name);
+  if (!chosen)
+    return chosen.takeError();
+  for (Function *kernel : kernelsOf(module))
+    if (kernel != *chosen)
+      kernel->setCallingConv(CallingConv::SPIR_FUNC);
+  return Error::success();
+}
+
 void dropUnreachedFunctions(Module &module) {
   if (any_of(module, isKernel))
     keepOnlyReachedFunctions(module);

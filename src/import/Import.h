@@ -33,6 +33,9 @@ Pipeline importPipeline(Dialect dialect, const ImportOptions &options = {});
 /// refuse.
 llvm::Error importKernelIR(llvm::Module &module, const ImportOptions &options = {});
 
+/// Makes the other kernels ordinary functions. Fails, and changes nothing, if `name` is no kernel.
+llvm::Error keepOnlyKernel(llvm::Module &module, llvm::StringRef name);
+
 /// Removes the functions that no kernel reaches, unless the module has no kernel.
 void dropUnreachedFunctions(llvm::Module &module);
 

@@ -1,6 +1,6 @@
 // `lanewise lsp` is two processes, so that no text can take the server down with a compiler:
 //
-//     editor --LSP--> Server, Scheduler --Jobs.h--> Worker, Workspace
+//     editor --LSP--> Server, Scheduler --Job.h--> Worker, Workspace
 //
 // The server keeps the open documents and their last results, and answers from those. The worker
 // compiles, and keeps what makes the next compilation quick. It can be replaced at any time.
